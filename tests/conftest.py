@@ -1,0 +1,24 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_real_accounts(monkeypatch):
+    """A developer's own keys must never pay for a test."""
+    for name in list(os.environ):
+        prefixes = ("OPENAI_", "GOOGLE_", "GEMINI_", "LANGSMITH_", "LANGCHAIN_")
+        if name.startswith(prefixes) or name in ("VIC_MODEL", "VIC_PLANNER"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def vic_data():
+    if not os.environ.get("VIC_DATA"):
+        pytest.skip("set VIC_DATA to the folder of benchmark data")
+    return Path(os.environ["VIC_DATA"]).resolve()

@@ -1,0 +1,1 @@
+"""The Visual Inference Chain as a LangGraph component."""
