@@ -1,0 +1,91 @@
+"""What must stay the same for a folder's rows to be comparable."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypedDict
+
+from langchain_core.language_models import BaseChatModel
+
+from vic_graph.errors import VicInputError
+from vic_graph.evaluation.questions import Question
+from vic_graph.evaluation.run_folder import question_to_json
+
+# Named one by one, because a model's other fields hold keys and addresses.
+_SAMPLING_FIELDS = (
+    "temperature",
+    "top_p",
+    "top_k",
+    "seed",
+    "max_tokens",
+    "max_output_tokens",
+    "max_new_tokens",
+    "reasoning",
+    "reasoning_effort",
+    "thinking_budget",
+    "thinking_level",
+)
+
+
+class Setup(TypedDict):
+    benchmark: str
+    data: str
+    """A fingerprint of all the questions, sampled or not."""
+    seed: int
+    server: bool
+    model: str | None
+    """None until a server's traces have named it; the planner too."""
+    planner: str | None
+    judge: str | None
+    router: str | None
+    """None where the `auto` method is not run."""
+    sampling: dict[str, Any]
+    settings: dict[str, Any]
+
+
+def fingerprint(questions: Sequence[Question]) -> str:
+    digest = hashlib.sha256()
+    for question in questions:
+        digest.update(json.dumps(question_to_json(question), sort_keys=True).encode())
+    return digest.hexdigest()
+
+
+def sampling(**models: BaseChatModel | None) -> dict[str, Any]:
+    """The options that change a model's replies, such as {"model temperature": 0}."""
+    return {
+        f"{role} {name}": json.loads(json.dumps(value, default=str))
+        for role, model in models.items()
+        for name in _SAMPLING_FIELDS
+        if (value := getattr(model, name, None)) is not None
+    }
+
+
+def check_same_setup(folder: Path, stored: Mapping[str, Any], setup: Setup) -> None:
+    now: Mapping[str, Any] = setup
+    if stored["benchmark"] == now["benchmark"] and stored["data"] != now["data"]:
+        raise refusal(folder, "its data differs: a question or an answer has changed")
+    if stored["server"] != now["server"]:
+        raise refusal(folder, f"it was run {'with' if stored['server'] else 'without'} --server")
+    # These may be unknown so far, on either side.
+    known = [name for name in ("model", "planner", "router") if stored[name] and now[name]]
+    for name in ("benchmark", *known, "judge", "seed"):
+        if stored[name] != now[name]:
+            raise refusal(folder, f"its {name} is {_shown(stored[name])}, not {_shown(now[name])}")
+    for part in ("sampling", "settings"):
+        for name in stored[part] | now[part]:
+            before, after = stored[part].get(name), now[part].get(name)
+            if before != after:
+                change = f"was {_shown(before)}, and is now {_shown(after)}"
+                change = "has changed" if name.endswith("_prompt") else change
+                raise refusal(folder, f"its settings differ: {name} {change}")
+
+
+def refusal(folder: Path, reason: str) -> VicInputError:
+    return VicInputError(
+        f"Cannot go on in {folder}: {reason}. Run it as before, or choose another --out."
+    )
+
+
+def _shown(value: object) -> str:
+    return "none" if value is None else str(value)
