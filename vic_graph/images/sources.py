@@ -1,0 +1,113 @@
+"""From wherever an image is to its bytes, and what to call it in an error."""
+
+import binascii
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+from urllib.parse import unquote_to_bytes
+
+from PIL import Image
+
+from vic_graph.images.blocks import unwrap
+from vic_graph.images.limits import MAX_BYTES, UnusableImage, check_bytes
+
+ImageSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | Mapping[str, Any]
+"""A path, an http(s) or data URL, a file's bytes, a PIL image or a content block."""
+
+_SCHEME = re.compile(r"\s*(data(?=:)|[a-z][a-z0-9+.-]{1,15}(?=://))", re.IGNORECASE)
+_LONGEST_NAME = 120
+
+
+def locate(source: object) -> object:
+    """The source without its content block, if it came in one."""
+    return unwrap(source) if isinstance(source, Mapping) else source
+
+
+def read(source: object, *, trusted: bool) -> bytes:
+    """The bytes of a located source. Only a trusted string may name a file or a private host."""
+    if isinstance(source, bytes | bytearray | memoryview):
+        check_bytes(len(source))
+        return bytes(source)
+    # A Path cannot arrive as JSON, so the program itself made it.
+    if isinstance(source, os.PathLike):
+        return _read_file(Path(source))
+    if not isinstance(source, str):
+        raise UnusableImage(
+            f"is of type {type(source).__name__}. "
+            "Give a path, a URL, bytes, a PIL image or a content block."
+        )
+    match _scheme(source):
+        case "data":
+            return _decode_data_url(source)
+        case "http" | "https":
+            from vic_graph.images.fetch import fetch
+
+            return fetch(source.strip(), allow_private=trusted)
+        case None | "file" if not source.strip():
+            raise UnusableImage("is an empty string.")
+        case None | "file" if not trusted:
+            raise UnusableImage(
+                "is not an http(s) or data URL, and a path in the input is not opened. "
+                "Pass load_image(path), or build the graph with trust_inputs=True."
+            )
+        case None:
+            return _read_file(Path(source))
+        case "file":
+            from urllib.request import url2pathname
+
+            return _read_file(Path(url2pathname(source.strip()[len("file://") :])))
+        case scheme:
+            raise UnusableImage(f"is a {scheme}:// URL. Only http(s) and data URLs are read.")
+
+
+def describe(source: object) -> str | None:
+    """A located source's path, or its URL without the parts that may hold a secret."""
+    name = os.fspath(source) if isinstance(source, os.PathLike) else source
+    if not isinstance(name, str) or _scheme(name) == "data":
+        return None
+    if isinstance(source, str):
+        name = re.split(r"\?|#", name, maxsplit=1)[0] if "/" in name else name
+        if "@" in source and "//" in source:
+            # A password may itself hold "/", "?" or "#", so no parser can say where it ends.
+            name = name.rpartition("@")[2] if name.count("@") == source.count("@") else ""
+    name = name.strip()
+    if len(name) > _LONGEST_NAME:
+        name = f"{name[: _LONGEST_NAME // 2]}...{name[-_LONGEST_NAME // 2 :]}"
+    return "".join(char if char.isprintable() else "?" for char in name) or None
+
+
+def _scheme(text: str) -> str | None:
+    found = _SCHEME.match(text)
+    return found[1].lower() if found else None
+
+
+def _read_file(path: Path) -> bytes:
+    try:
+        with path.expanduser().open("rb") as file:
+            check_bytes(os.fstat(file.fileno()).st_size)
+            data = file.read(MAX_BYTES + 1)  # A pipe has no size.
+    except OSError as error:
+        raise UnusableImage(f"cannot be read: {error.strerror}.") from None
+    except (ValueError, RuntimeError):
+        raise UnusableImage("is not a valid path.") from None
+    check_bytes(len(data))
+    return data
+
+
+def _decode_data_url(url: str) -> bytes:
+    # Line breaks add up to 3% to base64, so the exact size is known only afterwards.
+    check_bytes(len(url) * 7 // 10)
+    header, _, text = url.partition(",")
+    try:
+        encoded = unquote_to_bytes(text)
+        if header.lower().endswith(";base64"):
+            # The URL-safe alphabet and missing padding are both common.
+            data = binascii.a2b_base64(encoded.replace(b"-", b"+").replace(b"_", b"/") + b"==")
+        else:
+            data = encoded
+    except ValueError:
+        raise UnusableImage("is cut off, or is not valid base64.") from None
+    check_bytes(len(data))
+    return data
