@@ -1,0 +1,124 @@
+"""One row of a table, whatever the file's format, and the faults found in rows."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from vic_graph.errors import VicInputError
+
+HEADER_ROWS = 50
+"""How far down a header may lie, below a title or notes."""
+
+_SHOWN = 10
+
+
+class RowFault(Exception):
+    """What is wrong with one row, in words that can follow "row 3:"."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    file: Path
+    number: int
+    """As a spreadsheet or an editor counts it."""
+    cells: dict[str, Any]
+    fault: str = ""
+    decimal_comma: bool = False
+    """The file comes from a place where 1,5 is likely one and a half."""
+
+    def get(self, *columns: str) -> str:
+        """The text of the first of these columns that holds any."""
+        return next(filter(None, (cell_text(self.cells.get(name)) for name in columns)), "")
+
+    def need(self, *columns: str) -> str:
+        if text := self.get(*columns):
+            return text
+        if any(name in self.cells for name in columns):
+            raise RowFault(f"'{columns[0]}' is empty")
+        raise RowFault(f"no '{columns[0]}' column")
+
+
+def cell_text(value: object) -> str:
+    if value is None or value != value:  # pandas writes an empty cell as NaN
+        return ""
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    return str(value).replace("\r\n", "\n").strip()
+
+
+def column_name(header: object) -> str:
+    """The headers "Correct Answer" and "correct-answer" both name correct_answer."""
+    return re.sub(r"[\W_]+", "_", cell_text(header).casefold()).strip("_")
+
+
+def no_header(file: Path, keys: Collection[str]) -> VicInputError:
+    return VicInputError(
+        f"{file} has no header row with a '{next(iter(keys))}' column. "
+        "Name the columns in the first row."
+    )
+
+
+def rows_under(
+    header: Sequence[object],
+    records: Iterable[tuple[int, Sequence[object]]],
+    file: Path,
+    *,
+    decimal_comma: bool = False,
+) -> Iterator[Row]:
+    """Name the cells of a grid, leaving out empty rows and repeats of the header."""
+    names = [column_name(cell) for cell in header]
+    if twice := [name for name, count in Counter(names).items() if name and count > 1]:
+        raise VicInputError(f"{file} has two '{twice[0]}' columns. Rename or remove one.")
+    for number, record in records:
+        if not any(map(cell_text, record)) or list(record) == list(header):
+            continue
+        cells = dict.fromkeys(names) | dict(zip(names, record, strict=False))
+        spills = any(map(cell_text, record[len(names) :]))
+        fault = "more cells than columns (quote text that holds the separator)" if spills else ""
+        yield Row(file, number, cells, fault, decimal_comma)
+
+
+class Faults:
+    """Gathers every row's fault, so that one message names them all."""
+
+    def __init__(self) -> None:
+        self._rows: dict[tuple[Path, str], list[int]] = defaultdict(list)
+
+    def add(self, file: Path, number: int, fault: str) -> None:
+        self._rows[file, fault].append(number)
+
+    @contextmanager
+    def of(self, row: Row) -> Iterator[None]:
+        try:
+            yield
+        except RowFault as fault:
+            self.add(row.file, row.number, row.fault or str(fault))
+        else:
+            if row.fault:
+                self.add(row.file, row.number, row.fault)
+
+    def raise_any(self, advice: str) -> None:
+        if not self._rows:
+            return
+        parts, named = [], None
+        for (file, fault), numbers in list(self._rows.items())[:_SHOWN]:
+            rows = f"row{'s' * (len(numbers) > 1)} {some_of(numbers)}"
+            parts.append(f"{rows}: {fault}" if file == named else f"{file}, {rows}: {fault}")
+            named = file
+        if rest := [n for numbers in list(self._rows.values())[_SHOWN:] for n in numbers]:
+            parts.append(f"also at fault: {some_of(sorted(rest))}")
+        raise VicInputError(f"{'; '.join(parts)}. {advice}")
+
+
+def some_of(items: Sequence[object]) -> str:
+    more = f" and {len(items) - _SHOWN:,} more" if len(items) > _SHOWN else ""
+    return ", ".join(map(str, items[:_SHOWN])) + more
+
+
+def quoted(text: str) -> str:
+    """A cell as a one-line message can show it."""
+    return repr(text if len(text) <= 80 else f"{text[:38]}…{text[-38:]}")
