@@ -64,18 +64,23 @@ def read(source: object, *, trusted: bool) -> bytes:
 
 def describe(source: object) -> str | None:
     """A located source's path, or its URL without the parts that may hold a secret."""
-    name = os.fspath(source) if isinstance(source, os.PathLike) else source
-    if not isinstance(name, str) or _scheme(name) == "data":
+    if isinstance(source, os.PathLike):
+        name = str(Path(source))
+    elif isinstance(source, str) and _scheme(source) != "data":
+        name = _without_secrets(source.strip())
+    else:
         return None
-    if isinstance(source, str):
-        name = re.split(r"\?|#", name, maxsplit=1)[0] if "/" in name else name
-        if "@" in source and "//" in source:
-            # A password may itself hold "/", "?" or "#", so no parser can say where it ends.
-            name = name.rpartition("@")[2] if name.count("@") == source.count("@") else ""
-    name = name.strip()
     if len(name) > _LONGEST_NAME:
         name = f"{name[: _LONGEST_NAME // 2]}...{name[-_LONGEST_NAME // 2 :]}"
     return "".join(char if char.isprintable() else "?" for char in name) or None
+
+
+def _without_secrets(text: str) -> str:
+    """Cut what may be a URL's query or credentials, even if it is too malformed to parse."""
+    has_credentials = "@" in text and ":" in text
+    end = re.search(r"[?#]" if "://" in text else r"\?", text)
+    start = text.rfind("@") + 1 if has_credentials else 0
+    return text[start : end.start() if end else None]
 
 
 def _scheme(text: str) -> str | None:
