@@ -52,10 +52,7 @@ class Run:
 
     def rows(self) -> Iterator[Row]:
         """The latest row of each id and method, streamed."""
-        with (self.path / RESULTS).open("rb") as file:
-            for offset in sorted(latest_offsets(file).values()):
-                file.seek(offset)
-                yield json.loads(file.readline())
+        return read_rows(self.path)
 
 
 def read_run(path: str | Path) -> Run:
@@ -80,6 +77,13 @@ def read_run(path: str | Path) -> Run:
         )
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise VicInputError(f"The run folder {path} is damaged: {error!r}") from error
+
+
+def read_rows(folder: Path) -> Iterator[Row]:
+    with (folder / RESULTS).open("rb") as file:
+        for offset in sorted(latest_offsets(file).values()):
+            file.seek(offset)
+            yield json.loads(file.readline())
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

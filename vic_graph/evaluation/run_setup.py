@@ -28,6 +28,13 @@ _SAMPLING_FIELDS = (
 )
 
 
+class FolderRefusedError(VicInputError):
+    def __init__(self, folder: Path, reason: str) -> None:
+        super().__init__(
+            f"Cannot go on in {folder}: {reason}. Run it as before, or choose another --out."
+        )
+
+
 class Setup(TypedDict):
     benchmark: str
     data: str
@@ -64,27 +71,25 @@ def sampling(**models: BaseChatModel | None) -> dict[str, Any]:
 def check_same_setup(folder: Path, stored: Mapping[str, Any], setup: Setup) -> None:
     now: Mapping[str, Any] = setup
     if stored["benchmark"] == now["benchmark"] and stored["data"] != now["data"]:
-        raise refusal(folder, "its data differs: a question or an answer has changed")
+        raise FolderRefusedError(folder, "its data differs: a question or an answer has changed")
     if stored["server"] != now["server"]:
-        raise refusal(folder, f"it was run {'with' if stored['server'] else 'without'} --server")
+        raise FolderRefusedError(
+            folder, f"it was run {'with' if stored['server'] else 'without'} --server"
+        )
     # These may be unknown so far, on either side.
     known = [name for name in ("model", "planner", "router") if stored[name] and now[name]]
     for name in ("benchmark", *known, "judge", "seed"):
         if stored[name] != now[name]:
-            raise refusal(folder, f"its {name} is {_shown(stored[name])}, not {_shown(now[name])}")
+            raise FolderRefusedError(
+                folder, f"its {name} is {_shown(stored[name])}, not {_shown(now[name])}"
+            )
     for part in ("sampling", "settings"):
         for name in stored[part] | now[part]:
             before, after = stored[part].get(name), now[part].get(name)
             if before != after:
                 change = f"was {_shown(before)}, and is now {_shown(after)}"
                 change = "has changed" if name.endswith("_prompt") else change
-                raise refusal(folder, f"its settings differ: {name} {change}")
-
-
-def refusal(folder: Path, reason: str) -> VicInputError:
-    return VicInputError(
-        f"Cannot go on in {folder}: {reason}. Run it as before, or choose another --out."
-    )
+                raise FolderRefusedError(folder, f"its settings differ: {name} {change}")
 
 
 def _shown(value: object) -> str:

@@ -3,8 +3,9 @@
 import base64
 import hashlib
 import json
+import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from vic_graph.errors import VicInputError
 from vic_graph.evaluation import run_folder
 from vic_graph.evaluation.questions import Question
 from vic_graph.evaluation.run_folder import LOCK, MANIFEST, QUESTIONS, RESULTS, THUMBNAILS, Row
-from vic_graph.evaluation.run_setup import Setup, check_same_setup, refusal
+from vic_graph.evaluation.run_setup import FolderRefusedError, Setup, check_same_setup
 from vic_graph.images import ImageBlock, thumbnail
 
 THUMBNAIL_SIDE = 384
@@ -28,10 +29,20 @@ class RunWriter:
         self.path = path
         self._manifest = manifest
         self._images = images
+        self._lock = threading.Lock()
+        self._closed = False
 
     def append(self, row: Row) -> None:
-        with (self.path / RESULTS).open("ab") as file:
-            file.write(_line(row))
+        with self._lock:
+            if not self._closed:
+                with (self.path / RESULTS).open("ab") as file:
+                    file.write(_line(row))
+
+    def close(self) -> None:
+        """Replies that come later are dropped: by then another process may own the folder."""
+        with self._lock:
+            self._closed = True
+        _keep_latest_rows(self.path / RESULTS)
 
     def keep_thumbnail(self, question: Question, image: ImageBlock) -> None:
         path = run_folder.thumbnail_path(self.path, self._images[question.id])
@@ -42,11 +53,12 @@ class RunWriter:
 
     def record_model(self, role: str, name: str) -> None:
         """Note a server's model or planner, which only its traces name."""
-        if self._manifest[role] is None:
-            self._manifest[role] = name
-            _write_manifest(self.path, self._manifest)
-        elif self._manifest[role] != name:
-            raise refusal(self.path, f"its {role} is {self._manifest[role]}, not {name}")
+        with self._lock:
+            if self._manifest[role] is None and not self._closed:
+                self._manifest[role] = name
+                _write_manifest(self.path, self._manifest)
+        if self._manifest[role] != name:
+            raise FolderRefusedError(self.path, f"its {role} is {self._manifest[role]}, not {name}")
 
 
 @contextmanager
@@ -80,10 +92,8 @@ def open_run(
         (path / THUMBNAILS).mkdir(exist_ok=True)
         (path / RESULTS).touch()
         _keep_latest_rows(path / RESULTS)
-        try:
-            yield RunWriter(path, manifest, images)
-        finally:
-            _keep_latest_rows(path / RESULTS)
+        with closing(RunWriter(path, manifest, images)) as writer:
+            yield writer
 
 
 def _check_is_ours(path: Path) -> None:
@@ -118,7 +128,7 @@ def _with_earlier_questions(path: Path, records: dict[str, Any]) -> dict[str, An
     run = run_folder.read_run(path)
     for id, record in records.items():
         if run.images.get(id, record["image"]) != record["image"]:
-            raise refusal(path, f"its data differs: question {id} had another image")
+            raise FolderRefusedError(path, f"its data differs: question {id} had another image")
     # One seed's samples nest, so the larger one holds every question, in the data's order.
     if len(records) >= len(run.questions):
         return records

@@ -1,0 +1,111 @@
+"""Puts one question to each method in turn, grades the replies and writes the rows."""
+
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import RunnableLambda
+
+from vic_graph.errors import VicError
+from vic_graph.evaluation.questions import Graded, Question
+from vic_graph.evaluation.run_folder import Row
+from vic_graph.evaluation.run_setup import FolderRefusedError
+from vic_graph.evaluation.run_writer import RunWriter
+from vic_graph.evaluation.runner.budget import Budget, RunStoppedError
+from vic_graph.evaluation.runner.failures import denies_access, describe
+from vic_graph.evaluation.runner.methods import most_calls
+from vic_graph.evaluation.runner.targets import Ask
+from vic_graph.evaluation.scoring import grade
+from vic_graph.images import ImageBlock, load_image
+from vic_graph.settings import VicSettings
+
+MAX_FAILURES_IN_A_ROW = 50
+
+Todo = Mapping[str, Mapping[str, Row | None]]
+"""Question id -> method -> the error row of an earlier try, if there was one."""
+
+
+@dataclass
+class Examiner:
+    todo: Todo
+    methods: Mapping[str, VicSettings]
+    ask: Ask
+    judge: BaseChatModel | None
+    folder: RunWriter
+    budget: Budget
+    secrets: Sequence[str] = field(repr=False)
+    on_row: Callable[[bool], None]
+    _failures_in_a_row: int = 0
+    _reading: threading.Lock = field(default_factory=threading.Lock)
+
+    def examine(self, question: Question) -> None:
+        todo = self.todo[question.id]
+        calls = sum(most_calls(self.methods[name]) + bool(self.judge) for name in todo)
+        with self.budget.reserve(calls):
+            image = None
+            for method, earlier in todo.items():
+                row: Row = {**(earlier or {}), "id": question.id, "method": method}
+                row.pop("error", None)
+                try:
+                    if "response" not in row:
+                        image = image or self._image(question)
+                        self._answer(row, question, image)
+                    graded = self._grade(question, row["response"])
+                except FolderRefusedError:
+                    raise
+                except RunStoppedError:
+                    if "response" in row:
+                        self._write({**row, "error": "The run stopped before the judge's turn."})
+                    raise
+                except Exception as error:
+                    self._fail(row, error, is_first_try=earlier is None)
+                else:
+                    self._failures_in_a_row = 0
+                    self._write({**row, "extracted": graded.extracted, "correct": graded.correct})
+
+    def _image(self, question: Question) -> ImageBlock:
+        assert question.picture is not None
+        with self._reading:  # Pictures may share one open file.
+            content = question.picture.read()
+        image = load_image(content)
+        self.folder.keep_thumbnail(question, image)
+        return image
+
+    def _answer(self, row: Row, question: Question, image: ImageBlock) -> None:
+        started = time.perf_counter()
+        input = {"question": question.prompt, "images": [image]}
+        output = self.ask(input, self.methods[row["method"]])
+        row["response"], row["trace"] = output["answer"], output["trace"]
+        row["seconds"] = round(time.perf_counter() - started, 3)
+
+    def _grade(self, question: Question, response: str) -> Graded:
+        if self.judge is None:
+            return grade(question, response)
+        judging = RunnableLambda[str, Graded](lambda text: grade(question, text, self.judge))
+        return self.budget.retrying(judging).invoke(response)
+
+    def _fail(self, row: Row, error: Exception, *, is_first_try: bool) -> None:
+        """Write an error row. It keeps the reply where only the judge failed."""
+        reason = describe(error, self.secrets)
+        culprit = "judge" if "response" in row else "model"
+        denied = denies_access(error)
+        if denied:
+            self.budget.closed.set()
+        if "response" in row:
+            self._write({**row, "error": f"The judge failed. {reason}"})
+        elif not denied:
+            self._write({**row, "error": reason})
+        if denied:
+            raise VicError(f"Stopped: check the {culprit}'s name and key. {reason}") from None
+        # Questions that failed before don't count, or they could block the rest for ever.
+        self._failures_in_a_row += is_first_try
+        if self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
+            raise VicError(
+                f"Stopped after {MAX_FAILURES_IN_A_ROW} failures in a row. The last: {reason}"
+            ) from None
+
+    def _write(self, row: Row) -> None:
+        self.folder.append(row)
+        self.on_row("error" in row)

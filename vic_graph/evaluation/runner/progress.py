@@ -1,0 +1,71 @@
+"""Progress on standard error: a bar in a terminal, plain lines in a log or a notebook."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+SECONDS_BETWEEN_LINES = 15
+
+
+class _Tally:
+    def __init__(self, done: int, total: int) -> None:
+        self.done, self.total, self.failed = done, total, 0
+        self._done_before = done
+        self._started = time.monotonic()
+
+    def __str__(self) -> str:
+        parts = [f"{self.done}/{self.total} answers"]
+        if self.failed:
+            parts.append(f"{self.failed} failed")
+        # The whole run's pace, since a batching model answers in bursts.
+        if self._done_before < self.done < self.total:
+            pace = (time.monotonic() - self._started) / (self.done - self._done_before)
+            parts.append(f"{timedelta(seconds=round(pace * (self.total - self.done)))} left")
+        return ", ".join(parts)
+
+
+@contextmanager
+def show_progress(title: str, done: int, total: int) -> Iterator[Callable[[bool], None]]:
+    """Yields the function to call with each finished row: whether it failed."""
+    tally, lock, shown = _Tally(done, total), threading.Lock(), time.monotonic()
+    live = sys.stderr.isatty()
+    bar = Progress(
+        TextColumn(title),
+        BarColumn(),
+        TextColumn("{task.description}"),
+        console=Console(stderr=True),
+        refresh_per_second=2,
+        redirect_stdout=False,
+    )
+    task = bar.add_task(str(tally), total=total, completed=done)
+
+    def print_line() -> None:
+        print(f"{title}: {tally}", file=sys.stderr, flush=True)
+
+    def advance(failed: bool) -> None:
+        nonlocal shown
+        with lock:
+            tally.done += 1
+            tally.failed += failed
+            if live:
+                bar.update(task, completed=tally.done, description=str(tally))
+            elif time.monotonic() - shown > SECONDS_BETWEEN_LINES and tally.done < total:
+                shown = time.monotonic()
+                print_line()
+
+    if live:
+        with bar:
+            yield advance
+        return
+    print_line()
+    try:
+        yield advance
+    finally:
+        if tally.done > done:
+            print_line()
