@@ -38,7 +38,7 @@ class FolderRefusedError(VicInputError):
 class Setup(TypedDict):
     benchmark: str
     data: str
-    """A fingerprint of all the questions, sampled or not."""
+    """A fingerprint of all the questions and images, sampled or not."""
     seed: int
     server: bool
     model: str | None
@@ -54,7 +54,8 @@ class Setup(TypedDict):
 def fingerprint(questions: Sequence[Question]) -> str:
     digest = hashlib.sha256()
     for question in questions:
-        digest.update(json.dumps(question_to_json(question), sort_keys=True).encode())
+        image = question.picture and question.picture.key
+        digest.update(json.dumps([question_to_json(question), image], sort_keys=True).encode())
     return digest.hexdigest()
 
 
@@ -71,7 +72,7 @@ def sampling(**models: BaseChatModel | None) -> dict[str, Any]:
 def check_same_setup(folder: Path, stored: Mapping[str, Any], setup: Setup) -> None:
     now: Mapping[str, Any] = setup
     if stored["benchmark"] == now["benchmark"] and stored["data"] != now["data"]:
-        raise FolderRefusedError(folder, "its data differs: a question or an answer has changed")
+        raise FolderRefusedError(folder, "its data differs: a question, answer or image changed")
     if stored["server"] != now["server"]:
         raise FolderRefusedError(
             folder, f"it was run {'with' if stored['server'] else 'without'} --server"

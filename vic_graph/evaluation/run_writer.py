@@ -25,10 +25,9 @@ _UNFINISHED = ".tmp"
 class RunWriter:
     """A folder that this process has locked. `open_run` makes one."""
 
-    def __init__(self, path: Path, manifest: dict[str, Any], images: dict[str, str]) -> None:
+    def __init__(self, path: Path, manifest: dict[str, Any]) -> None:
         self.path = path
         self._manifest = manifest
-        self._images = images
         self._lock = threading.Lock()
         self._closed = False
 
@@ -45,11 +44,11 @@ class RunWriter:
         _keep_latest_rows(self.path / RESULTS)
 
     def keep_thumbnail(self, question: Question, image: ImageBlock) -> None:
-        path = run_folder.thumbnail_path(self.path, self._images[question.id])
+        path = run_folder.thumbnail_path(self.path, _image_digest(question))
         if not path.exists():
             small = base64.b64decode(thumbnail(image, THUMBNAIL_SIDE)["base64"])
-            # Questions that share an image may be here at once, so each has its own draft.
-            _replace(path, [small], draft=_digest(question.id.encode()))
+            # Questions that share an image may be here at once, so each thread has its own draft.
+            _replace(path, [small], draft=str(threading.get_ident()))
 
     def record_model(self, role: str, name: str) -> None:
         """Note a server's model or planner, which only its traces name."""
@@ -76,23 +75,21 @@ def open_run(
         ) from None
     with lock:
         manifest = {"format": run_folder.FORMAT, **setup, "methods": list(methods)}
-        images = _digest_images(questions)
-        records = {
-            q.id: run_folder.question_to_json(q) | {"image": images[q.id]} for q in questions
-        }
+        recorded = 0
         if _has_replies(path):
             manifest = _continued(path, setup, methods)
-            records = _with_earlier_questions(path, records)
+            recorded = len(run_folder.read_run(path).questions)
         else:
             # Nothing was bought, as after a mistyped model name: the folder starts afresh.
             (path / RESULTS).unlink(missing_ok=True)
         _write_manifest(path, manifest)
-        _replace(path / QUESTIONS, map(_line, records.values()))
-        del records
+        # One seed's samples nest, so the larger one holds every question.
+        if len(questions) > recorded:
+            _replace(path / QUESTIONS, map(_question_line, questions))
         (path / THUMBNAILS).mkdir(exist_ok=True)
         (path / RESULTS).touch()
         _keep_latest_rows(path / RESULTS)
-        with closing(RunWriter(path, manifest, images)) as writer:
+        with closing(RunWriter(path, manifest)) as writer:
             yield writer
 
 
@@ -122,31 +119,6 @@ def _continued(path: Path, setup: Setup, methods: Sequence[str]) -> dict[str, An
     manifest["router"] = manifest["router"] or setup["router"]
     manifest["methods"] = list(dict.fromkeys([*manifest["methods"], *methods]))
     return manifest
-
-
-def _with_earlier_questions(path: Path, records: dict[str, Any]) -> dict[str, Any]:
-    run = run_folder.read_run(path)
-    for id, record in records.items():
-        if run.images.get(id, record["image"]) != record["image"]:
-            raise FolderRefusedError(path, f"its data differs: question {id} had another image")
-    # One seed's samples nest, so the larger one holds every question, in the data's order.
-    if len(records) >= len(run.questions):
-        return records
-    return {
-        id: run_folder.question_to_json(question) | {"image": run.images[id]}
-        for id, question in run.questions.items()
-    }
-
-
-def _digest_images(questions: Sequence[Question]) -> dict[str, str]:
-    by_key: dict[str, str] = {}
-    digests = {}
-    for question in questions:
-        assert question.picture is not None
-        if question.picture.key not in by_key:
-            by_key[question.picture.key] = _digest(question.picture.read())
-        digests[question.id] = by_key[question.picture.key]
-    return digests
 
 
 def _keep_latest_rows(results: Path) -> None:
@@ -188,5 +160,10 @@ def _line(record: object) -> bytes:
     return json.dumps(record).encode() + b"\n"
 
 
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:24]
+def _question_line(question: Question) -> bytes:
+    return _line(run_folder.question_to_json(question) | {"image": _image_digest(question)})
+
+
+def _image_digest(question: Question) -> str:
+    assert question.picture is not None
+    return hashlib.sha256(question.picture.key.encode()).hexdigest()[:24]

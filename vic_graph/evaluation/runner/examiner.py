@@ -1,6 +1,5 @@
 """Puts one question to each method in turn, grades the replies and writes the rows."""
 
-import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -38,7 +37,6 @@ class Examiner:
     secrets: Sequence[str] = field(repr=False)
     on_row: Callable[[bool], None]
     _failures_in_a_row: int = 0
-    _reading: threading.Lock = field(default_factory=threading.Lock)
 
     def examine(self, question: Question) -> None:
         todo = self.todo[question.id]
@@ -67,9 +65,7 @@ class Examiner:
 
     def _image(self, question: Question) -> ImageBlock:
         assert question.picture is not None
-        with self._reading:  # Pictures may share one open file.
-            content = question.picture.read()
-        image = load_image(content)
+        image = load_image(question.picture.read())
         self.folder.keep_thumbnail(question, image)
         return image
 
