@@ -54,11 +54,12 @@ def prepare_images(
         with _blame(f"Image {index + 1}", source):
             located = locate(source)
             # A URL that is given twice is fetched once.
-            keys.append(key := located if isinstance(located, str) else index)
+            key: object = located if isinstance(located, str) else index
+            keys.append(key)
             if key not in opened:
                 opened[key] = index, *_open(located, trusted=trust_inputs)
 
-    files = {}
+    files: dict[object, bytes] = {}
     for key in list(opened):
         index, image, data = opened.pop(key)  # Holds one image's pixels at a time.
         with _blame(f"Image {index + 1}", sources[index]):
