@@ -1,0 +1,113 @@
+"""Turning "provider:name" into a chat model, and a chat model into its name."""
+
+import os
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+
+from vic_graph.errors import VicInputError
+from vic_graph.models.local import LocalVisionModel
+
+EMBEDDED_MODEL = "local:HuggingFaceTB/SmolVLM-500M-Instruct"
+TIMEOUT_SECONDS = 120.0
+ATTEMPTS = 3
+
+_DEFAULT_MODELS = {"openai": "gpt-5.4-mini", "google_genai": "gemini-3.8-flash"}
+_KEY_VARIABLES = {
+    "openai": ["OPENAI_API_KEY"],
+    "google_genai": ["GOOGLE_API_KEY", "GEMINI_API_KEY"],
+}
+_PROVIDERS_BY_TYPE = {"openai-chat": "openai", "chat-google-generative-ai": "google_genai"}
+
+
+def resolve_models(
+    model: BaseChatModel | str | None, planner: BaseChatModel | str | None
+) -> tuple[BaseChatModel, BaseChatModel]:
+    """The model that looks and the one that plans, with defaults from the environment."""
+    if model is None:
+        model = _default_name()
+        # VIC_PLANNER is part of the default: code that names its model gets no surprise planner.
+        planner = planner or os.environ.get("VIC_PLANNER") or None
+    looking = resolve_model(model)
+    return looking, looking if planner is None else resolve_model(planner)
+
+
+def resolve_model(model: BaseChatModel | str) -> BaseChatModel:
+    """A chat model as it is, or the one that "provider:name" names."""
+    if isinstance(model, BaseChatModel):
+        return model
+    if not isinstance(model, str):
+        raise VicInputError(
+            f"A model is a LangChain chat model or 'provider:name', not a {type(model).__name__}."
+        )
+    # LangChain would send a bare Gemini name to Vertex AI, which takes no API key.
+    spec = f"google_genai:{model}" if model.startswith("gemini-") else model
+    spec = f"openai:{spec}" if spec.startswith("gpt-") else spec
+    provider, colon, name = spec.partition(":")
+    if colon and not name.strip():
+        raise VicInputError(f"The model {model!r} has no name after the colon. {_examples()}")
+    if provider == "local":
+        return LocalVisionModel.from_name(name)
+
+    from langchain.chat_models import init_chat_model
+
+    options = _options(provider)
+    try:
+        return init_chat_model(spec, **options)  # type: ignore[no-any-return]
+    except (ImportError, ValueError) as error:
+        if "infer model provider" in str(error) or "Unsupported provider" in str(error):
+            raise VicInputError(f"Unknown model {model!r}. {_examples()}") from None
+        reason = " ".join(str(error).partition("[type=")[0].split())
+        raise VicInputError(f"Cannot use the model {model!r}: {reason}") from error
+
+
+def model_name(model: BaseChatModel) -> str:
+    """The name that traces, run folders and router files hold."""
+    name = getattr(model, "model_name", None) or getattr(model, "model", None)
+    if not isinstance(name, str):
+        return model.name or model._llm_type
+    provider = _PROVIDERS_BY_TYPE.get(model._llm_type)
+    return f"{provider}:{name.removeprefix('models/')}" if provider else name
+
+
+def _default_name() -> str:
+    keyed = (f"{p}:{name}" for p, name in _DEFAULT_MODELS.items() if _has_key(p))
+    return os.environ.get("VIC_MODEL") or next(keyed, EMBEDDED_MODEL)
+
+
+def _has_key(provider: str) -> bool:
+    return any(map(os.environ.get, _KEY_VARIABLES[provider]))
+
+
+def _options(provider: str) -> dict[str, Any]:
+    """A timeout, and the SDK's own retries as the only ones."""
+    if provider not in _KEY_VARIABLES:
+        return {}
+    options: dict[str, Any] = {"timeout": _timeout(), "require_finish_signal": True}
+    if provider == "openai":
+        options |= {"max_retries": ATTEMPTS - 1, "stream_usage": True}
+        if os.environ.get("OPENAI_BASE_URL") and not _has_key(provider):
+            # vLLM, llama.cpp and Ollama need no key, but the SDK insists on one.
+            return options | {"api_key": "none"}
+    else:
+        options |= {"max_retries": ATTEMPTS}  # Gemini's SDK counts the first attempt too.
+        if os.environ.get("GOOGLE_GENAI_USE_VERTEXAI"):
+            return options
+    if not _has_key(provider):
+        raise VicInputError(
+            f"No key for {provider}. Set {_KEY_VARIABLES[provider][0]}, "
+            f"or use the embedded model, {EMBEDDED_MODEL}."
+        )
+    return options
+
+
+def _timeout() -> float:
+    value = os.environ.get("VIC_TIMEOUT") or str(TIMEOUT_SECONDS)
+    if not value.replace(".", "", 1).isdecimal() or not float(value):
+        raise VicInputError(f"VIC_TIMEOUT is {value!r}. Set it to a number of seconds above 0.")
+    return float(value)
+
+
+def _examples() -> str:
+    named = ", ".join(f"{provider}:{name}" for provider, name in _DEFAULT_MODELS.items())
+    return f"Write provider:name, such as {named} or {EMBEDDED_MODEL}."

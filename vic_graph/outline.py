@@ -1,0 +1,154 @@
+"""Finding the items of a list, in the many ways that models write one."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+_HAN_NUMBER = "[一二三四五六七八九十]{1,3}"
+_DRESS = re.compile(r"(?P<indent> *)(?P<heading>#{1,6} +)?(?P<bullet>[-*+–] +|[•·] *)?")
+_STEP = re.compile(
+    rf"(?:step *\d{{1,2}}(?!\d|[.:]\d)|final step(?= *:)|第 *(?:\d+|{_HAN_NUMBER}) *步"
+    rf"|步骤 *(?:\d+|{_HAN_NUMBER})) *(?:[:：.)、，,–—]|- |$| )",
+    re.IGNORECASE,
+)
+# No digit may follow the stop: "2.5 m" and "3:30" are not numbered items.
+_NUMBER = re.compile(
+    rf"\d{{1,3}}(?:[.．:：](?!\d)|[)）、])|[(（\[]\d{{1,2}}[)）\]]|{_HAN_NUMBER}、|[①-⑳]"
+)
+_FORMAT_LABEL = re.compile(
+    r"(?:(?:(?:final )?answer|output|response) format|format(?: instruction| step)?"
+    r"|(?:回答|答案|输出)格式) *(?:[:：]|$)",
+    re.IGNORECASE,
+)
+_TITLE = re.compile(
+    r"(?:[\w-]+ ){0,3}(?:plan|steps|chain)(?: for .*)?:?|\w{0,6}(?:计划|步骤)：?", re.I
+)
+_BOLD = re.compile(r"(?<![a-zA-Z0-9)])\*\*(?! )|(?<! )\*\*(?![a-zA-Z0-9(])")
+_RULE = re.compile(r"```[\w-]*|~~~|[-*_=]{3,}")
+
+
+class _Line(NamedTuple):
+    marker: str
+    """"step", "number", "heading", "bullet", "format", or "" for plain text."""
+    depth: tuple[int, int]
+    """Heading level, then indent: the smaller, the further out."""
+    text: str
+
+    @property
+    def is_heading(self) -> bool:
+        return self.depth[0] < _NO_HEADING
+
+
+_BOLD_HEADING, _NO_HEADING = 7, 8
+
+
+def without_thinking(reply: str) -> str:
+    """A reply without its `<think>` block, which some servers send half of."""
+    after = reply.rpartition("</think>")[2].strip()
+    return "" if after.startswith("<think>") else after
+
+
+def unmarked(text: str) -> str:
+    """One item's text without its number, bullet or bold."""
+    return _read_line(" ".join(text.split())).text
+
+
+def list_items(text: str, *, keep_sign_off: bool = False) -> list[str]:
+    """The outermost list's items, each with its sub-points and without any preamble."""
+    lines = [
+        _read_line(line)
+        for line in _unfolded(text).expandtabs(4).splitlines()
+        if not _RULE.fullmatch(line.strip())
+    ]
+    starts = _item_starts(lines)
+    blocks = [lines[start:end] for start, end in zip(starts, [*starts[1:], None], strict=False)]
+    if blocks and not keep_sign_off:
+        blocks[-1] = _without_sign_off(blocks[-1])
+    return [_joined(block) for block in blocks]
+
+
+def _unfolded(text: str) -> str:
+    """Break "1. Look. 2. Count." on one line into a line an item."""
+    if "\n" in text.strip():
+        return text
+    pieces = re.split(r"(?<![^\s。；：])(?=(?:Step )?\d{1,2}(?:[.):] |、))", text)
+    numbers = [re.findall(r"\d+", piece[:8])[0] for piece in pieces[1:]]
+    return "\n".join(pieces) if numbers == [str(n + 1) for n in range(len(numbers))] else text
+
+
+def _read_line(line: str) -> _Line:
+    bare = line.strip()
+    bold = bare.startswith("**") and bare.rstrip(":：").endswith("**") and bare.count("**") == 2
+    line = _BOLD.sub("", line.rstrip())
+    dress = _DRESS.match(line)
+    assert dress is not None
+    level = len(dress["heading"].strip()) if dress["heading"] else _NO_HEADING
+    level = _BOLD_HEADING if bold and level == _NO_HEADING else level
+    marker = "heading" if level < _NO_HEADING else "bullet" if dress["bullet"] else ""
+    text = line[dress.end() :]
+    numbered = False
+    for name, pattern in (("number", _NUMBER), ("step", _STEP), ("format", _FORMAT_LABEL)):
+        if found := pattern.match(text):
+            marker = marker if numbered else name
+            numbered, text = True, text[found.end() :].lstrip()
+    return _Line(marker, (level, len(dress["indent"])), text)
+
+
+def _item_starts(lines: list[_Line]) -> list[int]:
+    """Where the items start: on the outermost kind of line that makes a list."""
+    marked = {
+        position: line
+        for position, line in enumerate(lines)
+        if line.marker and not (line.marker == "heading" and _TITLE.fullmatch(line.text))
+    }
+    listed = [line for line in marked.values() if line.marker != "format"]
+    if not listed:
+        return []
+    margin = min(line.depth[1] for line in listed)
+
+    def kind(line: _Line) -> tuple[str, int, int]:
+        # Bold says nothing of depth on a numbered line, nor does one space of indent.
+        level = _NO_HEADING if line.depth[0] == _BOLD_HEADING else line.depth[0]
+        return line.marker, level, (line.depth[1] - margin) // 2
+
+    counts = Counter(map(kind, listed))
+    ranks = ("step", "number", "heading", "bullet")
+    top = min(counts, key=lambda k: (counts[k] < 2, k[2], ranks.index(k[0]), k[1]))
+    starts = [position for position, line in marked.items() if kind(line) == top]
+    formats = [
+        position
+        for position, line in marked.items()
+        if line.marker == "format" and position > starts[-1] and kind(line)[2] <= top[2]
+    ]
+    return starts + formats[:1]
+
+
+def _without_sign_off(block: list[_Line]) -> list[_Line]:
+    head, kept = block[0], [block[0]]
+    awaits_body = not head.text or head.text.endswith((":", "："))
+    awaits_body |= head.is_heading and not head.text.endswith((".", "。", "?"))
+    after_gap = False
+    for line in block[1:]:
+        if not line.text:
+            after_gap = True
+            continue
+        carries_on = line.marker == "bullet" or line.text[0].islower() or line.text[0] in '{}["'
+        if not (awaits_body or line.depth[1] > head.depth[1] or (carries_on and not after_gap)):
+            break
+        kept.append(line)
+        awaits_body = after_gap = False
+    return kept
+
+
+def _joined(block: list[_Line]) -> str:
+    parts: list[str] = []
+    for line in block:
+        if not line.text:
+            continue
+        if parts and parts[-1][-1].isalnum():
+            if len(parts) == 1 and (block[0].is_heading or line.marker):
+                parts[-1] += ":"
+            elif line.marker:
+                parts[-1] += ";"
+        parts.append(line.text)
+    return " ".join(parts)
