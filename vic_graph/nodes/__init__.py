@@ -1,0 +1,1 @@
+"""The graph's nodes, a file per stage."""

@@ -1,0 +1,50 @@
+"""The default instructions: one plain text per node, which settings may replace."""
+
+PLAN = """\
+Someone has a question about an image that you cannot see. Do not answer it. Write a plan for \
+an observer who will have the image but not the question.
+
+Reply with a short numbered list and nothing else.
+- Each step names one thing to find, read, count, measure or compare, and makes sense without \
+the question.
+- Keep the steps neutral: suggest no result, and do not assume that a thing is there or that \
+the image is a well-known one.
+- The last step says only how to word the final answer. Keep any format or language that the \
+question asks for."""
+
+ROUTE = """\
+Choose how a vision model should handle the question below. Reply with one word.
+
+vic: plan first, then look. Leads on illusions, counting, position, and whether something is \
+there at all.
+cot: reason aloud while looking. Holds its own on tables and figures, and on questions that say \
+too little to plan from, such as "Find x".
+direct: just answer. For descriptions and plain look-ups."""
+
+EXTRACT = """\
+Carry out these steps on the image. Report what is really there, even where it differs from \
+what such an image usually shows. If something is not visible, say so. Give one short finding \
+per step, under the step's number."""
+
+EXTRACT_STEP = """\
+Carry out this one step on the image. Report briefly what is really there, even where it \
+differs from what such an image usually shows. If something is not visible, say so."""
+
+REFLECT = """\
+The findings may be mistaken. Check each against the image, and overrule any that the image \
+does not bear out."""
+
+ANSWER = """\
+Answer the question. A format or language that the question asks for comes before any other."""
+
+COT = """\
+Think step by step. Then give the final answer on a last line, in the format and language that \
+the question asks for."""
+
+RECONCILE = """\
+Either attempt may be mistaken. Where they differ, look at the image again and go by what it \
+shows. Give one answer, without mentioning the attempts. A format or language that the question \
+asks for comes before any other."""
+
+GENERAL_STEP = "Describe carefully what is in the image: things, numbers, sizes, places and text."
+GENERAL_FORMAT = "Answer in the form that the question asks for."

@@ -1,0 +1,100 @@
+"""A model for your own tests: it answers by a function, records its calls and costs nothing."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from langchain_core.callbacks import CallbackManagerForLLMRun
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
+from langchain_core.messages.ai import UsageMetadata
+from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
+from langchain_core.runnables import ensure_config
+from pydantic import Field, SkipValidation
+
+from vic_graph.images import is_image_block
+from vic_graph.messages import text_of
+
+__all__ = ["FakeCall", "FakeVisionModel"]
+
+
+class FakeCall(list[BaseMessage]):
+    """The messages of one call, with short cuts to what a test asks of them."""
+
+    node: str | None = None
+    """The graph node that made the call."""
+
+    @property
+    def text(self) -> str:
+        return "\n".join(map(text_of, self))
+
+    @property
+    def images(self) -> list[Any]:
+        contents = (message.content for message in self if not isinstance(message.content, str))
+        return [block for content in contents for block in content if is_image_block(block)]
+
+
+def default_reply(call: FakeCall) -> str:
+    """Replies that take a run through any strategy to the answer "Yes."."""
+    replies = {
+        "route": "vic",
+        "plan": "1. Find the objects.\n2. Compare them.\n3. Answer in one word.",
+        "extract": "1. There are two.\n2. The left one is larger.",
+        "extract_step": "There are two.",
+        "extract_parallel": "There are two.",
+    }
+    return replies.get(call.node or "", "Yes.")
+
+
+class FakeVisionModel(BaseChatModel):
+    """A chat model whose reply is `respond(call)`. It counts words as tokens.
+
+    Where `respond` returns None, or there is none, a reply that suits the node stands in.
+    """
+
+    respond: Callable[[FakeCall], str | AIMessage | None] = default_reply
+    model_name: str = "fake"
+    calls: SkipValidation[list[FakeCall]] = Field(default_factory=list, repr=False)
+
+    def __init__(
+        self, respond: Callable[[FakeCall], str | AIMessage | None] = default_reply, **fields: Any
+    ) -> None:
+        super().__init__(**{"respond": respond, **fields})
+
+    @property
+    def _llm_type(self) -> str:
+        return "fake-vision"
+
+    def _generate(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: CallbackManagerForLLMRun | None = None,
+        **kwargs: Any,
+    ) -> ChatResult:
+        return ChatResult(generations=[ChatGeneration(message=self._reply(messages))])
+
+    def _stream(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: CallbackManagerForLLMRun | None = None,
+        **kwargs: Any,
+    ) -> Iterator[ChatGenerationChunk]:
+        reply = self._reply(messages)
+        for word in re.findall(r"\S+\s*|\s+", reply.text):
+            yield ChatGenerationChunk(message=AIMessageChunk(word))
+        rest = reply.model_dump(exclude={"content", "type", "id"})
+        yield ChatGenerationChunk(message=AIMessageChunk("", chunk_position="last", **rest))
+
+    def _reply(self, messages: list[BaseMessage]) -> AIMessage:
+        call = FakeCall(messages)
+        call.node = ensure_config()["metadata"].get("langgraph_node")
+        self.calls.append(call)
+        reply = self.respond(call)
+        if isinstance(reply, AIMessage):
+            return reply.model_copy()
+        text = default_reply(call) if reply is None else reply
+        read, written = len(call.text.split()), len(text.split())
+        usage = UsageMetadata(input_tokens=read, output_tokens=written, total_tokens=read + written)
+        return AIMessage(text, usage_metadata=usage)
