@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.pictures import picture
+from tests.support.provider import Provider
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -22,3 +25,17 @@ def vic_data():
     if not os.environ.get("VIC_DATA"):
         pytest.skip("set VIC_DATA to the folder of benchmark data")
     return Path(os.environ["VIC_DATA"]).resolve()
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    """A loopback provider that the environment points OpenAI's and Gemini's SDKs at."""
+    with Provider() as server:
+        for name, value in (server.env | server.gemini_env).items():
+            monkeypatch.setenv(name, value)
+        yield server
+
+
+@pytest.fixture
+def image():
+    return picture("red")

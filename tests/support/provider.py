@@ -1,0 +1,165 @@
+"""A loopback server that speaks OpenAI's and Gemini's protocols to their real SDKs."""
+
+import json
+import re
+import threading
+import time
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from vic_graph import prompts
+
+PLAN = "1. Find the objects.\n2. Compare them.\n3. Answer in one word."
+FINDINGS = "1. There are two.\n2. The left one is larger."
+
+
+@dataclass
+class Reply:
+    text: str = ""
+    finish: str | None = "stop"  # or "length", "safety", or None for a stream that breaks off
+    refusal: str | None = None
+    status: int = 200
+    hang: bool = False
+    blocked_prompt: bool = False
+
+
+@dataclass
+class Request:
+    path: str
+    body: dict
+    received: float = field(default_factory=time.perf_counter)
+
+    @property
+    def parts(self):
+        """("text" or "image", value) for each part, in the order that it was sent."""
+        found = []
+        system = [self.body["systemInstruction"]] if "systemInstruction" in self.body else []
+        for message in self.body.get("messages") or system + self.body["contents"]:
+            content = message.get("parts") or message["content"]
+            for part in [{"text": content}] if isinstance(content, str) else content:
+                if "text" in part:
+                    found.append(("text", part["text"]))
+                elif "image_url" in part:
+                    found.append(("image", part["image_url"]["url"].partition(",")[2]))
+                else:
+                    found.append(("image", part["inlineData"]["data"]))
+        return found
+
+    @property
+    def text(self):
+        return "\n".join(value for kind, value in self.parts if kind == "text")
+
+    @property
+    def images(self):
+        return [value for kind, value in self.parts if kind == "image"]
+
+
+def usual_reply(request):
+    if not request.images:
+        return "vic" if prompts.ROUTE in request.text else PLAN
+    return FINDINGS if prompts.EXTRACT in request.text else "Yes."
+
+
+class Provider:
+    """Set `respond` to a function from a `Request` to text or a `Reply`; read `requests`."""
+
+    def __init__(self, respond=usual_reply, delay=0.0):
+        self.respond, self.delay, self.requests = respond, delay, []
+        self.closing = threading.Event()
+        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server.provider = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.env = {"OPENAI_API_KEY": "sk-loopback-secret", "OPENAI_BASE_URL": f"{self.url}/v1"}
+        self.gemini_env = {"GOOGLE_API_KEY": "loopback-secret", "GOOGLE_GEMINI_BASE_URL": self.url}
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def handle_error(self, request, client_address):
+        """Clients that time out or are killed hang up mid-reply."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        provider = self.server.provider
+        request = Request(
+            self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        )
+        provider.requests.append(request)
+        reply = provider.respond(request)
+        reply = Reply(reply) if isinstance(reply, str) else reply
+        provider.closing.wait(60 if reply.hang else provider.delay)
+        if reply.status != 200:
+            error = {"code": reply.status, "message": f"Error {reply.status} from loopback"}
+            return self._send(reply.status, json.dumps({"error": error}))
+        gemini = "messages" not in request.body
+        shape = _gemini if gemini else _openai
+        if not (request.body.get("stream") or "streamGenerateContent" in self.path):
+            return self._send(200, json.dumps(shape(request, reply, reply.text, True, "message")))
+        words = re.findall(r"\S+\s*|\s+", reply.text)
+        events = [shape(request, reply, word, False, "delta") for word in words]
+        if reply.finish:
+            events.append(shape(request, reply, "", True, "delta"))
+        lines = [*map(json.dumps, events), *(["[DONE]"] if reply.finish and not gemini else [])]
+        return self._send(200, "".join(f"data: {line}\n\n" for line in lines), "text/event-stream")
+
+    def _send(self, status, text, content_type="application/json"):
+        self.send_response(status)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Length", str(len(text.encode())))
+        self.send_header("Retry-After-Ms", "1")
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+
+def _openai(request, reply, text, last, key):
+    finish = {"safety": "content_filter"}.get(reply.finish, reply.finish) if last else None
+    message = {"role": "assistant", "content": text, "refusal": reply.refusal if last else None}
+    body = {
+        "id": f"chatcmpl-{request.received}",
+        "object": "chat.completion" if key == "message" else "chat.completion.chunk",
+        "created": 0,
+        "model": request.body["model"],
+        "choices": [{"index": 0, key: message, "finish_reason": finish}],
+    }
+    if last and (key == "message" or request.body.get("stream_options", {}).get("include_usage")):
+        body["usage"] = {
+            "prompt_tokens": 100,
+            "completion_tokens": 7,
+            "total_tokens": 107,
+            "prompt_tokens_details": {"cached_tokens": 64},
+        }
+    return body
+
+
+def _gemini(request, reply, text, last, key):
+    if reply.blocked_prompt:
+        return {"promptFeedback": {"blockReason": "SAFETY"}}
+    candidate = {"content": {"role": "model", "parts": [{"text": text}]}}
+    if not last:
+        return {"candidates": [candidate]}
+    finish = {"stop": "STOP", "length": "MAX_TOKENS", "safety": "SAFETY"}[reply.finish]
+    candidate["finishReason"] = "PROHIBITED_CONTENT" if reply.refusal else finish
+    usage = {
+        "promptTokenCount": 100,
+        "candidatesTokenCount": 7,
+        "totalTokenCount": 107,
+        "cachedContentTokenCount": 64,
+    }
+    return {"candidates": [candidate], "usageMetadata": usage}

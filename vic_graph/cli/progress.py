@@ -1,0 +1,34 @@
+"""Showing each stage of a run as it happens, on standard error."""
+
+import sys
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+from vic_graph.terminal import printable
+
+_LABEL_WIDTH = 9
+
+
+def show(label: str, text: str) -> None:
+    body = textwrap.indent(printable(text), " " * _LABEL_WIDTH).lstrip(" ")
+    print(f"{label:<{_LABEL_WIDTH}}{body}", file=sys.stderr, flush=True)
+
+
+def show_event(event: Mapping[str, Any]) -> None:
+    """Show one of the graph's progress events."""
+    match event["vic"]:
+        case "route":
+            show("Route", event["route"])
+        case "plan":
+            show("Plan", numbered(event["steps"]))
+            show("Format", event["answer_format"])
+        case "finding":
+            number = f"{event['step']}. " if event["step"] else ""
+            show("Findings" if event["step"] in (None, 1) else "", number + event["finding"])
+        case "candidate":
+            show(f"By {event['path']}", event["answer"])
+
+
+def numbered(steps: list[str]) -> str:
+    return "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
