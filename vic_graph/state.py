@@ -5,12 +5,11 @@ Threads store these keys, so none may be renamed or change its kind of channel.
 
 import operator
 from collections.abc import Sequence
-from functools import reduce
 from typing import Annotated, Any
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import DeltaChannel, EphemeralValue
-from langgraph.graph import add_messages
+from langgraph.graph.message import _messages_delta_reducer
 from pydantic import WithJsonSchema
 from typing_extensions import TypedDict
 
@@ -18,16 +17,13 @@ from vic_graph.images import ImageBlock
 from vic_graph.trace import Call, Route, Trace
 
 
-def _add_messages(messages: Any, writes: Sequence[Any]) -> Any:
-    return reduce(add_messages, writes, messages)
-
-
 def _keep_last(_: Any, writes: Sequence[Any]) -> Any:
     return writes[-1]
 
 
 # A delta channel stores an image once, where a plain one may copy it into every checkpoint.
-Messages = Annotated[list[AnyMessage], DeltaChannel(_add_messages)]
+# LangGraph's own reducer for it is the only one under which every message keeps its id.
+Messages = Annotated[list[AnyMessage], DeltaChannel(_messages_delta_reducer)]
 Pictures = Annotated[list[ImageBlock], DeltaChannel(_keep_last, snapshot_frequency=10)]
 # Paths, bytes and PIL images are taken too, but have no JSON schema.
 _Image = Annotated[Any, WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "object"}]})]
