@@ -11,6 +11,7 @@ from langchain_core.language_models import BaseChatModel
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.questions import Question
 from vic_graph.evaluation.run_folder import question_to_json
+from vic_graph.settings import VicSettings
 
 # Named one by one, because a model's other fields hold keys and addresses.
 _SAMPLING_FIELDS = (
@@ -84,13 +85,14 @@ def check_same_setup(folder: Path, stored: Mapping[str, Any], setup: Setup) -> N
             raise FolderRefusedError(
                 folder, f"its {name} is {_shown(stored[name])}, not {_shown(now[name])}"
             )
-    for part in ("sampling", "settings"):
-        for name in stored[part] | now[part]:
-            before, after = stored[part].get(name), now[part].get(name)
-            if before != after:
-                change = f"was {_shown(before)}, and is now {_shown(after)}"
-                change = "has changed" if name.endswith("_prompt") else change
-                raise FolderRefusedError(folder, f"its settings differ: {name} {change}")
+    # A setting that is newer than the folder had its default there.
+    defaults = VicSettings().model_dump(mode="json")
+    before, after = (defaults | each["settings"] | each["sampling"] for each in (stored, now))
+    for name in before | after:
+        if before.get(name) != after.get(name):
+            change = f"was {_shown(before.get(name))}, and is now {_shown(after.get(name))}"
+            change = "has changed" if name.endswith("_prompt") else change
+            raise FolderRefusedError(folder, f"its settings differ: {name} {change}")
 
 
 def _shown(value: object) -> str:

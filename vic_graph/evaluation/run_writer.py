@@ -77,8 +77,8 @@ def open_run(
         manifest = {"format": run_folder.FORMAT, **setup, "methods": list(methods)}
         recorded = 0
         if _has_replies(path):
-            manifest = _continued(path, setup, methods)
             recorded = len(run_folder.read_run(path).questions)
+            manifest = _continued(path, setup, methods)
         else:
             # Nothing was bought, as after a mistyped model name: the folder starts afresh.
             (path / RESULTS).unlink(missing_ok=True)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, cast
 
@@ -49,14 +49,17 @@ class LocalGraph:
     @contextmanager
     def connect(self, folder: RunWriter, budget: Budget) -> Iterator[Ask]:
         model = budget.meter(self.model)
-        graph = create_vic_graph(
-            model,
-            planner=model if self.planner is self.model else budget.meter(self.planner),
-            router=self._router,
-            cache=SqliteCache(path=str(folder.path / PLANS)),
-        )
-        runnable = budget.retrying(cast(Any, graph))
-        yield lambda input, settings: runnable.invoke(input, context=settings)
+        planner = model if self.planner is self.model else budget.meter(self.planner)
+        with closing(_PlanCache(path=str(folder.path / PLANS))) as cache:
+            graph = create_vic_graph(model, planner=planner, router=self._router, cache=cache)
+            retrying = budget.retrying(cast(Any, graph))
+            yield lambda input, settings: retrying.invoke(input, context=settings)
+
+
+class _PlanCache(SqliteCache[Any]):
+    def close(self) -> None:
+        with self._lock:
+            self._conn.close()
 
 
 class AgentServer:
