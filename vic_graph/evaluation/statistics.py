@@ -13,12 +13,14 @@ from typing import Literal
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import betainc, betaincinv, stdtrit
+from scipy.special import betainc, betaincinv, roots_sh_legendre, stdtrit
 
 from vic_graph.evaluation.questions import Graded
 
 ALPHA = 0.05
 Verdict = Literal["better", "worse", "no clear difference"]
+# For averaging over a distribution by way of its quantiles.
+_LEVELS, _WEIGHTS = roots_sh_legendre(200)
 
 
 @dataclass(frozen=True)
@@ -173,14 +175,13 @@ def _lowest_difference(gains: float, losses: float, n: float, tail: float) -> fl
     moved, still = gains + losses, max(0.0, n - gains - losses)
     if not gains:
         return _lowest_share(still, moved, tail) - 1
-    levels = (np.arange(2000) + 0.5) / 2000
     if _sign_test(gains, losses) < tail:
-        changed, bracket = betaincinv(moved, still + 1, levels), (0, 1)
+        changed, bracket = betaincinv(moved, still + 1, _LEVELS), (0, 1)
     else:
-        changed, bracket = betaincinv(moved + 1, max(still, 1e-9), levels), (-1, 0)
+        changed, bracket = betaincinv(moved + 1, max(still, 1e-9), _LEVELS), (-1, 0)
 
     def excess(difference: float) -> float:
         gained = np.clip((1 + difference / changed) / 2, 0, 1)
-        return float(betainc(gains, losses + 1, gained).mean()) - tail
+        return float(betainc(gains, losses + 1, gained) @ _WEIGHTS) - tail
 
     return float(brentq(excess, *bracket))

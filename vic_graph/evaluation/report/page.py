@@ -51,8 +51,8 @@ def _page(summaries: Sequence[RunSummary]) -> Iterator[str]:
         yield "]}"
     yield f"]</script>\n<script>{script}</script>\n"
     # Images come last, and as text: the page works before they are read, and decodes few.
-    for name, mime_type, data in _images([summary.run for summary in summaries]):
-        yield f'<script type="text/plain" id="image-{name}">data:{mime_type};base64,{data}</script>\n'
+    for name, jpeg in _images([summary.run for summary in summaries]):
+        yield f'<script type="text/plain" id="image-{name}">{jpeg}</script>\n'
     yield "</body>\n</html>\n"
 
 
@@ -131,7 +131,8 @@ def _row(row: Row) -> dict[str, Any]:
     return dict(row)
 
 
-def _images(runs: Sequence[Run]) -> Iterator[tuple[str, str, str]]:
+def _images(runs: Sequence[Run]) -> Iterator[tuple[str, str]]:
+    """Each distinct image's name, and its JPEG in base64."""
     paths = {
         run.images[id]: path for run in runs for id in run.questions if (path := run.thumbnail(id))
     }
@@ -139,10 +140,10 @@ def _images(runs: Sequence[Run]) -> Iterator[tuple[str, str, str]]:
     side = max(_SMALLEST_SIDE, round(_THUMBNAIL_SIDE * math.sqrt(room)))
     for name, path in paths.items():
         if room >= 1:
-            yield name, "image/jpeg", base64.b64encode(path.read_bytes()).decode()
+            yield name, base64.b64encode(path.read_bytes()).decode()
             continue
         try:
             smaller = thumbnail(path, side)
         except VicInputError:
-            continue  # Cut short by a killed run. The page says that the image is missing.
-        yield name, smaller["mime_type"], smaller["base64"]
+            continue  # Damaged. The page says that the image is missing.
+        yield name, smaller["base64"]

@@ -20,7 +20,8 @@ def print_summaries(summaries: Sequence[RunSummary]) -> None:
         if place:
             print()
         show(
-            Text.assemble(plain(f"{summary.label}: ", "bold"), plain(wording.setting(summary))),
+            plain(f"{summary.label}: {summary.run.benchmark}", "bold"),
+            plain(wording.setting(summary)),
             *_scores(summary),
             _costs(summary),
             *_verdicts(summary),

@@ -10,7 +10,7 @@ COST_NAMES = ["calls", "tokens in", "tokens out", "seconds"]
 
 
 def metric_name(name: str) -> str:
-    return "F1" if name == "f1" else name.replace("_", " ")
+    return name.replace("_", " ").replace("f1", "F1")
 
 
 def metric(name: str, estimate: Estimate | None) -> tuple[str, str]:
@@ -53,7 +53,7 @@ def setting(summary: RunSummary) -> str:
     planner = "" if run.planner == run.model else f", planner {run.planner}"
     groups = len({question.group for question in run.questions.values()})
     size = f"{count(len(run.questions), 'question')} in {count(groups, 'group')}"
-    return f"{run.benchmark}, {size}, model {run.model}{planner}"
+    return f"{size}, model {run.model}{planner}"
 
 
 def verdict(method: str, difference: Difference) -> str:

@@ -106,13 +106,14 @@ class QuestionBrowser {
   // The list grows as it is scrolled, so that thousands of questions open at once.
   listUpTo(length) {
     const list = byId("list");
-    const compared = [this.reference, this.method].filter(Boolean);
+    const { method, reference } = this;
     for (let place = list.children.length; place < Math.min(length, this.matches.length); place++) {
       const question = this.matches[place];
       list.append(el("li", { role: "option", id: `match-${place}`, onclick: () => this.select(place) },
         picture(question, ""),
         el("span", { class: "prompt", dir: "auto" }, question.prompt.split("\n")[0]),
-        el("span", { class: "marks" }, compared.map((method) => mark(method, question)))));
+        el("span", { class: "marks muted" },
+          reference && [mark(reference, question), "›"], mark(method, question))));
     }
   }
 

@@ -16,7 +16,7 @@ const scale = (marks, from, to) => (value) =>
 
 // Moves a label down until it covers no earlier one.
 function placeLabel(text, x, y, taken) {
-  const width = text.length * 6.6;
+  const width = text.length * 7;
   const left = x + 9 + width > PLOT.width ? x - 9 - width : x + 9;
   const covers = (box) =>
     left < box.left + box.width && box.left < left + width && Math.abs(box.y - y) < 14;

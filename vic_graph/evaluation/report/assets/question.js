@@ -16,8 +16,8 @@ function mark(method, question) {
 }
 
 function picture(question, alt) {
-  const src = byId(`image-${question.image}`)?.textContent;
-  if (src) return el("img", { src, alt });
+  const jpeg = byId(`image-${question.image}`)?.textContent;
+  if (jpeg) return el("img", { src: `data:image/jpeg;base64,${jpeg}`, alt });
   return el("span", { class: "no-image muted" }, alt && "No image");
 }
 
@@ -29,10 +29,11 @@ function answerCard(method, question, isChosen) {
   const reading = { waiting: "not run yet", error: "error" }[state] ?? answer.extracted ?? "unparsed";
   const trace = answer?.trace;
   return el("div", { class: `answer ${state}${isChosen ? " chosen" : ""}` },
-    el("h4", {}, mark(method, question), method.label, el("span", { class: "reading" }, reading)),
+    el("h4", {}, mark(method, question), method.label,
+      el("span", { class: "reading", title: reading }, reading),
+      trace && el("span", { class: "muted route" }, `route: ${trace.route}`)),
     answer && prose(answer.error ?? (answer.response || "(an empty reply)")),
-    trace?.warnings.map((warning) => el("p", { class: "caution" }, warning)),
-    trace && el("p", { class: "muted route" }, `route: ${trace.route}`));
+    trace?.warnings.map((warning) => el("p", { class: "caution" }, warning)));
 }
 
 function planTable({ steps, rationales }) {
@@ -60,9 +61,7 @@ function callList({ calls, reused = [] }) {
 
 function reasoning(method, question) {
   const trace = method.answers.get(question)?.trace;
-  if (!trace || (!trace.steps.length && trace.calls.length + (trace.reused?.length ?? 0) < 2)) {
-    return null;
-  }
+  if (!trace || (!trace.steps.length && trace.calls.length < 2 && !trace.reused?.length)) return null;
   const labelled = (label, text) => el("div", { class: "labelled" }, el("b", {}, label), prose(text));
   return el("div", { class: "reasoning" },
     el("h4", {}, mark(method, question), `How ${method.label} got there`),
@@ -90,6 +89,6 @@ function questionView(question, methods, position, related, open) {
         el("div", { class: "related" }, related.slice(0, 12).map(relative)),
       ]),
     el("div", {},
-      el("div", { class: "answers" }, methods.map((m, place) => answerCard(m, question, !place))),
+      methods.map((method, place) => answerCard(method, question, place === 0)),
       methods.map((method) => reasoning(method, question))));
 }

@@ -83,7 +83,7 @@ function categoryPanel(runs, browse) {
   };
   const header = (column) => [
     column.name, runs.length > 1 && el("small", {}, (column.run ?? column.of).label)];
-  return el("div", { class: "panel" },
+  return el("div", { class: "panel categories" },
     el("h3", {}, "Accuracy by category"),
     table(["category", ...columns.map(header)], names.map((name) =>
       el("tr", {}, el("th", { scope: "row" }, name), columns.map((c) => cell(c, name))))),
@@ -94,6 +94,12 @@ function categoryPanel(runs, browse) {
 function benchmarkSection(runs, browse) {
   const compared = runs.flatMap((run) => run.methods).filter((method) => method.difference);
   const reach = Math.max(...compared.flatMap((m) => m.difference.interval.map(Math.abs)));
+  const legends = [...new Set(runs.map((run) => run.legend))];
+  const scores = el("div", { class: "panel" }, el("h3", {}, "Scores"), scoreTable(runs),
+    legends.map((legend) => el("p", { class: "muted" }, withCode(legend))));
+  const costs = el("div", { class: "panel" },
+    el("h3", {}, "Answers, and cost a question"), costTable(runs, browse));
+  const isWide = runs.some((run) => run.metricNames.length > 3);
   return el("section", {},
     el("h2", {}, runs[0].benchmark),
     runs.map((run) => [
@@ -102,12 +108,8 @@ function benchmarkSection(runs, browse) {
         el("p", { class: "caution" }, withCode(run.cautions.join(" "))),
     ]),
     el("div", { class: "verdicts" }, compared.map((m) => verdictCard(m, reach, browse))),
-    el("div", { class: "panel" }, el("h3", {}, "Scores"), scoreTable(runs),
-      [...new Set(runs.map((run) => run.legend))].map((legend) =>
-        el("p", { class: "muted" }, withCode(legend)))),
+    isWide && scores,
     el("div", { class: "halves" },
-      plotPanel(runs),
-      el("div", { class: "panel" }, el("h3", {}, "Answers, and cost a question"),
-        costTable(runs, browse))),
+      el("div", { class: "stack" }, !isWide && scores, costs), plotPanel(runs)),
     categoryPanel(runs, browse));
 }
