@@ -238,3 +238,9 @@ def test_any_text_survives_the_folder(exam):
     reply = 'Yes. \u2028 是 \x00 \n"response": \ud83d'
     exam.run(FakeVisionModel(lambda call: reply), limit=1)
     assert json.loads(exam.results.read_text())["response"] == reply.strip()
+
+
+def test_the_reply_is_on_disk_before_the_judge_reads_it(exam):
+    judge = FakeVisionModel(lambda call: "no" if exam.rows()[0]["response"] else "yes")
+    exam.run(FakeVisionModel(vague), judge=judge, limit=1)
+    assert [row["extracted"] for row in exam.rows()] == ["no"]

@@ -44,18 +44,14 @@ class Examiner:
         with self.budget.reserve(calls):
             image = None
             for method, earlier in todo.items():
-                row: Row = {**(earlier or {}), "id": question.id, "method": method}
+                row = earlier.copy() if earlier else Row(id=question.id, method=method)
                 row.pop("error", None)
                 try:
                     if "response" not in row:
                         image = image or self._image(question)
                         self._answer(row, question, image)
-                    graded = self._grade(question, row["response"])
-                except FolderRefusedError:
-                    raise
-                except RunStoppedError:
-                    if "response" in row:
-                        self._write({**row, "error": "The run stopped before the judge's turn."})
+                    graded = self._grade(row, question)
+                except (FolderRefusedError, RunStoppedError):
                     raise
                 except Exception as error:
                     self._fail(row, error, is_first_try=earlier is None)
@@ -76,11 +72,13 @@ class Examiner:
         row["response"], row["trace"] = output["answer"], output["trace"]
         row["seconds"] = round(time.perf_counter() - started, 3)
 
-    def _grade(self, question: Question, response: str) -> Graded:
+    def _grade(self, row: Row, question: Question) -> Graded:
         if self.judge is None:
-            return grade(question, response)
+            return grade(question, row["response"])
+        # The reply is paid for: keep it, whatever happens while the judge reads.
+        self.folder.append({**row, "error": "The run stopped before the reply was judged."})
         judging = RunnableLambda[str, Graded](lambda text: grade(question, text, self.judge))
-        return self.budget.retrying(judging).invoke(response)
+        return self.budget.retrying(judging).invoke(row["response"])
 
     def _fail(self, row: Row, error: Exception, *, is_first_try: bool) -> None:
         """Write an error row. It keeps the reply where only the judge failed."""
