@@ -1,19 +1,35 @@
 """Measure whether the Visual Inference Chain helps on a model and a data set."""
 
 from importlib import import_module
-from typing import Any
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
-__all__ = ["calibrate", "evaluate", "score", "write_report"]  # noqa: F822
+from vic_graph.errors import MissingExtraError
 
-_HOMES = {
+__all__ = ["calibrate", "evaluate", "score", "write_report"]
+
+_EXTRA = ("filelock", "numpy", "openpyxl", "pyarrow", "rich", "scipy", "sklearn")
+_MODULES = {
     "calibrate": "calibration",
     "evaluate": "runner",
     "score": "scoring",
     "write_report": "report",
 }
 
+if not all(map(find_spec, _EXTRA)):
+    raise MissingExtraError("Evaluation", "eval")
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(name)
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+if TYPE_CHECKING:
+    from vic_graph.evaluation.calibration import calibrate
+    from vic_graph.evaluation.report import write_report
+    from vic_graph.evaluation.runner import evaluate
+    from vic_graph.evaluation.scoring import score
+else:
+    # On first use, so that scoring and running do not wait for SciPy and scikit-learn.
+    def __getattr__(name):
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+    def __dir__():
+        return __all__

@@ -6,7 +6,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.benchmarks import hallusionbench, mmvp, pope
+from vic_graph.evaluation.benchmarks import (
+    custom,
+    hallusionbench,
+    mathvista,
+    mme,
+    mmvp,
+    pope,
+    seedbench,
+)
 from vic_graph.evaluation.benchmarks.base import Benchmark
 from vic_graph.evaluation.benchmarks.loading import load
 from vic_graph.evaluation.questions import Question
@@ -14,7 +22,8 @@ from vic_graph.evaluation.questions import Question
 __all__ = ["BENCHMARKS", "Benchmark", "benchmark_named", "load_questions", "sample"]
 
 BENCHMARKS: Mapping[str, Benchmark] = {
-    module.BENCHMARK.name: module.BENCHMARK for module in (mmvp, hallusionbench, pope)
+    module.BENCHMARK.name: module.BENCHMARK
+    for module in (mmvp, hallusionbench, pope, mme, mathvista, seedbench, custom)
 }
 
 

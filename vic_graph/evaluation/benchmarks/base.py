@@ -24,6 +24,10 @@ class Benchmark:
     """The path of an image that the row does not hold itself. None: the row is text only."""
     image_folders: tuple[str, ...] = ()
     """Where the download keeps its images, beside the questions file."""
+    decodes_images: bool = False
+    """Check each image to its last pixel, and not only its header."""
+    details: Callable[[Sequence[Graded]], dict[str, dict[str, float]]] = lambda graded: {}
+    """Breakdowns of the benchmark's own, for `--json`."""
 
 
 def rows_in(data: Path, *patterns: str) -> Iterator[Row]:

@@ -5,7 +5,9 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import takewhile
 from string import ascii_uppercase as LETTERS
+from typing import Literal
 
 from vic_graph.evaluation.questions import Expected
 from vic_graph.evaluation.tables import Row, RowFault, cell_text, quoted
@@ -13,6 +15,11 @@ from vic_graph.evaluation.tables import Row, RowFault, cell_text, quoted
 YES_NO = Expected("yes_no")
 
 _VERDICTS = {"yes": "yes", "true": "yes", "1": "yes", "no": "no", "false": "no", "0": "no"}
+_OPTION_COLUMNS = [
+    [f"{prefix}{label}" for label in labels]
+    for prefix in ("choice_", "option_", "choice", "option", "")
+    for labels in (LETTERS.lower(), range(1, len(LETTERS) + 1))
+]
 _LABELLED = re.compile(r"\(?([A-Za-z])(?:[.):]\s*(.*))?", re.DOTALL)
 
 
@@ -44,8 +51,13 @@ def gold_yes_no(answer: str) -> str:
     raise RowFault(f"the answer {quoted(answer)} is not yes or no")
 
 
-def gold_letter(answer: str, choices: Sequence[str]) -> str:
-    """The letter of an answer given as "B", "(b)", "B. Closed" or "Closed"."""
+def gold_letter(
+    answer: str, choices: Sequence[str], *, first: Literal["letter", "text"] | None = None
+) -> str:
+    """The letter of an answer given as "B", "(b)", "B. Closed" or "Closed".
+
+    An option's text can be a letter too. `first` is the reading that the benchmark then means.
+    """
     texts = [choice.casefold() for choice in choices]
     by_text = by_label = None
     if answer in choices:
@@ -57,6 +69,8 @@ def gold_letter(answer: str, choices: Sequence[str]) -> str:
         if at < len(texts) and (labelled[2] or "").casefold() in ("", texts[at]):
             by_label = at
     if by_text is not None and by_label is not None and by_text != by_label:
+        if first:
+            return LETTERS[by_text if first == "text" else by_label]
         raise RowFault(
             f"the answer {quoted(answer)} is one option's letter and another's text: "
             f"write ({LETTERS[by_label]}) or ({LETTERS[by_text]})"
@@ -76,20 +90,16 @@ def expect_choice(choices: Sequence[str]) -> Expected:
 
 def choices_of(row: Row) -> list[str]:
     """The options, from a column each (A, choice_a, option_1) or from one cell."""
-    for prefix in ("", "choice_", "option_", "choice", "option"):
-        for labels in (LETTERS.lower(), range(1, len(LETTERS) + 1)):
-            if f"{prefix}{labels[0]}" in row.cells:
-                choices = []
-                for label in labels:
-                    if f"{prefix}{label}" not in row.cells:
-                        break
-                    choices.append(row.get(f"{prefix}{label}"))
-                while choices and not choices[-1]:
-                    choices.pop()
-                if choices:
-                    return choices
     cell = row.cells.get("choices") or row.cells.get("options")
-    return _split_labelled(cell_text(cell)) or list_in(cell)
+    if cell_text(cell):
+        return _split_labelled(cell_text(cell)) or list_in(cell)
+    for names in _OPTION_COLUMNS:
+        if names[0] in row.cells:
+            choices = [row.get(name) for name in takewhile(row.cells.__contains__, names)]
+            while choices and not choices[-1]:
+                choices.pop()
+            return choices
+    return []
 
 
 def list_in(cell: object) -> list[str]:

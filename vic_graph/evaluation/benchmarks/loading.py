@@ -17,7 +17,7 @@ def load(
         raise VicInputError(f"{data} does not exist. Give --data a questions file or its folder.")
     if need_images and images and not images.is_dir():
         raise VicInputError(f"{images} is not a folder. Give --images the folder of images.")
-    pictures, faults = Pictures(images, benchmark.image_folders), Faults()
+    pictures, faults = Pictures(benchmark, images), Faults()
     questions: dict[str, Question] = {}
     first_rows: dict[str, int] = {}
     by_index: dict[str, Picture] = {}

@@ -5,16 +5,18 @@ import hashlib
 import tempfile
 import threading
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterator
 from functools import cached_property, partial
-from io import BytesIO
 from pathlib import Path
 from typing import IO
 
-from PIL import Image
-
+from vic_graph.errors import MissingExtraError
+from vic_graph.evaluation.benchmarks.base import Benchmark
 from vic_graph.evaluation.questions import Picture
 from vic_graph.evaluation.tables import Row, RowFault, cell_text, quoted
+from vic_graph.images import thumbnail
+from vic_graph.images.formats import open_image
+from vic_graph.images.limits import MAX_BYTES, UnusableImage, check_bytes
 
 _LONGEST_REFERENCE = 64
 
@@ -22,10 +24,10 @@ _LONGEST_REFERENCE = 64
 class Pictures:
     """The images of one data set: files beside its table, or bytes inside it."""
 
-    def __init__(self, folder: Path | None, usual_folders: Sequence[str]) -> None:
+    def __init__(self, benchmark: Benchmark, folder: Path | None) -> None:
+        self._benchmark = benchmark
         self._folder = folder
-        self._usual_folders = ("", *usual_folders)
-        self._known: dict[Path | str, Picture] = {}
+        self._known: dict[str, Picture] = {}
         self._spool = _Spool()
 
     def inside(self, row: Row) -> Picture | None:
@@ -34,7 +36,7 @@ class Pictures:
             return None
         key = _key(content)
         if key not in self._known:
-            _check(content, "the image")
+            self._check(content, "the image")
             self._known[key] = Picture(key, partial(self._spool.read, *self._spool.add(content)))
         return self._known[key]
 
@@ -42,22 +44,43 @@ class Pictures:
         if not name:
             raise RowFault("no image")
         if "://" in name:
-            raise RowFault("the image is a URL: download it, and give the file's path")
-        root, relative = self._folder or row.file.parent, Path(name.replace("\\", "/"))
-        paths = [root / usual / relative for usual in self._usual_folders]
-        if self._folder:
-            paths.append(root / relative.name)
+            raise RowFault("the image is a URL (download it, and give the file's path)")
         try:
-            path = next((path for path in paths if path in self._known or path.is_file()), None)
+            path = next(filter(Path.is_file, self._places(row, name)), None)
             if path is None:
                 raise RowFault(f"no image file {quoted(name)}")
-            if path not in self._known:
-                content = path.read_bytes()
-                _check(content, quoted(name))
-                self._known[path] = Picture(_key(content), path.absolute().read_bytes)
+            whole_path = str(path.absolute())
+            if whole_path not in self._known:
+                with path.open("rb") as file:
+                    content = file.read(MAX_BYTES + 1)
+                self._check(content, quoted(name))
+                self._known[whole_path] = Picture(_key(content), partial(_read, whole_path))
         except OSError as error:
             raise RowFault(f"cannot read {quoted(name)} ({error.strerror})") from error
-        return self._known[path]
+        return self._known[whole_path]
+
+    def _places(self, row: Row, name: str) -> Iterator[Path]:
+        root, path = self._folder or row.file.parent, Path(name.replace("\\", "/"))
+        usual = self._benchmark.image_folders
+        yield root / path
+        for folder in usual:
+            yield root / folder / path
+            yield root / path.parent / folder / path.name
+        if self._folder and path.parts and path.parts[0] in (self._folder.name, *usual):
+            yield root.joinpath(*path.parts[1:])
+
+    def _check(self, content: bytes, name: str) -> None:
+        try:
+            check_bytes(len(content))
+            open_image(content)
+            if self._benchmark.decodes_images:
+                thumbnail(content, 64)
+        except MissingExtraError:
+            raise
+        except UnusableImage as reason:
+            raise RowFault(f"{name} {str(reason).rstrip('.')}") from None
+        except Exception as error:  # Each of Pillow's decoders has its own kinds of error.
+            raise RowFault(f"{name} is cut off or damaged") from error
 
 
 def reference_in(row: Row) -> str | None:
@@ -69,19 +92,19 @@ def reference_in(row: Row) -> str | None:
 def path_in(row: Row, *columns: str) -> str:
     """The first of these cells that holds a path, and not an image or a reference to one."""
     for column in columns:
-        cell = row.cells.get(column)
+        cell = None if column == "image" and _is_vlmevalkit(row) else row.cells.get(column)
         if isinstance(cell, dict):
             cell = cell.get("path")
-        if isinstance(cell, str | int | float) and not (column == "image" and _is_vlmevalkit(row)):
-            if text := cell_text(cell):
-                return text
+        if isinstance(cell, str | int | float) and (path := cell_text(cell)):
+            return path
     return ""
 
 
 def _is_vlmevalkit(row: Row) -> bool:
     # Base64 has no dot, and a path nearly always has one.
     cell = row.cells.get("image")
-    return "index" in row.cells and isinstance(cell, str) and "." not in cell
+    is_export = row.file.suffix.lower() == ".tsv" and "index" in row.cells
+    return is_export and isinstance(cell, str) and "." not in cell
 
 
 def _content(row: Row) -> bytes | None:
@@ -102,11 +125,8 @@ def _key(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:24]
 
 
-def _check(content: bytes, name: str) -> None:
-    try:
-        Image.open(BytesIO(content)).close()
-    except (OSError, ValueError, Image.DecompressionBombError) as error:
-        raise RowFault(f"{name} cannot be opened as an image") from error
+def _read(path: str) -> bytes:
+    return Path(path).read_bytes()
 
 
 class _Spool:

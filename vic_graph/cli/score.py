@@ -1,0 +1,63 @@
+"""Score saved replies with a benchmark's official metrics. Needs no images and no model."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from vic_graph.terminal import printable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "benchmark",
+        metavar="BENCHMARK",
+        type=str.lower,
+        help="mmvp, hallusionbench, pope, mme, mathvista, seedbench, or custom for your own table",
+    )
+    add("--data", required=True, type=Path, metavar="PATH", help="the questions file or its folder")
+    add(
+        "--predictions",
+        required=True,
+        type=Path,
+        metavar="FILE",
+        help='JSON Lines of {"id": "...", "response": "..."}',
+    )
+    add("--images", metavar="DIR", help="accepted as in `vic eval`; scoring opens no image")
+    add("--judge", metavar="M", help="a model that reads the replies that the rules cannot")
+    add("--json", action="store_true", help="print the metrics as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    from vic_graph.evaluation import score
+
+    result = score(args.benchmark, args.data, args.predictions, judge=args.judge)
+    if args.json:
+        print(json.dumps(result, indent=2))
+    else:
+        lines = list(_lines(result))
+        width = max(len(name) for name, _ in lines)
+        for name, value in lines:
+            print(printable(f"{name:<{width}}  {value:>9}".rstrip()))
+    if missing := result["missing"]:
+        print(
+            f"{missing:,} of {missing + result['n']:,} questions have no prediction. "
+            f"The scores cover only the other {result['n']:,}.",
+            file=sys.stderr,
+        )
+    return 0
+
+
+def _lines(figures: Mapping[str, Any], indent: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in figures.items():
+        label = indent + " ".join(name.split())
+        if isinstance(value, Mapping):
+            yield label, ""
+            yield from _lines(value, "  ")
+        elif isinstance(value, int):
+            yield label, f"{value:,}"
+        else:
+            yield label, f"{value:.4f}" if value <= 1 else f"{value:.2f}"
