@@ -1,0 +1,54 @@
+import runpy
+import sys
+
+import pytest
+
+from tests.images.pictures import flag
+from tests.support import provider as loopback
+from tests.support.dev_server import ROOT
+
+
+@pytest.fixture
+def run(provider, monkeypatch, tmp_path, capsys):
+    def run(name):
+        flag().save(tmp_path / "chart.png")
+        monkeypatch.setattr(sys, "argv", [name, str(tmp_path / "chart.png"), "Is it red?"])
+        runpy.run_path(str(ROOT / "examples" / name), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_the_subgraph_app(run, provider):
+    assert run("subgraph.py") == "Yes.\nYes.\n"
+    *vic, chat = provider.requests
+    assert [len(request.images) for request in vic] == [0, 1, 1]
+    assert "five words" in chat.text
+
+
+def test_the_tool_app(run, provider, monkeypatch):
+    def respond(request):
+        if "tools" not in request.body:
+            return loopback.usual_reply(request)
+        return "A red corner." if request.body["messages"][-1]["role"] == "tool" else "CALL"
+
+    def with_tool_call(request, reply, *rest, shape=loopback._openai):
+        body = shape(request, reply, *rest)
+        if reply.text == "CALL":
+            function = {"name": "ask_about_images", "arguments": '{"question": "What is red?"}'}
+            calls = [{"id": "c1", "type": "function", "function": function}]
+            body["choices"][0]["message"]["tool_calls"] = calls
+        return body
+
+    provider.respond = respond
+    monkeypatch.setattr(loopback, "_openai", with_tool_call)
+    shown = run("tool.py")
+    assert "The left one is larger." in shown
+    assert shown.endswith("A red corner.\n")
+    assert "What is red?" in provider.requests[1].text
+
+
+def test_the_middleware_app(run, provider):
+    assert run("middleware.py") == "Yes.\n"
+    assert ["tools" in request.body for request in provider.requests] == [False] * 3 + [True]
+    assert "The left one is larger." in provider.requests[-1].text
