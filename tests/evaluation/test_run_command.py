@@ -198,3 +198,11 @@ def test_a_server_that_is_no_agent_server_is_named_before_any_work(exam, provide
     with pytest.raises(VicInputError, match="takes a URL"):
         exam.run(server="localhost:2024")
     assert not exam.out.exists()
+
+
+@pytest.mark.slow
+def test_an_embedded_model_that_cannot_load_stops_the_run(exam, tmp_path):
+    pytest.importorskip("transformers")
+    with pytest.raises(VicError, match="Cannot load"):
+        exam.run(f"local:{tmp_path}")
+    assert exam.rows() == []

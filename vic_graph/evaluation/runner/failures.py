@@ -25,7 +25,7 @@ _NO_ACCESS = (
 # Server passes on only an error's name.
 _NO_ACCESS_TEXT = re.compile(
     r"API_KEY_INVALID|API key (not valid|expired)|insufficient_quota|model_not_found"
-    r"|(Authentication|PermissionDenied|ModelNotFound)Error"
+    r"|(Authentication|PermissionDenied|ModelNotFound)Error|Cannot load local:"
 )
 
 
