@@ -1,5 +1,7 @@
 import base64
 import io
+import struct
+import zlib
 
 import pytest
 from PIL import ExifTags, Image, ImageCms, PngImagePlugin
@@ -64,6 +66,29 @@ def test_other_colour_modes_keep_their_colours(mode, format):
     image = seen(saved(flag().convert(mode, palette=Image.Palette.ADAPTIVE), format))
     assert is_flag(image)
     assert image.mode != "CMYK"
+
+
+def test_cmyk_goes_through_its_profile():
+    """The profile is of a press that prints every mix of inks as mid grey."""
+    identity = struct.pack(">9i", *[65536 * (index % 4 == 0) for index in range(9)])
+    ramp, grey = bytes(range(256)), bytes([128] * 3)
+    table = b"mft1\0\0\0\0\4\3\2\0" + identity + ramp * 4 + grey * 16 + ramp * 3
+    header = struct.pack(">I4xI12s12x4s88x", 144 + len(table), 2 << 24, b"prtrCMYKLab ", b"acsp")
+    profile = header + struct.pack(">I4sII", 1, b"A2B0", 144, len(table)) + table
+    image = seen(saved(flag().convert("CMYK"), "JPEG", icc_profile=profile))
+    assert near(image.getpixel((4, 4)), (119, 119, 119))
+    assert "icc_profile" not in image.info
+
+
+def test_a_16_bit_colour_png_is_sent_with_8():
+    def chunk(body):
+        return (len(body) - 4).to_bytes(4) + body + zlib.crc32(body).to_bytes(4)
+
+    header = b"IHDR" + struct.pack(">IIBB3x", 1, 1, 16, 2)
+    row = b"IDAT" + zlib.compress(struct.pack(">x3H", 0, 16448, 65535))
+    file = b"\x89PNG\r\n\x1a\n" + chunk(header) + chunk(row) + chunk(b"IEND")
+    assert sent(file)[24] == 8
+    assert seen(file).getpixel((0, 0)) == (0, 64, 255)
 
 
 def test_cmyk_with_an_unusable_profile_still_arrives():

@@ -1,0 +1,83 @@
+"""The core install in a new environment, used from outside the checkout. Needs a package index."""
+
+import re
+import shutil
+import subprocess
+import sys
+import venv
+
+import pytest
+
+from tests.images.pictures import flag
+from tests.support.dev_server import ROOT, environment
+
+pytestmark = pytest.mark.slow
+
+
+def call(*command, cwd=None, env=None):
+    env = environment({"PYTHONPATH": "", **(env or {})})
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=900)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def pip(programs, *arguments):
+    return call(sys.executable, "-m", "pip", "--python", programs / "python", *arguments)
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The package as it is now, committed or not, in a repository of its own."""
+    folder = tmp_path_factory.mktemp("repository")
+    shutil.copytree(ROOT / "vic_graph", folder / "vic_graph")
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, folder)
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for command in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Copy"]):
+        call("git", *command, cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def empty_environment(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("venv")
+    venv.create(folder, symlinks=True)
+    return folder / "bin"
+
+
+@pytest.fixture(scope="module", params=["wheel", "git URL"])
+def programs(request, repository, empty_environment):
+    """One environment serves both installs, so that the dependencies are fetched once."""
+    source = f"git+{repository.as_uri()}"
+    if request.param == "wheel":
+        call(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", "dist", ".", cwd=repository)
+        (source,) = repository.glob("dist/*.whl")
+    pip(empty_environment, "install", "--no-compile", source)
+    yield empty_environment
+    pip(empty_environment, "uninstall", "--yes", "vic-graph")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    flag().save(tmp_path / "chart.png")
+    flag().save(tmp_path / "photo.jpg")
+    return tmp_path
+
+
+def test_the_readmes_first_example(programs, provider, folder):
+    example = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
+    assert "Yes." in call(programs / "python", "-c", example, cwd=folder, env=provider.env)
+    assert provider.requests[-1].images
+
+
+def test_vic_ask(programs, provider, folder):
+    shown = call(programs / "vic", "ask", "chart.png", "Is it red?", cwd=folder, env=provider.env)
+    assert "Yes." in shown
+    assert [len(request.images) for request in provider.requests] == [0, 1, 1]
+
+
+def test_the_core_install_is_light_and_typed(programs):
+    (packages,) = programs.parent.glob("lib/*/site-packages")
+    assert (packages / "vic_graph" / "py.typed").exists()
+    heavy = ("torch", "transformers", "pyarrow", "sklearn", "langgraph_api", "pillow_heif")
+    assert not [name for name in heavy if (packages / name).exists()]
