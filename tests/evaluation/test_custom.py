@@ -52,6 +52,8 @@ def table(*rows, delimiter=","):
         "My questions, March,\n,,\n" + CLEAN + ",,\n\n",
         CLEAN.replace("\n", ",,\n\n"),
         CLEAN.replace("image,question,answer", "Image,QUESTION ,Answer:"),
+        CLEAN.replace(" ", "\xa0"),
+        "id," + CLEAN.replace("\npics/a", "\n1.0,pics/a").replace("\npics/b", "\n2.0,pics/b"),
         CLEAN.replace("yes", "TRUE").replace("3", "3.0"),
         CLEAN.replace("pics/", ".\\pics\\"),
     ],

@@ -89,7 +89,7 @@ def test_hallusionbench(vic_data, scored, model, rows):
 def test_mathvista(vic_data, model, least_found):
     folder = vic_data / "mathvista"
     result = agreement(folder, folder / f"results/output_{model}.json")
-    assert result.found / result.official_right >= least_found
+    assert result.found / (result.official_right - result.invented) >= least_found
     # IDEFICS goes on to make up questions, and the official extractor reads their answers.
     if model != "idefics_9b_instruct":
         assert result.called_right / result.official_wrong <= 0.02

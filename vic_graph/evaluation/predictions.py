@@ -14,7 +14,7 @@ def read_predictions(file: Path, ids: Collection[str]) -> dict[str, str]:
     faults = Faults()
     for row in read_rows(file, ("response", "id")):
         with faults.of(row):
-            id_ = row.need("id")
+            id_ = row.id("id")
             if id_ not in ids:
                 raise RowFault(f"the data has no id {quoted(id_)}")
             if row.get("error") and not row.get("response"):

@@ -57,13 +57,6 @@ def grade(question: Question, response: str, judge: BaseChatModel | None = None)
     return _judged(graded, judge.invoke(judge_messages(question, response)).text)
 
 
-async def agrade(question: Question, response: str, judge: BaseChatModel | None = None) -> Graded:
-    graded = grade(question, response)
-    if judge is None or not _needs_judge(graded, response):
-        return graded
-    return _judged(graded, (await judge.ainvoke(judge_messages(question, response))).text)
-
-
 def summarize(benchmark: Benchmark | str, graded: Sequence[Graded]) -> dict[str, Any]:
     """The object that `--json` prints."""
     if isinstance(benchmark, str):

@@ -5,26 +5,28 @@ from collections.abc import Sequence
 from string import ascii_uppercase as LETTERS
 
 from vic_graph.evaluation.answers.option_text import equal_to, named_in, negated, unquoted
-from vic_graph.evaluation.answers.passages import concludes, declines, sentences
+from vic_graph.evaluation.answers.passages import HEDGE, concludes, declines, instructs, sentences
 from vic_graph.evaluation.answers.yes_no import read_yes_no
 
 # "A" and "I" are words too, so they need more than a space after them to be a label.
 _OPENING = re.compile(
-    r"""(?x)["']?(?i:(?:most\ likely|probably|therefore|clearly),?\ )?
+    rf"""(?x)["']?(?i-x:{HEDGE})?
     (?i:(?:the\ )?(?:option|choice|letter)(?:\ letter)?:?\ |选项)?["']?
     (?: [(\[]([A-Za-z])[)\]]
       | ([A-Za-z])(?=[)"':]\B|\)|\.(?!\w\.)|$)
       | ([A-Z])(?=,|\ [-(]|\ (?:is|because|since|as|or|and)\b|\ ?[—\u4e00-\u9fff])
-      | ([B-HJ])(?=\ [^=+<>]) )"""
+      | ([B-HJ])(?=\ [^=+<>])(?!\ [A-Z]\b) )"""
 )
 _LABEL = re.compile(
     r"""(?x) (?<![\w)])[(\[]([A-Za-z])[)\]]
     | (?i:\b(?:option|choice)\ |选项)["']?([A-Z]|[b-h])\b
     | (?:(?<=\bis\ )|(?<=\bbe\ )|(?<=it's\ )|(?<=:\ )|(?<=\b[Ss]o\ )|(?<=[eos],\ )|^)
-      ([A-Z])(?=[.)](?!\w)|$|\ is\ (?:the\ )?(?:correct|right|best))"""
+      ([A-Z])(?=[.)](?!\w)|$)
+    | (?<!and\ )\b([A-Z])(?=\ is\ (?:the\ )?(?:correct|best|answer))"""
 )
 _LINE_LABEL = re.compile(r"(?m)^(?:- )?(?:Option )?\(?([A-Za-z])[.):]")
 _SECOND_LABEL = re.compile(r"[)\]]?(?:,? (?:or|and) |/|, )(?:\([A-Za-z]\)|[A-Z](?:[.,]|$))")
+_ANYWAY = re.compile(r"(?i)\b(?:but|however|closest)\b.*")
 _PRAISED = re.compile(r"(?i)[^(\n]{0,60}?\bis (?:the )?(?:correct|right|best|answer)\b")
 _REJECTED = re.compile(
     r"(?i)\)?(?: [\w°%]+){0,2} is"
@@ -44,7 +46,7 @@ def opening_choice(passage: str, options: Sequence[str]) -> str | None:
 def read_choice(text: str, options: Sequence[str]) -> str | None:
     if len(text) > len("(a).") and (whole := equal_to(text, options)) is not None:
         return LETTERS[whole]
-    stated = sentences(text)
+    stated = [sentence for sentence in sentences(text) if not instructs(sentence)]
     conclusions = [sentence for sentence in stated if concludes(sentence)][-1:]
     if letter := _only_label(conclusions, options):
         return letter
@@ -56,7 +58,8 @@ def read_choice(text: str, options: Sequence[str]) -> str | None:
         if found and _letter(found, options) and not _REJECTED.match(line, found.end()):
             return opening_choice(line, options)
     if declines(text):
-        return _first(conclusions + stated[:1], options)
+        anyway = _only_label(_ANYWAY.findall(text), options)
+        return anyway or _first(conclusions + stated[:1], options)
     return (
         _only_label(stated, options)
         or _only_label(stated, options, praised=True)
@@ -80,6 +83,8 @@ def _first(candidates: Sequence[str], options: Sequence[str]) -> str | None:
 
 
 def _in_sentence(sentence: str, options: Sequence[str]) -> str | None:
+    if declines(sentence):  # It takes no option, unless one is "cannot be determined".
+        return _lettered(named_in(sentence, options))
     return (
         _only_label([sentence], options)
         or _by_verdict(sentence, options)

@@ -16,18 +16,21 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 NUMBER_WORDS = {word: value for value, word in enumerate(_UNITS.split())} | {
     word: 10 * value for value, word in enumerate(_TENS.split(), 2)
 }
+# Not a number: part of a name, a time, a power or a root, an ordinal, or the "one" of "no one".
 _NUMBER = re.compile(
     rf"""(?ix)
     (?<![a-z\d_.^√/])(?<!\d:)(?<!\^[-{{(])(?<!√[{{(])
     (?:
         (?P<minus>(?<![)\]%°])-[€£]?|\b(?:negative|minus)\ (?<![\d)]\ minus\ ))?
         (?P<digits>(?:\d{{1,3}}(?:,\d{{3}}){{1,8}}(?!\d)|\d{{1,30}}+)(?:\.\d++)?|\.\d++)
-        (?P<exponent>e[-+]?\d{{1,2}}\b)?
+        (?:(?:e|\ ?(?:[×x*]|\\times)\ ?10\^\{{?)(?P<exponent>[-+]?\d{{1,2}})\b)?
         (?:(?:\ (?P<above>\d{{1,3}}))?/(?P<below>[1-9]\d{{0,9}}+)(?!\.\d))?
-        (?!\d|:\d|\ ?[√π^]|(?:st|nd|rd|th|d)\b)
-      | (?P<words>(?:{_TENS.replace(" ", "|")})[-\ ](?:{"|".join(_UNITS.split()[1:10])})
+        (?!\d|:\d|\ ?[√π^]|(?:st|nd|rd|th|d)\b|\ decimal)
+      | (?<!which\ )(?<!no\ )(?<!the\ )(?<!this\ )
+        (?<!hundred\ )(?<!thousand\ )(?<!hundred\ and\ )
+        (?P<words>(?:{_TENS.replace(" ", "|")})[-\ ](?:{"|".join(_UNITS.split()[1:10])})
                   |{"|".join(NUMBER_WORDS)})\b(?!-|\ (?:decimal|hundred|thousand))
-      | (?P<none>(?<=there\ are\ )no|(?<=there\ is\ )no|^none)\b
+      | (?<=there\ are\ )no(?=\ [^.,]{{0,60}}\b(?:left|remaining|that|with|in\ the)\b)
     )"""
 )
 _LIST = re.compile(r"\[([^\[\]]{1,2000})\]")
@@ -36,20 +39,23 @@ _BARE = re.compile(r"[-\d.,/%°]+")
 _AMOUNT = re.compile(r"[-\d.,/%°]+(?: [a-z]+){0,2}\.?")
 _NUMBERED_STEPS = re.compile(r"1\. [^\W\d]")
 _STEP_NUMBER = re.compile(r"(?m)^\d{1,2}[.)]\s(?=[^\W\d])")
+# What comes before a number that is only referred to, and before one that is arrived at.
 _NAMING = re.compile(r"(?i)\b(?:fig\.?|figure|step|table|question|than|the|these|those|each) $")
 _ABOUT = r"(?:about|approximately|around|roughly|only|exactly|just|equal to|a total of|the number)"
 _RESULT = re.compile(
-    rf"(?i)(?:[=≈:是为]|\b(?:is|are|was|were|be|equals?|gets?|gives?|leaves?|leaving|so|total of))"
-    rf" ?(?:{_ABOUT} ){{0,2}}[\"'€£]?$"
+    rf"(?i)(?:[=≈:是为]|\b(?:is|are|was|were|be|equals?|gets?|gives?|leaves?|leaving"
+    rf"|so|total of|round\w* to)) ?(?:{_ABOUT} ){{0,2}}[\"'€£]?$"
 )
 _ASIDE = re.compile(
-    r"\([^()]{0,200}\)|,? (?:because|since|as there|out of|which (?:are|were|means))\b.*|, with\b.*"
+    r"\([^()]{0,200}\)|, with\b.*"
+    r"|,? (?:because|since|as there|out of|which (?:are|were|means)|after \w+ing|when)\b.*"
 )
 _OPERATOR = re.compile(r"[%°]? ?(?:[+*×÷/]|[-x] ) ?[\d(]")
+# A sentence that works something out outranks one that only describes.
 _WORKING = re.compile(
     r"(?i)=|\b(?:left|leaves|remain\w*|total|altogether|get|giv\w+|round\w*|result|differ\w+|sum)\b"
 )
-_RANGE = re.compile(r"[%°]?(?: or | to |-)")
+_RANGE = re.compile(r"[%°]?(?: or | to |[-,])")
 
 
 @dataclass(frozen=True)
@@ -143,7 +149,7 @@ def _value(found: re.Match[str]) -> Decimal:
         return Decimal(
             sum(NUMBER_WORDS.get(word, 0) for word in re.split("[- ]", found[0].casefold()))
         )
-    value = Decimal(found["digits"].replace(",", "") + (found["exponent"] or ""))
+    value = Decimal(f"{found['digits'].replace(',', '')}e{found['exponent'] or 0}")
     if found["above"]:
         value += Decimal(found["above"]) / Decimal(found["below"])
     elif found["below"]:

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from collections import deque
+
+HEDGE = r"(?:(?:most )?likely|probably|therefore|thus|clearly|definitely|indeed),? "
 
 _REACH = 400
 """An answer lies within this many characters of the words that announce it."""
@@ -24,13 +27,14 @@ _QUALIFIER = r"(?: (?:to|for|of|that|which|here|among)\b[^.:\n]{0,80}?)?"
 _IS = r"(?:[\"']? ?[:=]| ?\n| -(?= )|,? (?:is|would be|should be|must be|will be|are)\b)"
 _FINAL = re.compile(rf"(?i)\bfinal (?:answer|choice|verdict){_QUALIFIER}{_IS}|最终答案[是为:]")
 _STATED = re.compile(
-    rf"""(?ix)(?<!wrong\ )(?<!incorrect\ )(?:
+    rf"""(?ix)(?<!wrong\ )(?<!incorrect\ )(?<!step\ \d\ )(?:
         \banswer(?-x:{_QUALIFIER}{_IS})
         | \b(?:correct|right|best|closest|likely)\ (?:option|choice)(?:\ letter)?
           (?-x:{_QUALIFIER}{_IS})
         | \bfinal\ (?:value|result|list)(?-x:{_IS})
         | \bI(?:'d|'ll|\ would|\ will)?\ (?:choose|pick|select|go\ with|say)\b
-        | 答案(?:应该)?[是为选:] | [故应]选
+        | \bmy\ (?:best\ )?(?:guess|estimate)(?-x:{_IS})
+        | 答案(?:应该)?[是为选:] | 选(?=\(?[A-Z])
     )"""
 )
 _SUPPOSING = re.compile(r"(?i)\b(?:if|otherwise|unless)\b[^.\n]*$")
@@ -40,11 +44,14 @@ _CONCLUDING = re.compile(
     r"(?i)(?:^|, )so\b|\b(?:therefore|thus|hence|conclu(?:de|sion)|in summary|overall|actually)\b"
     r"|所以|因此"
 )
+_INSTRUCTING = re.compile(r"(?i)\b(?:check|determine|decide|see|verify|assess) (?:if|whether)\b")
 _DECLINING = re.compile(
     r"(?i)\b(?:can(?:no|')t|can not|unable to|(?:(?:not |im)possible|not able|hard|difficult) to)"
     r" (?:be |\w+ly )?(?:answer|determin|tell|say|see|provid|help|calculat|know|confirm|identif)"
     r"|\b(?:not (?:have |provide )?enough|insufficient) (?:information|data|context)"
     r"|\b(?:I'm|I am) (?:sorry|not sure|unsure)|\bI (?:don't|do not) know|\bun(?:clear|certain)\b"
+    r"|\b(?:need|provide) (?:more|additional) (?:information|context|details)|\bplease provide\b"
+    r"|\b(?:don't|do not) have access|\bnone of the (?:\w+ )?(?:options|choices)"
 )
 
 
@@ -90,13 +97,18 @@ def concludes(sentence: str) -> bool:
     return bool(_CONCLUDING.search(sentence))
 
 
+def instructs(sentence: str) -> bool:
+    """A step of a plan, such as "Check if the wings are open", claims nothing."""
+    return bool(_INSTRUCTING.search(sentence))
+
+
 def declines(text: str) -> bool:
     return bool(_DECLINING.search(text))
 
 
 def _following(marker: re.Pattern[str], text: str) -> list[str]:
     passages = []
-    for found in marker.finditer(text):
+    for found in deque(marker.finditer(text), maxlen=20):
         before = text[max(0, found.start() - _REACH) : found.start()]
         if found[0].endswith("would be") and _SUPPOSING.search(before):
             continue

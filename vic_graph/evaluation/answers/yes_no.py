@@ -2,13 +2,15 @@
 
 import re
 
-from vic_graph.evaluation.answers.passages import concludes, sentences
+from vic_graph.evaluation.answers.passages import HEDGE, concludes, sentences
 
 _BOTH = re.compile(r"(?i)\b(?:yes\W{0,3}(?:or|and|/)\W{0,3}no|no\W{0,3}(?:or|/)\W{0,3}yes)\b")
-_ENDS = r"(?= ?(?:[^\w\s-]|-(?!\w)|$)| (?:because|since|as|it|there|the|they|this|he|she|I)\b)"
+_ENDS = r"(?= ?(?:[^\w\s-]|-(?!\w)|$)| (?:because|since|as|it|there|the|they|this|he|she|an?|I)\b)"
 _VERDICT = rf"(?:(?P<yes>yes\b|(?:true|是的?){_ENDS})|(?:no|false|否|不是){_ENDS}(?!\. ?\d))"
-_OPENING = re.compile(rf"(?i)\W{{0,6}}{_VERDICT}")
-_CLAUSE = re.compile(rf"(?i)(?:^|[,:;] |\b(?:so|thus|therefore|hence) |[-=]> |—)[\"'(]?{_VERDICT}")
+_OPENING = re.compile(rf"(?i)\W{{0,6}}(?:{HEDGE})?{_VERDICT}(?!\?)")
+_CLAUSE = re.compile(
+    rf"(?i)(?:^|[,:;] |\b(?:so|thus|therefore|hence|probably) |[-=]> |—)[\"'(]?{_VERDICT}"
+)
 
 
 def opening_verdict(text: str) -> str | None:

@@ -48,7 +48,7 @@ def files_in(data: Path, *patterns: str) -> list[Path]:
         if files:
             return files
     raise VicInputError(
-        f"{data} holds no questions file (looked for {', '.join(patterns)}). "
+        f"{data} holds no questions file (looked for {', '.join(dict.fromkeys(patterns))}). "
         "Name the file with --data."
     )
 

@@ -27,7 +27,10 @@ _THOUSANDS = r"[1-9]\d{0,2}(?:%s\d{3})+"
 
 
 def _rows(data: Path) -> Iterator[Row]:
+    spellings: dict[str, str] = {}
     for position, row in enumerate(rows_in(data, *_TABLES), 1):
+        category = row.get("category")
+        row.cells["category"] = spellings.setdefault(category.casefold(), category)
         row.cells["position"] = position
         yield row
 
@@ -41,7 +44,7 @@ def _question(row: Row) -> Question:
         expected, gold = _kind_of(answer, row.decimal_comma)
     category = row.get("category")
     return Question(
-        id=row.get("id", "position"),
+        id=row.id("id", "position"),
         prompt=prompt_for(question, expected),
         expected=expected,
         answer=gold,

@@ -59,7 +59,7 @@ def _question(row: Row) -> Question:
         unit = f" (in {row.get('unit')})" if row.get("unit") else ""
         prompt = row.get("query") or prompt_for(question + unit, expected)
     return Question(
-        id=row.need("pid", "id", "index"),
+        id=row.id("pid", "id", "index"),
         prompt=prompt,
         expected=expected,
         answer=gold,

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
+from vic_graph.errors import VicInputError
 from vic_graph.evaluation.benchmarks.base import Benchmark, exports, rows_in
 from vic_graph.evaluation.benchmarks.cells import YES_NO, gold_yes_no, prompt_for
 from vic_graph.evaluation.benchmarks.metrics import accuracy, pair_accuracy
@@ -43,6 +44,11 @@ def _rows_of_layout(data: Path) -> Iterator[Row]:
     elif sheets := [path for name in _SUBTASKS if (path := data / f"{name}.txt").is_file()]:
         for sheet in sheets:
             yield from _lines(sheet, sheet.stem)
+    elif data.is_dir() and not any(any(data.glob(pattern)) for pattern in exports()):
+        raise VicInputError(
+            f"{data} holds no MME subtasks. Give --data the folder that holds existence, count "
+            "and the others, or a parquet or TSV file."
+        )
     else:
         yield from rows_in(data, *exports())
 

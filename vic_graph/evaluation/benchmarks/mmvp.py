@@ -22,7 +22,7 @@ def _rows(data: Path) -> Iterator[Row]:
 
 
 def _question(row: Row) -> Question:
-    index = row.need(*_INDEX)
+    index = row.id(*_INDEX)
     if not index.isdecimal():
         raise RowFault(f"the index {quoted(index)} is not a whole number")
     expected = expect_choice(choices_of(row))
@@ -45,6 +45,6 @@ BENCHMARK = Benchmark(
     metrics=_metrics,
     rows=_rows,
     question=_question,
-    image=lambda row: f"{row.get(*_INDEX)}.jpg",
+    image=lambda row: f"{row.id(*_INDEX)}.jpg",
     image_folders=("MMVP Images",),
 )

@@ -23,7 +23,7 @@ def _rows(data: Path) -> Iterator[Row]:
 
 def _question(row: Row) -> Question:
     return Question(
-        id=row.need("question_id", "index"),
+        id=row.id("question_id", "index"),
         prompt=prompt_for(row.need("text", "question"), YES_NO),
         expected=YES_NO,
         answer=gold_yes_no(row.need("label", "answer")),

@@ -33,7 +33,7 @@ def _question(row: Row) -> Question | None:
         return None
     expected = expect_choice(choices_of(row))
     return Question(
-        id=row.need("question_id", "index"),
+        id=row.id("question_id", "index"),
         prompt=prompt_for(row.need("question"), expected),
         expected=expected,
         answer=gold_letter(row.need("answer"), expected.choices, first="letter"),

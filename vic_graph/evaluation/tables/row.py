@@ -41,13 +41,18 @@ class Row:
             raise RowFault(f"'{columns[0]}' is empty")
         raise RowFault(f"no '{columns[0]}' column")
 
+    def id(self, *columns: str) -> str:
+        """Like `need`, but the 12.0 that pandas can make of an id is 12."""
+        text = self.need(*columns)
+        return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
+
 
 def cell_text(value: object) -> str:
     if value is None or value != value:  # pandas writes an empty cell as NaN
         return ""
     if isinstance(value, float):
         return f"{value:.15g}"
-    return str(value).replace("\r\n", "\n").strip()
+    return str(value).replace("\r\n", "\n").replace("\xa0", " ").strip()
 
 
 def column_name(header: object) -> str:
@@ -110,7 +115,7 @@ class Faults:
             parts.append(f"{rows}: {fault}" if file == named else f"{file}, {rows}: {fault}")
             named = file
         if rest := [n for numbers in list(self._rows.values())[_SHOWN:] for n in numbers]:
-            parts.append(f"also at fault: {some_of(sorted(rest))}")
+            parts.append(f"also at fault: rows {some_of(sorted(rest))}")
         raise VicInputError(f"{'; '.join(parts)}. {advice}")
 
 
