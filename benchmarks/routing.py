@@ -43,7 +43,7 @@ def choices(edge: float) -> Counter[str]:
     ]
     chosen = Counter()
     for seed in range(RUNS):
-        dice = random.Random(1000 + seed)
+        dice = random.Random(5000 + seed)
         rows = [
             row(q, s, dice.random() < 0.6 + (s == "vic") * (-edge if i % 3 else edge))
             for i, q in enumerate(asked)

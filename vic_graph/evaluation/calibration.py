@@ -1,29 +1,20 @@
 """Learn from a finished run which strategy to use for a question, from its text alone."""
 
 import json
-import random
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import Ridge
-
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.comparison import Folder
 from vic_graph.evaluation.results import read_results
+from vic_graph.evaluation.router_fitting import Example, cross_validated_routes, fit
 from vic_graph.evaluation.run_folder import MANIFEST, Run, read_run
 from vic_graph.evaluation.statistics import Difference, Estimate, paired_difference, share
 from vic_graph.router import VERSION, LearnedRouter, Strategy, features
 
 _CHEAPEST_FIRST: tuple[Strategy, ...] = ("direct", "cot", "vic")
-_FOLDS = 5
-_MAX_FEATURES = 10_000
-_SHRINKAGE = 10
-# An extra call must promise this much accuracy, so that near ties go to the cheaper strategy.
-_PRICE_OF_A_CALL = 0.01
 
 
 @dataclass(frozen=True)
@@ -46,16 +37,6 @@ class Calibration:
     """Cross-validated routing against `best`."""
 
 
-@dataclass(frozen=True)
-class _Example:
-    prompt: str
-    words: tuple[str, ...]
-    """Its features. Questions with the same ones are equal to a router."""
-    group: str
-    correct: dict[Strategy, bool]
-    calls: dict[Strategy, float]
-
-
 def calibrate(folder: Folder, out: Folder | None = None) -> Calibration:
     """Learn a router from a run with two or more of direct, cot and vic, and save it to `out`."""
     run = read_run(Path(folder))
@@ -63,7 +44,7 @@ def calibrate(folder: Folder, out: Folder | None = None) -> Calibration:
     always = {strategy: [strategy] * len(examples) for strategy in examples[0].correct}
     fixed = {strategy: _performance(examples, routes) for strategy, routes in always.items()}
     best = max(fixed, key=lambda strategy: fixed[strategy].accuracy.value)
-    routes = _cross_validated_routes(examples, run.model)
+    routes = cross_validated_routes(examples, run.model)
     groups, texts = [each.group for each in examples], [each.words for each in examples]
     # Equal questions are routed alike, so a gain must hold across texts as well as images.
     gain = min(
@@ -74,7 +55,7 @@ def calibrate(folder: Folder, out: Folder | None = None) -> Calibration:
         key=lambda difference: difference.interval[0],
     )
     if gain.verdict == "better":
-        router = _fit(examples, run.model)
+        router = fit(examples, run.model)
     else:
         cheapest = next(s for s in always if not _is_worse(examples, always[s], best))
         router = LearnedRouter(version=VERSION, model=run.model, strategies=[cheapest])
@@ -83,7 +64,7 @@ def calibrate(folder: Folder, out: Folder | None = None) -> Calibration:
     return Calibration(router, len(examples), fixed, best, _performance(examples, routes), gain)
 
 
-def _examples(run: Run) -> list[_Example]:
+def _examples(run: Run) -> list[Example]:
     """The questions that every strategy answered."""
     found = read_results(run)
     results = {
@@ -95,7 +76,7 @@ def _examples(run: Run) -> list[_Example]:
             f"has {', '.join(results) or 'none'}. Add the others with `vic eval --methods`."
         )
     examples = [
-        _Example(
+        Example(
             prompt=question.prompt,
             words=tuple(features(question.prompt)),
             group=question.group,
@@ -113,52 +94,7 @@ def _examples(run: Run) -> list[_Example]:
     return examples
 
 
-def _fit(examples: Sequence[_Example], model: str) -> LearnedRouter:
-    """Ridge regression of each strategy's gain over the cheapest, on the question's words."""
-    strategies = list(examples[0].correct)
-    cheapest = strategies[0]
-    # A word seen in one text alone would only memorise that text.
-    seen = Counter(word for words in dict.fromkeys(e.words for e in examples) for word in words)
-    known = {word for word, texts in seen.most_common(_MAX_FEATURES) if texts > 1}
-    if not known:
-        return LearnedRouter(version=VERSION, model=model, strategies=[cheapest])
-    vectorizer = DictVectorizer()
-    words = vectorizer.fit_transform({w: 1 for w in each.words if w in known} for each in examples)
-    gains = [[each.correct[s] - each.correct[cheapest] for s in strategies] for each in examples]
-    ridge = Ridge(alpha=_SHRINKAGE).fit(words, gains)
-    prices = [_PRICE_OF_A_CALL * fmean(each.calls[s] for each in examples) for s in strategies]
-    return LearnedRouter(
-        version=VERSION,
-        model=model,
-        strategies=strategies,
-        bias=(ridge.intercept_ - prices).round(5).tolist(),
-        weights=dict(zip(vectorizer.feature_names_, ridge.coef_.T.round(5).tolist(), strict=True)),
-    )
-
-
-def _cross_validated_routes(examples: Sequence[_Example], model: str) -> list[Strategy]:
-    """Route each question by a router that saw neither its text nor its group.
-
-    A group lies in one fold, and so does a text. Mostly these are the same fold. Where texts
-    recur across images, as in POPE, they cannot be, and both folds are left out.
-    """
-    groups = sorted({each.group for each in examples})
-    random.Random(0).shuffle(groups)
-    group_fold = {group: place % _FOLDS for place, group in enumerate(groups)}
-    text_fold = {each.words: group_fold[each.group] for each in examples}
-    folds = [frozenset((group_fold[each.group], text_fold[each.words])) for each in examples]
-    routers = {}
-    for left_out in set(folds):
-        rest = [each for each, own in zip(examples, folds, strict=True) if not own & left_out]
-        routers[left_out] = _fit(rest, model) if rest else None
-    cheapest = next(iter(examples[0].correct))
-    return [
-        router(each.prompt) if (router := routers[own]) else cheapest
-        for each, own in zip(examples, folds, strict=True)
-    ]
-
-
-def _performance(examples: Sequence[_Example], routes: Sequence[Strategy]) -> Performance:
+def _performance(examples: Sequence[Example], routes: Sequence[Strategy]) -> Performance:
     taken = list(zip(examples, routes, strict=True))
     return Performance(
         accuracy=share((each.group, each.correct[route]) for each, route in taken),
@@ -166,13 +102,15 @@ def _performance(examples: Sequence[_Example], routes: Sequence[Strategy]) -> Pe
     )
 
 
-def _changes(examples: Sequence[_Example], routes: Sequence[Strategy], best: Strategy) -> list[int]:
+def _changes(examples: Sequence[Example], routes: Sequence[Strategy], best: Strategy) -> list[int]:
     return [e.correct[route] - e.correct[best] for e, route in zip(examples, routes, strict=True)]
 
 
-def _is_worse(examples: Sequence[_Example], routes: Sequence[Strategy], best: Strategy) -> bool:
+def _is_worse(examples: Sequence[Example], routes: Sequence[Strategy], best: Strategy) -> bool:
     changes = zip((e.group for e in examples), _changes(examples, routes, best), strict=True)
-    return paired_difference(changes).verdict == "worse"
+    # `best` is the luckiest of several, so some would look worse than it by chance alone.
+    rivals = len(examples[0].correct) - 1
+    return paired_difference(changes, comparisons=rivals).verdict == "worse"
 
 
 def _save(router: LearnedRouter, path: Path) -> None:

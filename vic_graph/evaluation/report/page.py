@@ -2,24 +2,27 @@
 
 import base64
 import hashlib
+import io
 import json
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from importlib.resources import files
 from pathlib import Path
 from string import Template
 from typing import Any
 
+from PIL import Image
+
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.comparison import Folder, MethodSummary, RunSummary, Scores
 from vic_graph.evaluation.report import wording
 from vic_graph.evaluation.run_folder import Row, Run
-from vic_graph.images import thumbnail
 
 _SCRIPTS = ("common.js", "plot.js", "summary.js", "question.js", "browser.js", "main.js")
 # Thumbnails that add up to more are made smaller, so that a large run still opens quickly.
-_IMAGE_BYTES = 40_000_000
+_IMAGE_BYTES = 30_000_000
 _THUMBNAIL_SIDE, _SMALLEST_SIDE = 384, 96
 
 
@@ -139,11 +142,15 @@ def _images(runs: Sequence[Run]) -> Iterator[tuple[str, str]]:
     room = _IMAGE_BYTES / max(1, sum(path.stat().st_size for path in paths.values()))
     side = max(_SMALLEST_SIDE, round(_THUMBNAIL_SIDE * math.sqrt(room)))
     for name, path in paths.items():
-        if room >= 1:
-            yield name, base64.b64encode(path.read_bytes()).decode()
-            continue
-        try:
-            smaller = thumbnail(path, side)
-        except VicInputError:
-            continue  # Damaged. The page says that the image is missing.
-        yield name, smaller["base64"]
+        # A damaged thumbnail is left out, and the page says that there is no image.
+        with suppress(OSError):
+            jpeg = path.read_bytes() if room >= 1 else _smaller(path, side)
+            yield name, base64.b64encode(jpeg).decode()
+
+
+def _smaller(path: Path, side: int) -> bytes:
+    file = io.BytesIO()
+    with Image.open(path) as image:
+        image.thumbnail((side, side))
+        image.save(file, "JPEG", quality=60)
+    return file.getvalue()

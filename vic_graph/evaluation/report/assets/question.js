@@ -77,6 +77,8 @@ function questionView(question, methods, position, related, open) {
   const relative = (other) =>
     el("button", { class: "relative", title: other.prompt, onclick: () => open(other) },
       picture(other, `Question ${other.id}`), mark(methods[0], other));
+  const cards = methods.map((method, place) => answerCard(method, question, place === 0));
+  const reasonings = methods.map((method) => reasoning(method, question));
   return el("div", { class: "question" },
     el("div", { class: "asked" },
       el("button", { class: "picture", title: "Enlarge", onclick: zoom },
@@ -89,6 +91,6 @@ function questionView(question, methods, position, related, open) {
         el("div", { class: "related" }, related.slice(0, 12).map(relative)),
       ]),
     el("div", {},
-      methods.map((method, place) => answerCard(method, question, place === 0)),
-      methods.map((method) => reasoning(method, question))));
+      // However many methods there are, the chosen one's plan stays in view.
+      cards.slice(0, 3), reasonings[0], cards.slice(3), reasonings.slice(1)));
 }

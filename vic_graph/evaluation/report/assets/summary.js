@@ -34,12 +34,12 @@ function verdictCard(method, reach, browse) {
     method.label !== method.name && el("div", { class: "muted" }, method.run.label),
     el("h3", {}, sentence),
     el("p", {}, el("strong", {}, points[0]), " accuracy points ",
-      el("span", { class: "muted" }, `${points[1]}, p ${p.startsWith("<") ? p : `= ${p}`}`)),
+      el("span", { class: "muted" }, `95% interval ${points[1]}, p ${p.startsWith("<") ? p : `= ${p}`}`)),
     intervalBar(method.difference, reach),
     el("p", {},
       link(`Fixed ${number(fixed)}`, () => browse({ method, filter: "fixed" })), " and ",
       link(`broke ${number(broke)}`, () => browse({ method, filter: "broken" })),
-      ` of ${number(n)}`, Number.isFinite(times) && `, with ${times.toFixed(1)}× the calls`));
+      ` of ${number(n)}`, Number.isFinite(times) && `, for ${times.toFixed(1)}× the calls`));
 }
 
 function scoreTable(runs) {
