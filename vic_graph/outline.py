@@ -1,6 +1,7 @@
 """Finding the items of a list, in the many ways that models write one."""
 
 import re
+import textwrap
 from collections import Counter
 from typing import NamedTuple
 
@@ -44,7 +45,8 @@ _BOLD_HEADING, _NO_HEADING = 7, 8
 
 def without_thinking(reply: str) -> str:
     """A reply without its `<think>` block, which some servers send half of."""
-    after = reply.rpartition("</think>")[2].strip()
+    # Stripped alone, an indented list's first item would stand further out than the rest.
+    after = textwrap.dedent(reply.rpartition("</think>")[2]).strip()
     return "" if after.startswith("<think>") else after
 
 

@@ -83,9 +83,9 @@ class FakeVisionModel(BaseChatModel):
     ) -> Iterator[ChatGenerationChunk]:
         reply = self._reply(messages)
         for word in re.findall(r"\S+\s*|\s+", reply.text):
-            yield ChatGenerationChunk(message=AIMessageChunk(word))
+            yield ChatGenerationChunk(message=AIMessageChunk(content=word))
         rest = reply.model_dump(exclude={"content", "type", "id"})
-        yield ChatGenerationChunk(message=AIMessageChunk("", chunk_position="last", **rest))
+        yield ChatGenerationChunk(message=AIMessageChunk(content="", chunk_position="last", **rest))
 
     def _reply(self, messages: list[BaseMessage]) -> AIMessage:
         call = FakeCall(messages)

@@ -69,14 +69,15 @@ def test_other_colour_modes_keep_their_colours(mode, format):
 
 
 def test_cmyk_goes_through_its_profile():
-    """The profile is of a press that prints every mix of inks as mid grey."""
+    """The profile is of a press that prints every mix of inks as one green."""
     identity = struct.pack(">9i", *[65536 * (index % 4 == 0) for index in range(9)])
-    ramp, grey = bytes(range(256)), bytes([128] * 3)
-    table = b"mft1\0\0\0\0\4\3\2\0" + identity + ramp * 4 + grey * 16 + ramp * 3
+    ramp, green = bytes(range(256)), bytes([220, 70, 170])
+    table = b"mft1\0\0\0\0\4\3\2\0" + identity + ramp * 4 + green * 16 + ramp * 3
     header = struct.pack(">I4xI12s12x4s88x", 144 + len(table), 2 << 24, b"prtrCMYKLab ", b"acsp")
     profile = header + struct.pack(">I4sII", 1, b"A2B0", 144, len(table)) + table
     image = seen(saved(flag().convert("CMYK"), "JPEG", icc_profile=profile))
-    assert near(image.getpixel((4, 4)), (119, 119, 119))
+    red, green, blue = image.getpixel((4, 4))
+    assert green > max(red, blue) + 50
     assert "icc_profile" not in image.info
 
 

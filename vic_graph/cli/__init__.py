@@ -11,7 +11,8 @@ from typing import NoReturn
 from pydantic import ValidationError
 
 from vic_graph.cli import ask, calibrate, evaluate, plan, report, score
-from vic_graph.errors import VicInputError
+from vic_graph.errors import VicError, VicInputError
+from vic_graph.redaction import redacted, secrets_of
 from vic_graph.terminal import printable
 
 _COMMANDS = {
@@ -46,15 +47,20 @@ def main(argv: Sequence[str] | None = None) -> int:
             return int(args.run(args))
     except KeyboardInterrupt:
         return _fail("stopped.", 130)
+    except BrokenPipeError:  # A reader such as `head` has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except VicInputError as error:
         return _fail(str(error), 2)
+    except VicError as error:
+        return _fail(str(error), 1)
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         return _fail("; ".join(faults), 2)
     except Exception as error:
         if os.environ.get("VIC_DEBUG"):
             raise
-        return _fail(f"{type(error).__name__}: {error}", 1)
+        return _fail(redacted(f"{type(error).__name__}: {error}", secrets_of([])), 1)
 
 
 def _say(message: str) -> None:

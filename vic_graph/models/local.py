@@ -131,7 +131,7 @@ def _chunk(event: Event) -> ChatGenerationChunk:
     if isinstance(event, Exception):
         raise event
     if not isinstance(event, Finished):
-        return ChatGenerationChunk(message=AIMessageChunk(event))
+        return ChatGenerationChunk(message=AIMessageChunk(content=event))
     usage = UsageMetadata(
         input_tokens=event.input_tokens,
         output_tokens=event.output_tokens,
@@ -139,7 +139,7 @@ def _chunk(event: Event) -> ChatGenerationChunk:
         input_token_details={"cache_read": event.cached_tokens},
     )
     last = AIMessageChunk(
-        "",
+        content="",
         usage_metadata=usage,
         response_metadata={"finish_reason": event.reason},
         chunk_position="last",

@@ -44,8 +44,8 @@ def resolve_model(model: BaseChatModel | str) -> BaseChatModel:
     spec = f"google_genai:{model}" if model.startswith("gemini-") else model
     spec = f"openai:{spec}" if spec.startswith("gpt-") else spec
     provider, colon, name = spec.partition(":")
-    if colon and not name.strip():
-        raise VicInputError(f"The model {model!r} has no name after the colon. {_examples()}")
+    if not (name if colon else spec).strip():
+        raise VicInputError(f"Unknown model {model!r}: it has no name. {_examples()}")
     if provider == "local":
         return LocalVisionModel.from_name(name)
 
@@ -90,7 +90,8 @@ def _options(provider: str) -> dict[str, Any]:
             # vLLM, llama.cpp and Ollama need no key, but the SDK insists on one.
             return options | {"api_key": "none"}
     else:
-        options |= {"max_retries": ATTEMPTS}  # Gemini's SDK counts the first attempt too.
+        # Gemini's SDK counts the first attempt too, and LangChain would send a temperature.
+        options |= {"max_retries": ATTEMPTS, "temperature": None}
         if os.environ.get("GOOGLE_GENAI_USE_VERTEXAI"):
             return options
     if not _has_key(provider):

@@ -19,6 +19,7 @@ from vic_graph.models.calls import Reply, Request
 from vic_graph.models.names import model_name
 
 _FORMAT = "1"
+_TRANSPORT_FIELDS = ("max_retries", "request_timeout", "timeout")
 
 
 class RecentCache(BaseCache[Any]):
@@ -64,7 +65,8 @@ class Memory:
     def __init__(self, planner: BaseChatModel, cache: BaseCache[Any] | None) -> None:
         self.cache = RecentCache() if cache is None else cache
         # LangChain's own cache key for a model: its address and sampling settings, but no key.
-        self._planner = [model_name(planner), planner._get_llm_string()]
+        replying_alike = planner.model_copy(update=dict.fromkeys(_TRANSPORT_FIELDS))
+        self._planner = [model_name(planner), replying_alike._get_llm_string()]
         self._flights: dict[object, Future[Reply | None]] = {}
         self._lock = threading.Lock()
 

@@ -15,13 +15,13 @@ from vic_graph.evaluation.run_setup import Setup, fingerprint, sampling
 from vic_graph.evaluation.run_writer import open_run
 from vic_graph.evaluation.runner.budget import Budget
 from vic_graph.evaluation.runner.examiner import Examiner, Todo
-from vic_graph.evaluation.runner.failures import secrets_of
 from vic_graph.evaluation.runner.methods import choose_methods
 from vic_graph.evaluation.runner.progress import show_progress
 from vic_graph.evaluation.runner.targets import AgentServer, LocalGraph
 from vic_graph.evaluation.runner.workers import spread_equal_prompts, work_through
 from vic_graph.evaluation.scoring import summarize
 from vic_graph.models import model_name, resolve_model
+from vic_graph.redaction import secrets_of
 from vic_graph.settings import VicSettings
 
 MAX_CONCURRENCY = 1000

@@ -14,10 +14,11 @@ from vic_graph.errors import VicError, VicInputError
 from vic_graph.evaluation.run_folder import PLANS
 from vic_graph.evaluation.run_writer import RunWriter
 from vic_graph.evaluation.runner.budget import Budget
-from vic_graph.evaluation.runner.failures import ServerError, describe, secrets_of
+from vic_graph.evaluation.runner.failures import ServerError, describe
 from vic_graph.evaluation.runner.methods import most_calls
 from vic_graph.graph import create_vic_graph
 from vic_graph.models import model_name, resolve_models
+from vic_graph.redaction import secrets_of
 from vic_graph.router import LearnedRouter, load_router
 from vic_graph.settings import VicSettings
 

@@ -119,7 +119,7 @@ class BatchedEngine:
             cache.update(keys[None], values[None], layer)
         output = self._model.model.text_model(inputs_embeds=embedded, cache=cache, use_cache=True)
         halves = [half for layer in cache.layers for half in (layer.keys, layer.values)]
-        return output.last_hidden_state, torch.cat(halves).unflatten(0, (-1, 2))
+        return output.last_hidden_state, torch.unflatten(torch.cat(halves), 0, (-1, 2))
 
     def _encoded(self, source: str, tiles: int) -> _Encoded:
         key = f"{tiles}:{hashlib.sha256(source.encode()).hexdigest()}"

@@ -1,0 +1,91 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+from tests.support.provider import Reply
+from vic_graph.cli import main
+
+
+@pytest.fixture(autouse=True)
+def _chart(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Image.new("RGB", (32, 32), "red").save("chart.png")
+
+
+def test_ask_shows_each_stage_and_prints_the_answer(provider, capsys):
+    assert main(["ask", "chart.png", "Is it red?"]) == 0
+    out, err = capsys.readouterr()
+    assert out == "Yes.\n"
+    assert err.splitlines()[:-1] == [
+        "Model    openai:gpt-5.4-mini",
+        "Plan     1. Find the objects.",
+        "         2. Compare them.",
+        "Format   Answer in one word.",
+        "Findings 1. There are two.",
+        "         2. The left one is larger.",
+    ]
+    assert err.splitlines()[-1].startswith("Cost     3 calls, 300 tokens in, 21 out")
+
+
+def test_ask_takes_its_flags(provider, capsys):
+    flags = "--strategy mutual --extraction multi --no-reflect --json --model openai:a --planner"
+    assert main(["ask", "chart.png", "chart.png", "Same?", *flags.split(), "gemini-b"]) == 0
+    trace = json.loads(capsys.readouterr().out)["trace"]
+    assert {call["node"]: call["model"] for call in trace["calls"]} == {
+        "plan": "google_genai:gemini-b",
+        **dict.fromkeys(["cot", "extract_step", "reflect_answer", "reconcile"], "openai:a"),
+    }
+    assert len(provider.requests[-1].images) == 2
+
+
+def test_plan_needs_no_image(provider, capsys):
+    assert main(["plan", "Is it red?"]) == 0
+    assert capsys.readouterr().out.splitlines()[-1] == "3. Answer in one word."
+    assert main(["plan", "Is it red?", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["steps"] == ["Find the objects.", "Compare them."]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["ask", "missing.png", "Red?"], "missing.png"),
+        (["ask", "chart.png", " "], "question is empty"),
+        (["ask", "chart.png", ""], "question is empty"),
+        (["ask", "chart.png"], "required"),
+        (["ask", "chart.png", "Red?", "--strategy", "best"], "choose from"),
+        (["ask", "chart.png", "Red?", "--model", "nonsense"], "provider:name"),
+        (["ask", "chart.png", "Red?", "--model", "gemini-x"], "GOOGLE_API_KEY"),
+        (["ask", "chart.png", "Red?", "--router", "missing.json"], "missing.json"),
+        (["plan", ""], "question is empty"),
+    ],
+)
+def test_bad_input_gets_one_line_before_any_call(provider, monkeypatch, capsys, arguments, message):
+    monkeypatch.delenv("GOOGLE_API_KEY")
+    with pytest.raises(SystemExit, match="2"):
+        sys.exit(main(arguments))
+    out, err = capsys.readouterr()
+    assert (out, len(err.splitlines()), provider.requests) == ("", 1, [])
+    assert message in err
+
+
+def test_a_failed_run_exits_1(provider, capsys):
+    provider.respond = lambda _: Reply(status=401)
+    assert main(["ask", "chart.png", "Red?"]) == 1
+    out, err = capsys.readouterr()
+    assert out == ""
+    assert "401" in err.splitlines()[-1]
+
+
+def test_model_text_cannot_drive_the_terminal(provider, capsys):
+    provider.respond = lambda _: "1. \x1b[2JLook.\n2. \x1b]0;title\x07"
+    assert main(["ask", "chart.png", "Red?"]) == 0
+    assert not {"\x1b", "\x07"} & set("".join(capsys.readouterr()))
+
+
+def test_help_loads_no_provider_torch_or_data_library():
+    heavy = {"openai", "google.genai", "torch", "transformers", "numpy", "pyarrow", "sklearn"}
+    script = f"import sys, vic_graph.cli; print(sorted({heavy} & set(sys.modules)))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
