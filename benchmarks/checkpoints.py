@@ -1,15 +1,13 @@
 """The size of the SQLite file that one run with a 1 MB image leaves."""
 
-import io
-import random
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, MessagesState, StateGraph
-from PIL import Image
 
+from benchmarks.support import MEGABYTE_SIDE, noise
 from vic_graph import VicSettings, create_vic_graph, load_image
 from vic_graph.testing import FakeVisionModel
 
@@ -17,9 +15,7 @@ HOSTS = ("question and images", "messages", "messages, under a parent")
 
 
 def megabytes(host: str, steps: int) -> float:
-    file = io.BytesIO()
-    Image.frombytes("RGB", (577, 577), random.Random(0).randbytes(577 * 577 * 3)).save(file, "PNG")
-    image, question = load_image(file.getvalue()), "How many dots?"
+    image, question = load_image(noise(0, MEGABYTE_SIDE)), "How many dots?"
     inputs: Any = {"question": question, "images": [image]}
     if host != "question and images":
         inputs = {"messages": [("user", [image, {"type": "text", "text": question}])]}

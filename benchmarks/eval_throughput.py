@@ -55,9 +55,6 @@ class Handler(BaseHTTPRequestHandler):
 
 
 def main() -> None:
-    if "VIC_DATA" not in os.environ:
-        print("eval throughput: skipped, as VIC_DATA is not set")
-        return
     data = Path(os.environ["VIC_DATA"]) / "mmvp"
     # This process is the server, so that it shares no interpreter lock with the command.
     with SlowProvider() as server, tempfile.TemporaryDirectory() as out:

@@ -1,0 +1,26 @@
+"""Run the speed benchmarks, or those that are named, each in a process of its own.
+
+python -m benchmarks [NAME ...]
+"""
+
+import os
+import subprocess
+import sys
+
+SPEED = ("startup", "overhead", "images", "concurrency", "scaling", "eval_throughput", "embedded")
+NEED_DATA = ("eval_throughput", "embedded")
+
+
+def main() -> int:
+    failed = False
+    for name in sys.argv[1:] or SPEED:
+        print(f"\n# {name}", flush=True)
+        if name in NEED_DATA and not os.environ.get("VIC_DATA"):
+            print("Skipped: set VIC_DATA to the folder that holds mmvp/.")
+        else:
+            failed |= bool(subprocess.call([sys.executable, "-m", f"benchmarks.{name}"]))
+    return failed
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,87 @@
+"""VIC on the embedded model, against the same prompts through transformers' `generate` one by one.
+
+Needs VIC_DATA, the folder that holds mmvp/. Loading the weights is timed on neither side.
+"""
+
+import os
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.outputs import ChatResult
+
+from benchmarks.support import peak_megabytes
+from vic_graph import create_vic_graph
+from vic_graph.evaluation.benchmarks import load_questions, sample
+from vic_graph.models import EMBEDDED_MODEL, LocalVisionModel
+from vic_graph.models.embedded.weights import Weights, load_weights, open_image
+
+QUESTIONS = 32
+MODEL_ID = EMBEDDED_MODEL.removeprefix("local:")
+
+
+class Made(NamedTuple):
+    messages: list[Any]
+    max_tokens: int
+    reply: str
+
+
+MADE: list[Made] = []
+
+
+class RecordedModel(LocalVisionModel):
+    def _generate(self, messages: list[Any], *args: Any, **kwargs: Any) -> ChatResult:
+        result = super()._generate(messages, *args, **kwargs)
+        limit = kwargs.get("max_tokens", self.max_tokens)
+        MADE.append(Made(messages, limit, result.generations[0].text))
+        return result
+
+
+def run_vic(model: BaseChatModel | str) -> tuple[float, list[dict[str, Any]]]:
+    """The seconds that the questions take when all are sent at once, and their outputs."""
+    data = Path(os.environ["VIC_DATA"]) / "mmvp"
+    inputs: list[Any] = [
+        {"question": question.prompt, "images": [question.picture.read()]}
+        for question in sample(load_questions("mmvp", data, need_images=True), QUESTIONS, seed=0)
+    ]
+    graph = create_vic_graph(model)
+    started = time.perf_counter()
+    outputs = graph.batch(inputs, {"max_concurrency": QUESTIONS})
+    return time.perf_counter() - started, outputs
+
+
+def generate(weights: Weights, call: Made) -> str:
+    text, images = weights.prompt(call.messages)
+    inputs = weights.processor(
+        text=text, images=[*map(open_image, images)] or None, return_tensors="pt", **ONE_TILE
+    ).to(weights.model.device, weights.model.dtype)
+    tokens = weights.model.generate(**inputs, do_sample=False, max_new_tokens=call.max_tokens)
+    return weights.decode(tokens[0, inputs["input_ids"].shape[1] :].tolist()).lstrip()
+
+
+ONE_TILE = {"do_image_splitting": False, "size": {"longest_edge": 512}}
+
+
+def main() -> None:
+    model = RecordedModel(model_id=MODEL_ID, tiles=1)
+    model.invoke("Hello.", max_tokens=1)
+    warm_up = MADE.pop()
+    ours, _ = run_vic(model)
+    print(f"{len(MADE)} calls: {ours:.1f} s, {peak_megabytes():,.0f} MB at the peak", flush=True)
+
+    weights = load_weights(MODEL_ID)
+    generate(weights, warm_up)
+    started = time.perf_counter()
+    same = [generate(weights, call) == call.reply for call in MADE]
+    plain = time.perf_counter() - started
+    print(f"generate, one at a time: {plain:.1f} s, {plain / ours:.2f}x as long")
+    answers = [agrees for agrees, call in zip(same, MADE, strict=True) if "Findings" in str(call)]
+    print(
+        f"same reply: {sum(same)} of {len(same)} calls, {sum(answers)} of {len(answers)} answers "
+        f"({weights.model.dtype})"
+    )
+
+
+if __name__ == "__main__":
+    main()
