@@ -89,3 +89,10 @@ def test_help_loads_no_provider_torch_or_data_library():
     heavy = {"openai", "google.genai", "torch", "transformers", "numpy", "pyarrow", "sklearn"}
     script = f"import sys, vic_graph.cli; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+def test_a_key_that_an_error_quotes_is_not_shown(provider, monkeypatch, capsys):
+    monkeypatch.setenv("OPENAI_API_KEY", "loopback")  # The provider's errors hold this word.
+    provider.respond = lambda _: Reply(status=401)
+    assert main(["ask", "chart.png", "Red?"]) == 1
+    assert "Error 401 from [hidden]" in capsys.readouterr().err
