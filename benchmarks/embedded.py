@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.outputs import ChatResult
+from langchain_core.runnables import ensure_config
 
 from benchmarks.support import peak_megabytes
 from vic_graph import create_vic_graph
@@ -18,6 +19,7 @@ from vic_graph.models import EMBEDDED_MODEL, LocalVisionModel
 from vic_graph.models.embedded.weights import Weights, load_weights, open_image
 
 QUESTIONS = 32
+ONE_TILE = {"do_image_splitting": False, "size": {"longest_edge": 512}}
 MODEL_ID = EMBEDDED_MODEL.removeprefix("local:")
 
 
@@ -25,6 +27,7 @@ class Made(NamedTuple):
     messages: list[Any]
     max_tokens: int
     reply: str
+    node: str | None
 
 
 MADE: list[Made] = []
@@ -34,7 +37,8 @@ class RecordedModel(LocalVisionModel):
     def _generate(self, messages: list[Any], *args: Any, **kwargs: Any) -> ChatResult:
         result = super()._generate(messages, *args, **kwargs)
         limit = kwargs.get("max_tokens", self.max_tokens)
-        MADE.append(Made(messages, limit, result.generations[0].text))
+        node = ensure_config()["metadata"].get("langgraph_node")
+        MADE.append(Made(messages, limit, result.generations[0].text, node))
         return result
 
 
@@ -60,9 +64,6 @@ def generate(weights: Weights, call: Made) -> str:
     return weights.decode(tokens[0, inputs["input_ids"].shape[1] :].tolist()).lstrip()
 
 
-ONE_TILE = {"do_image_splitting": False, "size": {"longest_edge": 512}}
-
-
 def main() -> None:
     model = RecordedModel(model_id=MODEL_ID, tiles=1)
     model.invoke("Hello.", max_tokens=1)
@@ -76,7 +77,7 @@ def main() -> None:
     same = [generate(weights, call) == call.reply for call in MADE]
     plain = time.perf_counter() - started
     print(f"generate, one at a time: {plain:.1f} s, {plain / ours:.2f}x as long")
-    answers = [agrees for agrees, call in zip(same, MADE, strict=True) if "Findings" in str(call)]
+    answers = [same[at] for at, call in enumerate(MADE) if call.node == "reflect_answer"]
     print(
         f"same reply: {sum(same)} of {len(same)} calls, {sum(answers)} of {len(answers)} answers "
         f"({weights.model.dtype})"

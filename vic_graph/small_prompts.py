@@ -4,43 +4,88 @@ Tuned on SmolVLM-500M; see docs/results.md. Larger models get none of this.
 """
 
 PROMPTS = {
-    "plan_prompt": "Do not answer the question. List what to look at in the image.",
-    "route_prompt": "Sort the question. Reply with one word: vic, cot or direct.",
+    "plan_prompt": "Write two questions to check first.",
+    "route_prompt": "Do not answer. Name the method: vic, cot or direct.",
     "extract_prompt": "Answer each question about the image.",
     "extract_step_prompt": "",
-    "reflect_prompt": "Check the image again.",
+    # Told that its findings may be wrong, it drifts towards "no".
+    "reflect_prompt": "Use the image too.",
     "answer_prompt": "",
-    "cot_prompt": "Describe what you see step by step, then give the answer.",
-    "reconcile_prompt": "Check the image again.",
+    "cot_prompt": "Think step by step, then give the final answer.",
+    "reconcile_prompt": "Use the image too.",
 }
 
-# Such a model follows worked examples where it would ignore instructions.
+# Such a model follows worked examples where it would ignore instructions. Several ask whether a
+# thing is there: with fewer, it plans "Where is the lamp?", and then sees one.
 EXAMPLES = {
     "plan": [
         (
-            "Is there a lamp in the image?",
-            "1. What objects are in the image?\n2. Is a lamp visible?",
+            "Is the red tower taller than the blue tower? Answer yes or no.",
+            "1. How tall is the red tower?\n2. How tall is the blue tower?",
+        ),
+        (
+            "Is there a lamp in the image? Answer yes or no.",
+            "1. What objects are in the image?\n2. Can you see a lamp?",
+        ),
+        (
+            "Is the gate open or closed? A. Open B. Closed Answer with the option's letter.",
+            "1. What does the gate look like?\n2. What state is the gate in?",
+        ),
+        (
+            "According to the chart, did sales peak in May? Reply in one word.",
+            "1. What does the chart show?\n2. In which month are sales highest?",
+        ),
+        (
+            "Is there an oar in the picture?",
+            "1. What objects are in the image?\n2. Can you see an oar?",
+        ),
+        (
+            "How many boats are in the harbour? A. 3 B. 4",
+            "1. What is in the harbour?\n2. How many boats can you count?",
+        ),
+        (
+            "Is the cyclist riding towards the camera? A. Yes B. No "
+            "Answer with the option's letter.",
+            "1. What is the cyclist doing?\n2. Which way is the cyclist facing?",
+        ),
+        (
+            "Is there a fire truck in the image? Answer yes or no.",
+            "1. What objects are in the image?\n2. Can you see a fire truck?",
+        ),
+        (
+            "Is there a guitar in the image? Answer yes or no.",
+            "1. What objects are in the image?\n2. Can you see a guitar?",
         ),
     ],
     "route": [
-        ("How many boats are in the harbour?", "vic"),
-        ("Which year has the highest sales in the table?", "cot"),
-        ("Is there a lamp in the image?", "vic"),
-        ("Describe this picture.", "direct"),
-        ("Find x.", "cot"),
-        ("Is the upper line longer than the lower line?", "vic"),
+        (
+            "How many boats are in the harbour? A. 3 B. 4 Answer with the option's letter.",
+            "Method: vic",
+        ),
+        ("Does the table show a rise in May? Answer yes or no.", "Method: cot"),
+        ("Is there a lamp in the image? Answer yes or no.", "Method: vic"),
+        ("Describe this picture.", "Method: direct"),
+        ("Is angle x larger than 40 degrees? Please answer yes or no.", "Method: cot"),
+        ("What does the sign say?", "Method: direct"),
+        ("Find x.", "Method: cot"),
+        ("Is the upper line longer than the lower line? Answer yes or no.", "Method: vic"),
     ],
 }
 
 # Left alone, it often repeats itself without end.
 MAX_TOKENS = {
-    "plan": 64,
-    "route": 4,
-    "extract": 96,
-    "extract_step": 48,
-    "extract_parallel": 48,
+    "plan": 48,
+    "route": 6,
+    "extract": 48,
+    "extract_step": 40,
+    "extract_parallel": 40,
     "reflect_answer": 160,
     "direct": 160,
     "cot": 160,
     "reconcile": 160,
 }
+
+
+def quoted(question: str, instruction: str) -> str:
+    """The instruction comes last, since such a model obeys whatever it read last."""
+    return f'"{" ".join(question.split())}"\n{instruction}'

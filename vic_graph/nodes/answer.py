@@ -6,6 +6,7 @@ from vic_graph.models.calls import Reply
 from vic_graph.nodes.stage import Stage, Update, report
 from vic_graph.nodes.voice import Voice, section, settings_of
 from vic_graph.outline import without_thinking
+from vic_graph.prompts import GENERAL_FORMAT
 from vic_graph.state import Turn
 from vic_graph.trace import Trace
 
@@ -15,7 +16,7 @@ def reflect_answer(state: Turn, *, model: BaseChatModel) -> Stage:
     voice, final = Voice("reflect_answer", model, state), state["path"] != "mutual"
     reply = yield voice.looking(
         _conversation(state),
-        _findings(state),
+        _findings(state, voice),
         voice.prompt("reflect_prompt") if settings_of(state).reflect else "",
         *_question(state, voice, voice.prompt("answer_prompt")),
         final=final,
@@ -47,7 +48,7 @@ def reconcile(state: Turn, *, model: BaseChatModel) -> Stage:
     answers = {path: without_thinking(answer) for path, answer in state["candidates"].items()}
     reply = yield voice.looking(
         _conversation(state),
-        section("First attempt", [_findings(state), f"Answer: {answers['vic']}"]),
+        section("First attempt", [_findings(state, voice), f"Answer: {answers['vic']}"]),
         section("Second attempt", [answers["cot"]]),
         *_question(state, voice, voice.prompt("reconcile_prompt")),
         final=True,
@@ -59,16 +60,23 @@ def _conversation(state: Turn) -> str:
     return section("Conversation so far", state["recent_turns"])
 
 
-def _findings(state: Turn) -> str:
+def _findings(state: Turn, voice: Voice) -> str:
+    """A very small model gets plain prose, where a finding such as "No." needs its step."""
     steps, findings = state["steps"], state["rationales"]
     if len(steps) != len(findings):
-        return section("Findings", findings)
-    pairs = enumerate(zip(steps, findings, strict=True), 1)
-    return section("Findings", [f"{n}. {step}\n{finding}" for n, (step, finding) in pairs])
+        return " ".join([*steps, *findings]) if voice.small else section("Findings", findings)
+    pairs = zip(steps, findings, strict=True)
+    if voice.small:
+        return "\n".join(map(" ".join, pairs))
+    numbered = [f"{n}. {step}\n{finding}" for n, (step, finding) in enumerate(pairs, 1)]
+    return section("Findings", numbered)
 
 
 def _question(state: Turn, voice: Voice, instruction: str) -> list[str]:
-    return [f"Question: {state['asked']}", instruction, f"Format: {state['answer_format']}"]
+    asked, answer_format = state["asked"], state["answer_format"]
+    if voice.small:
+        return [instruction, asked, "" if answer_format == GENERAL_FORMAT else answer_format]
+    return [f"Question: {asked}", instruction, f"Format: {answer_format}"]
 
 
 def _propose(state: Turn, path: str, reply: Reply) -> Update:

@@ -54,10 +54,14 @@ class Voice:
         """A call with no image."""
         field = f"{self.node}_prompt"
         instructions = self.prompt(field)
-        messages: list[BaseMessage] = [SystemMessage(instructions)] if instructions else []
+        messages: list[BaseMessage] = []
         if instructions == small_prompts.PROMPTS[field]:
             for question, reply in small_prompts.EXAMPLES[self.node]:
-                messages += [HumanMessage(question), AIMessage(reply)]
+                asked = small_prompts.quoted(question, instructions)
+                messages += [HumanMessage(asked), AIMessage(reply)]
+            text = small_prompts.quoted(text, instructions)
+        elif instructions:
+            messages.append(SystemMessage(instructions))
         return self._request([*messages, HumanMessage(text)])
 
     def looking(self, *parts: str, final: bool = False) -> Request:
