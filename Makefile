@@ -22,7 +22,7 @@ bench: .venv/dev.installed
 	$(BIN)/python -m benchmarks $(ARGS)
 
 notebooks: .venv/dev.installed
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m notebooks.refresh
+	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter execute --inplace notebooks/*.ipynb
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'

@@ -3,7 +3,6 @@
 import argparse
 import io
 import random
-import resource
 import sys
 import tempfile
 import time
@@ -17,6 +16,7 @@ from langchain_core.messages import BaseMessage
 from langchain_openai import ChatOpenAI
 from PIL import Image
 
+from benchmarks.support import peak_megabytes
 from vic_graph.evaluation import evaluate
 from vic_graph.evaluation.report import print_table
 
@@ -48,11 +48,6 @@ def write_table(folder: Path, questions: int) -> Path:
         lines.append(f"{name},Is there a thing of kind {number}?,{('yes', 'no')[number % 2]}")
     (folder / "questions.csv").write_text("\n".join(lines))
     return folder / "questions.csv"
-
-
-def peak_megabytes() -> float:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / 1e6 if sys.platform == "darwin" else peak * 1024 / 1e6
 
 
 def main(argv: Sequence[str] = ()) -> None:
