@@ -7,12 +7,12 @@ import base64
 import io
 import multiprocessing
 import random
-import resource
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+
+from benchmarks.support import peak_megabytes
 
 QUESTIONS = 30_000
 IMAGE_BYTES = 60_000
@@ -55,10 +55,8 @@ def load(file: Path) -> None:
     questions = load_questions("pope", file, need_images=True)
     seconds = time.process_time() - start
     assert all(question.picture and question.picture.read() for question in questions)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
     size = file.stat().st_size / 1e9
-    print(f"{file.suffix:<9}{size:.1f} GB: peak {megabytes:.0f} MB, {seconds:.0f} s of CPU")
+    print(f"{file.suffix:<9}{size:.1f} GB: peak {peak_megabytes():.0f} MB, {seconds:.0f} s of CPU")
 
 
 def main() -> None:

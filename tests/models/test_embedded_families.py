@@ -10,7 +10,12 @@ from vic_graph.models import resolve_model
 transformers = pytest.importorskip("transformers")
 tokenizers = pytest.importorskip("tokenizers")
 
-WORDS = ["<unk>", "<end>", "<image>", *"is it red or blue one two three four five six".split()]
+WORDS = [
+    "<unk>",
+    "<end>",
+    "<image>",
+    *["is", "it", "red", "or", "blue", "one", "two", "three", "four", "five", "six"],
+]
 TEMPLATE = (
     "{% for message in messages %}{% for part in message.content %}"
     "{{ part.text or '<image>' }} {% endfor %}{% endfor %}"
