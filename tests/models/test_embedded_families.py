@@ -10,12 +10,7 @@ from vic_graph.models import resolve_model
 transformers = pytest.importorskip("transformers")
 tokenizers = pytest.importorskip("tokenizers")
 
-WORDS = [
-    "<unk>",
-    "<end>",
-    "<image>",
-    *["is", "it", "red", "or", "blue", "one", "two", "three", "four", "five", "six"],
-]
+WORDS = ["<unk>", "<end>", "<image>", "is", "it", "red", "or", "blue", "one", "two", "three"]
 TEMPLATE = (
     "{% for message in messages %}{% for part in message.content %}"
     "{{ part.text or '<image>' }} {% endfor %}{% endfor %}"
