@@ -4,9 +4,11 @@ import io
 import random
 import time
 from collections.abc import Callable
+from statistics import median
 
 from PIL import ExifTags, Image
 
+from benchmarks.support import ratio
 from vic_graph.images import prepare_images
 
 MAX_SIDE = 2048
@@ -50,8 +52,9 @@ def main() -> None:
     }
     for name, data in cases.items():
         rounds = [(cpu_ms(with_vic, data), cpu_ms(with_pillow, data)) for _ in range(ROUNDS)]
-        ours, baseline = map(min, zip(*rounds, strict=True))
-        print(f"{name:28} {ours:7.2f} ms  Pillow {baseline:7.2f} ms  {ours / baseline:.2f}x")
+        ours, baseline = zip(*rounds, strict=True)
+        times = f"{median(ours):7.2f} ms  Pillow {median(baseline):7.2f} ms"
+        print(f"{name:28} {times}  {ratio(ours, baseline):.2f}x")
 
 
 if __name__ == "__main__":

@@ -1,17 +1,18 @@
 """CPU time a question on a fake model, against a bare LangGraph that makes the same three calls."""
 
 import time
+from statistics import median
 from typing import Any, TypedDict
 
 from langchain_core.messages import HumanMessage, SystemMessage
 from langgraph.graph import START, StateGraph
 
-from benchmarks.support import noise
+from benchmarks.support import noise, ratio
 from vic_graph import create_vic_graph, load_image, prompts
 from vic_graph.testing import FakeVisionModel
 
-QUESTIONS = 100
-ROUNDS = 7
+QUESTIONS = 40
+ROUNDS = 15
 SIDES = (224, 577)
 
 
@@ -61,9 +62,10 @@ def main() -> None:
                 for n in range(first, first + QUESTIONS)
             ]
             rounds.append((cpu_ms(create_vic_graph, inputs), cpu_ms(bare_graph, inputs)))
-        ours, bare = map(min, zip(*rounds, strict=True))
+        ours, bare = zip(*rounds, strict=True)
         size = f"{len(noise(0, side)) / 1000:,.0f} kB PNG"
-        print(f"{size:14} {ours:.2f} ms  bare graph {bare:.2f} ms  {ours / bare:.2f}x")
+        times = f"{median(ours):.2f} ms  bare graph {median(bare):.2f} ms"
+        print(f"{size:14} {times}  {ratio(ours, bare):.2f}x")
 
 
 if __name__ == "__main__":

@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from langgraph.checkpoint.memory import InMemorySaver
 
-from benchmarks.support import noise
+from benchmarks.support import noise, ratio
 from vic_graph import create_vic_graph
 from vic_graph.testing import FakeVisionModel
 
-ROUNDS = 3
+ROUNDS = 5
 IMAGES = [noise(seed, 224) for seed in range(10)]
 
 
@@ -50,11 +50,12 @@ def peak_bytes(work: Callable[[int], None], size: int) -> int:
 def main() -> None:
     for work, usual in ((questions, 30), (images, 1), (turns, 10)):
         sizes = (usual, usual * 10)
-        fast, slow = (min(cpu_seconds(work, size) for _ in range(ROUNDS)) for size in sizes)
+        rounds = [[cpu_seconds(work, size) for size in sizes] for _ in range(ROUNDS)]
+        fast, slow = zip(*rounds, strict=True)
         small, large = (peak_bytes(work, size) for size in sizes)
         print(
             f"{work.__name__:10} {sizes[0]:3} to {sizes[1]:3}:"
-            f"  time {slow / fast:.1f}x  memory {large / small:.1f}x"
+            f"  time {ratio(slow, fast):.1f}x  memory {large / small:.1f}x"
         )
 
 

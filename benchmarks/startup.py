@@ -4,6 +4,9 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import median
+
+from benchmarks.support import ratio
 
 ROUNDS = 9
 COMMANDS = {
@@ -21,9 +24,9 @@ def seconds(command: list[str]) -> float:
 
 def main() -> None:
     rounds = [[*map(seconds, COMMANDS.values())] for _ in range(ROUNDS)]
-    best = [*map(min, zip(*rounds, strict=True))]
-    for name, taken in zip(COMMANDS, best, strict=True):
-        print(f"{name:24} {taken:.3f} s  {taken / best[0]:.2f}x")
+    times = list(zip(*rounds, strict=True))
+    for name, taken in zip(COMMANDS, times, strict=True):
+        print(f"{name:24} {median(taken):.3f} s  {ratio(taken, times[0]):.2f}x")
 
 
 if __name__ == "__main__":
