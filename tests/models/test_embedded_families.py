@@ -38,13 +38,16 @@ def llava(tmp_path_factory):
     )
     transformers.set_seed(0)
     config = transformers.LlavaConfig(
-        transformers.CLIPVisionConfig(image_size=16, patch_size=8, num_hidden_layers=2, **TINY),
-        transformers.LlamaConfig(
+        vision_config=transformers.CLIPVisionConfig(
+            image_size=16, patch_size=8, num_hidden_layers=2, **TINY
+        ),
+        text_config=transformers.LlamaConfig(
             vocab_size=len(WORDS), num_hidden_layers=1, eos_token_id=1, **TINY
         ),
         image_token_index=2,
     )
     model, folder = transformers.LlavaForConditionalGeneration(config), tmp_path_factory.mktemp("m")
+    model.lm_head.weight.data[:3] = 0  # So that it says words, and not markers.
     model.save_pretrained(folder)
     processor.save_pretrained(folder)
     return folder, model, processor
