@@ -62,6 +62,12 @@ def test_a_run_that_has_barely_started_can_be_reported(tmp_path, printed):
     assert "unfinished, with 79 results to come" in printed(folder)
 
 
+@pytest.mark.parametrize(("model", "warned"), [("local:tiny", True), ("openai:eyes", False)])
+def test_an_embedded_models_seconds_come_with_a_caution(tmp_path, printed, model, warned):
+    out = printed(write_run(tmp_path, QUESTIONS, rows("direct", range(40)), model=model))
+    assert ("seconds include waiting" in " ".join(out.split())) == warned
+
+
 def test_a_method_pays_for_a_plan_once_for_each_text_whoever_made_it(tmp_path):
     asked = [question(n, prompt=f"Text {n // 2}?") for n in range(4)]
     plan, look = call("plan", tokens=(40, 8), seconds=4), call("extract")

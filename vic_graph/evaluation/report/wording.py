@@ -81,6 +81,11 @@ def cautions(summary: RunSummary) -> list[str]:
     scored = [method.scores.metrics["accuracy"].value for method in methods if method.answered]
     if scored and max(scored) <= summary.baseline.metrics["accuracy"].value:
         said.append("No method is more accurate than always giving the commonest answer.")
+    if summary.run.model.startswith("local:"):
+        said.append(
+            "On an embedded model, compare calls and tokens: seconds include waiting for other "
+            "questions, and the first method to see an image encodes it for all."
+        )
     return said
 
 
