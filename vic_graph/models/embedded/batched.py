@@ -51,7 +51,7 @@ class BatchedEngine:
 
     @torch.inference_mode()
     def start(self, job: Job) -> None:
-        """Read one prompt. Padding several into a batch would only add work."""
+        """Read one prompt, alone, so that a bad one fails no other."""
         text, sources = self._weights.prompt(job.messages)
         images = [self._encoded(source, job.tiles) for source in sources]
         first, *rest = text.split(self._weights.processor.image_token)
@@ -64,12 +64,14 @@ class BatchedEngine:
         split = self._opening_length(tokens)
         key = (tuple(tokens[:split]), *(image.key for image in images))
         opening = self._openings.get(key)
-        job.cached_tokens = 0 if opening is None else split
-        if opening is None and split:
-            _, opening = self._read(tokens[:split], None, [image.features for image in images])
-            if opening.nbytes <= _OPENING_BYTES:
-                self._openings[key] = opening
-        hidden, state = self._read(tokens[split:], opening, [])
+        if opening is None:
+            hidden, state = self._read(tokens, None, [image.features for image in images])
+            opening = state[..., :split, :]
+            if 0 < opening.nbytes <= _OPENING_BYTES:
+                self._openings[key] = opening.clone()
+        else:
+            job.cached_tokens = split
+            hidden, state = self._read(tokens[split:], opening, [])
         self._choose([job], hidden)
         if not job.abandoned:
             self._slots.add(state)
