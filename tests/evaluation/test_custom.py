@@ -197,3 +197,10 @@ def test_any_question_survives_any_separator(texts, delimiter):
         )
         questions = load_questions("custom", file, need_images=False)
     assert [q.prompt for q in questions] == [f"{text}\nAnswer yes or no." for text in texts]
+
+
+@pytest.mark.parametrize("spelling", ["CAFÉ", "café.", "cafe\u0301", "\uff43afé"])
+def test_spellings_of_a_category_are_one_category(load, spelling):
+    rows = [("pics/a.png", "Is it open?", "yes", name) for name in ("café", spelling)]
+    questions = load(table(("image", "question", "answer", "category"), *rows))
+    assert [question.categories for question in questions] == [("café",), ("café",)]

@@ -1,6 +1,7 @@
 """The user's own table of image, question and answer."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
@@ -30,7 +31,8 @@ def _rows(data: Path) -> Iterator[Row]:
     spellings: dict[str, str] = {}
     for position, row in enumerate(rows_in(data, *_TABLES), 1):
         category = row.get("category")
-        row.cells["category"] = spellings.setdefault(category.casefold(), category)
+        plain = unicodedata.normalize("NFKC", category).casefold().rstrip(".")
+        row.cells["category"] = spellings.setdefault(plain, category)
         row.cells["position"] = position
         yield row
 
