@@ -1,7 +1,6 @@
 """The real embedded model. Its replies are kept short, since each token costs time."""
 
 import asyncio
-import io
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -101,8 +100,6 @@ def test_five_steps_encode_the_image_once(monkeypatch):
 
 
 def test_the_fast_path_agrees_with_generate(model):
-    file = io.BytesIO()
-    bar_chart().save(file, "PNG")
     question = {"type": "text", "text": "What is the highest number?"}
     processor = transformers.AutoProcessor.from_pretrained(MODEL_ID)
     inputs = processor(
@@ -117,7 +114,7 @@ def test_the_fast_path_agrees_with_generate(model):
     plain = transformers.AutoModelForImageTextToText.from_pretrained(MODEL_ID, dtype="float32")
     length = inputs["input_ids"].shape[1]
     tokens = plain.generate(**inputs, do_sample=False, max_new_tokens=12)[0, length:]
-    reply = model.invoke([HumanMessage([load_image(file.getvalue()), question])])
+    reply = model.invoke([HumanMessage([load_image(bar_chart()), question])])
     assert reply.usage_metadata["input_tokens"] == length
     assert reply.text == processor.decode(tokens, skip_special_tokens=True).lstrip()
 
