@@ -106,6 +106,7 @@ def _decode_data_url(url: str) -> bytes:
     check_bytes(len(url) * 7 // 10)
     header, _, text = url.partition(",")
     try:
+        # Unquoting gives the same for plain base64, but takes three times as long.
         encoded = unquote_to_bytes(text) if "%" in text else text.encode()
         if header.lower().endswith(";base64"):
             # The URL-safe alphabet and missing padding are both common.
