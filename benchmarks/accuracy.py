@@ -9,10 +9,10 @@ from langchain_core.caches import InMemoryCache
 
 from benchmarks.halves import DATA_SETS, folder_of, half_file
 from vic_graph.evaluation import evaluate
+from vic_graph.evaluation.analysis.results import changes, read_results
+from vic_graph.evaluation.analysis.statistics import paired_difference
 from vic_graph.evaluation.report import print_table
-from vic_graph.evaluation.results import changes, read_results
-from vic_graph.evaluation.run_folder import read_run
-from vic_graph.evaluation.statistics import paired_difference
+from vic_graph.evaluation.runs.folder import read_run
 from vic_graph.models import EMBEDDED_MODEL, resolve_model
 
 RUNS = Path("runs/accuracy")

@@ -9,8 +9,8 @@ from pathlib import Path
 from string import ascii_uppercase as LETTERS
 from typing import NamedTuple
 
-from vic_graph.evaluation.benchmarks import load_questions
-from vic_graph.evaluation.scoring import grade
+from vic_graph.evaluation.datasets import load_questions
+from vic_graph.evaluation.grading.scoring import grade
 
 
 class Agreement(NamedTuple):

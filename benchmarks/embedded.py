@@ -14,7 +14,7 @@ from langchain_core.runnables import ensure_config
 
 from benchmarks.support import peak_megabytes
 from vic_graph import create_vic_graph
-from vic_graph.evaluation.benchmarks import load_questions, sample
+from vic_graph.evaluation.datasets import load_questions, sample
 from vic_graph.models import EMBEDDED_MODEL, LocalVisionModel
 from vic_graph.models.embedded.weights import Weights, load_weights, open_image
 

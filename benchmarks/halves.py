@@ -9,7 +9,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vic_graph.evaluation.benchmarks import load_questions, sample
+from vic_graph.evaluation.datasets import load_questions, sample
 
 SEED = 0
 HALVES = Path("runs/halves")

@@ -5,7 +5,7 @@ python -m benchmarks.intervals
 
 import numpy as np
 
-from vic_graph.evaluation.statistics import paired_difference, share
+from vic_graph.evaluation.analysis.statistics import paired_difference, share
 
 TRIALS = 1000
 # Group sizes, two methods' true accuracies, and how often a question follows its group's luck.

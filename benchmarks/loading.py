@@ -49,7 +49,7 @@ def write_parquet(file: Path) -> None:
 
 
 def load(file: Path) -> None:
-    from vic_graph.evaluation.benchmarks import load_questions
+    from vic_graph.evaluation.datasets import load_questions
 
     start = time.process_time()
     questions = load_questions("pope", file, need_images=True)

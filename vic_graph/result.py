@@ -6,7 +6,7 @@ from html import escape
 from typing import Any, Self
 
 from vic_graph.images import ImageBlock, is_image_block, thumbnail
-from vic_graph.messages import text_of
+from vic_graph.parsing.conversation import text_of
 from vic_graph.trace import Call, Route
 
 # Inline and colourless, to suit light and dark themes. The classes keep MathJax off "$5 to $6".

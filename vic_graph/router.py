@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError,
 from vic_graph.errors import VicInputError
 from vic_graph.terminal import printable
 
-Strategy = Literal["vic", "cot", "direct"]
+RoutedStrategy = Literal["vic", "cot", "direct"]
 
 VERSION = 1
 _MAX_FILE_BYTES = 20_000_000
@@ -43,7 +43,7 @@ class LearnedRouter(_Versioned):
 
     model: str
     """The model that the router was learned on."""
-    strategies: list[Strategy] = Field(min_length=1)
+    strategies: list[RoutedStrategy] = Field(min_length=1)
     """Cheapest first, which is how ties are broken."""
     bias: list[FiniteFloat] = []
     weights: dict[str, list[FiniteFloat]] = Field(default={}, repr=False)
@@ -56,7 +56,7 @@ class LearnedRouter(_Versioned):
             raise ValueError("'bias' and each of 'weights' need one number for each strategy")
         return self
 
-    def __call__(self, question: str) -> Strategy:
+    def __call__(self, question: str) -> RoutedStrategy:
         if len(self.strategies) == 1:
             return self.strategies[0]
         rows = filter(None, map(self.weights.get, features(question)))

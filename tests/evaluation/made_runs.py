@@ -6,8 +6,8 @@ import json
 
 from PIL import Image
 
-from vic_graph.evaluation import run_folder
 from vic_graph.evaluation.questions import Expected, Question
+from vic_graph.evaluation.runs import folder as run_folder
 
 
 def question(id, *, prompt=None, answer="yes", group=None, categories=(), facts=None):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vic_graph.evaluation.answers import read_answer, same_answer
+from vic_graph.evaluation.grading import read_answer, same_answer
 from vic_graph.evaluation.questions import Expected
 
 YES_NO = Expected("yes_no")

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.benchmarks import BENCHMARKS, load_questions, sample
+from vic_graph.evaluation.datasets import BENCHMARKS, load_questions, sample
 from vic_graph.evaluation.questions import Expected, Graded, Question
 
 

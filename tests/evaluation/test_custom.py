@@ -12,8 +12,8 @@ from openpyxl import Workbook
 from PIL import Image
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.benchmarks import load_questions
-from vic_graph.evaluation.scoring import grade
+from vic_graph.evaluation.datasets import load_questions
+from vic_graph.evaluation.grading.scoring import grade
 
 CLEAN = "image,question,answer\npics/a.png,Is it red?,yes\npics/b.png,How many?,3\n"
 

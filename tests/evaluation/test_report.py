@@ -7,7 +7,7 @@ from tests.evaluation.made_runs import call, error_row, question, row, write_run
 from vic_graph.cli import main
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation import write_report
-from vic_graph.evaluation.comparison import compare_runs
+from vic_graph.evaluation.analysis.comparison import compare_runs
 from vic_graph.evaluation.report import print_table
 
 QUESTIONS = [question(n, answer="yes" if n % 4 else "no") for n in range(40)]

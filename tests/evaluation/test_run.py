@@ -10,7 +10,7 @@ from langchain_core.rate_limiters import BaseRateLimiter
 from tests.evaluation.runs import Exam, failing_on
 from vic_graph import VicSettings
 from vic_graph.errors import VicError, VicInputError
-from vic_graph.evaluation.run_folder import read_run
+from vic_graph.evaluation.runs.folder import read_run
 from vic_graph.testing import FakeVisionModel
 
 EVERY_METHOD = "direct,cot,vic,auto,mutual,vic-multi,vic-parallel,vic-noreflect"
@@ -206,7 +206,7 @@ def test_the_callers_model_keeps_its_own_limiter(exam):
 
 
 def test_progress_goes_to_standard_error_with_time_left(exam, capsys, monkeypatch):
-    monkeypatch.setattr("vic_graph.evaluation.runner.progress.SECONDS_BETWEEN_LINES", -1)
+    monkeypatch.setattr("vic_graph.evaluation.runs.progress.SECONDS_BETWEEN_LINES", -1)
     exam.run(FakeVisionModel(failing_on("thing 1")), concurrency=1)
     out, err = capsys.readouterr()
     assert out == ""

@@ -18,7 +18,7 @@ from tests.support.dev_server import dev_server
 from tests.support.provider import Provider, Reply, usual_reply
 from vic_graph.cli import main
 from vic_graph.errors import VicError, VicInputError
-from vic_graph.evaluation.run_folder import read_run
+from vic_graph.evaluation.runs.folder import read_run
 from vic_graph.testing import FakeVisionModel
 
 MODELS = ["openai:m", "google_genai:gemini-m"]

@@ -13,7 +13,7 @@ from tests.evaluation.runs import Exam, failing_on
 from vic_graph import VicSettings
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.questions import Expected
-from vic_graph.evaluation.run_folder import read_run
+from vic_graph.evaluation.runs.folder import read_run
 from vic_graph.testing import FakeVisionModel
 
 FORMAT_1 = Path(__file__).parents[1] / "data" / "run-v1"

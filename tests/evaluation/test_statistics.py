@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from tests.evaluation.made_runs import question
-from vic_graph.evaluation.benchmarks import BENCHMARKS
-from vic_graph.evaluation.comparison import is_score
+from vic_graph.evaluation.analysis.comparison import is_score
+from vic_graph.evaluation.analysis.statistics import metric_estimates, paired_difference, share
+from vic_graph.evaluation.datasets import BENCHMARKS
 from vic_graph.evaluation.questions import Graded
-from vic_graph.evaluation.statistics import metric_estimates, paired_difference, share
 
 GROUPS_OF_CHANGES = st.lists(
     st.lists(st.sampled_from([1, 1, 0, -1]), min_size=1, max_size=6), min_size=1, max_size=30

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from vic_graph import create_vic_graph, small_prompts
+from vic_graph import create_vic_graph
+from vic_graph.prompts import small as small_prompts
 from vic_graph.testing import FakeVisionModel
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from vic_graph.evaluation.calibration import calibrate
+    from vic_graph.evaluation.analysis.calibration import calibrate
     from vic_graph.evaluation.report.routing import print_calibration
 
     print_calibration(calibrate(args.folder, args.out))

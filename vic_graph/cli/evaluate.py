@@ -81,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _report_unfinished(args: argparse.Namespace, results: dict[str, dict[str, Any]]) -> int:
-    from vic_graph.evaluation.run_folder import read_rows
+    from vic_graph.evaluation.runs.folder import read_rows
 
     errors = sum(result["errors"] for result in results.values())
     pending = sum(result["pending"] for result in results.values())

@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from vic_graph.evaluation.comparison import compare_runs
+    from vic_graph.evaluation.analysis.comparison import compare_runs
     from vic_graph.evaluation.report.page import write_page
     from vic_graph.evaluation.report.table import print_summaries
 

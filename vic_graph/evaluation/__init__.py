@@ -10,9 +10,9 @@ __all__ = ["calibrate", "evaluate", "score", "write_report"]
 
 _EXTRA = ("filelock", "numpy", "openpyxl", "pyarrow", "rich", "scipy", "sklearn")
 _MODULES = {
-    "calibrate": "calibration",
-    "evaluate": "runner",
-    "score": "scoring",
+    "calibrate": "analysis.calibration",
+    "evaluate": "runs.evaluate",
+    "score": "grading.scoring",
     "write_report": "report",
 }
 
@@ -20,10 +20,10 @@ if not all(map(find_spec, _EXTRA)):
     raise MissingExtraError("Evaluation", "eval")
 
 if TYPE_CHECKING:
-    from vic_graph.evaluation.calibration import calibrate
+    from vic_graph.evaluation.analysis.calibration import calibrate
+    from vic_graph.evaluation.grading.scoring import score
     from vic_graph.evaluation.report import write_report
-    from vic_graph.evaluation.runner import evaluate
-    from vic_graph.evaluation.scoring import score
+    from vic_graph.evaluation.runs.evaluate import evaluate
 else:
     # On first use, so that scoring and running do not wait for SciPy and scikit-learn.
     def __getattr__(name):

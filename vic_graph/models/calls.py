@@ -14,7 +14,7 @@ from langgraph.constants import TAG_NOSTREAM
 
 from vic_graph.errors import VicModelError
 from vic_graph.models.names import model_name
-from vic_graph.outline import without_thinking
+from vic_graph.parsing.lists import without_thinking
 from vic_graph.trace import Call
 
 _OUT_OF_TOKENS = {"length", "max_tokens", "max_output_tokens"}

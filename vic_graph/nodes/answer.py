@@ -5,7 +5,7 @@ from langchain_core.language_models import BaseChatModel
 from vic_graph.models.calls import Reply
 from vic_graph.nodes.stage import Stage, Update, report
 from vic_graph.nodes.voice import Voice, section, settings_of
-from vic_graph.outline import without_thinking
+from vic_graph.parsing.lists import without_thinking
 from vic_graph.prompts import GENERAL_FORMAT
 from vic_graph.state import Turn
 from vic_graph.trace import Trace

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from langchain_core.language_models import BaseChatModel
 
-from vic_graph.chain import read_findings
 from vic_graph.models.calls import Reply, Together
 from vic_graph.nodes.stage import Stage, Update, report
 from vic_graph.nodes.voice import Voice, section
-from vic_graph.outline import without_thinking
+from vic_graph.parsing.lists import without_thinking
+from vic_graph.parsing.plans import read_findings
 from vic_graph.state import ExtractView
 
 

@@ -6,13 +6,13 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 from langgraph.types import interrupt
 
-from vic_graph.chain import GENERAL_CHAIN, Chain, given_chain, read_plan
 from vic_graph.errors import VicInputError
-from vic_graph.messages import without_image_names
 from vic_graph.models.calls import Reply
 from vic_graph.models.reuse import Memory, Remembered
 from vic_graph.nodes.stage import Stage, Update, report
 from vic_graph.nodes.voice import Voice, paragraphs, section, settings_of
+from vic_graph.parsing.conversation import without_image_names
+from vic_graph.parsing.plans import GENERAL_CHAIN, Chain, given_chain, read_plan
 from vic_graph.state import PlanView, Turn
 
 

@@ -7,11 +7,11 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
 
-from vic_graph import messages as conversation
-from vic_graph.chain import given_chain
 from vic_graph.errors import VicInputError
 from vic_graph.images import ImageBlock, prepare_images
 from vic_graph.nodes.stage import Update
+from vic_graph.parsing import conversation
+from vic_graph.parsing.plans import given_chain
 from vic_graph.settings import VicSettings
 from vic_graph.state import VicInput
 

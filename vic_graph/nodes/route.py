@@ -11,7 +11,7 @@ from vic_graph.models.reuse import Memory
 from vic_graph.nodes.plan import consult
 from vic_graph.nodes.stage import Stage, Update, report
 from vic_graph.nodes.voice import Voice
-from vic_graph.outline import without_thinking
+from vic_graph.parsing.lists import without_thinking
 from vic_graph.state import RouteView
 
 Router = Callable[[str], str]

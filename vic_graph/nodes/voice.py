@@ -8,9 +8,9 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
-from vic_graph import small_prompts
 from vic_graph.models import model_name
 from vic_graph.models.calls import Request
+from vic_graph.prompts import small as small_prompts
 from vic_graph.settings import VicSettings
 
 _UNDER_A_BILLION = re.compile(r"(?<![a-z0-9])\d{3}m(?![a-z0-9])", re.IGNORECASE)

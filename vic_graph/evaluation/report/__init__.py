@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from vic_graph.evaluation.comparison import Folder, compare_runs
+from vic_graph.evaluation.analysis.comparison import Folder, compare_runs
 from vic_graph.evaluation.report.page import write_page
 from vic_graph.evaluation.report.table import print_summaries
 

@@ -16,9 +16,9 @@ from typing import Any
 from PIL import Image
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.comparison import Folder, MethodSummary, RunSummary, Scores
+from vic_graph.evaluation.analysis.comparison import Folder, MethodSummary, RunSummary, Scores
 from vic_graph.evaluation.report import wording
-from vic_graph.evaluation.run_folder import Row, Run
+from vic_graph.evaluation.runs.folder import ResultRow, Run
 
 _SCRIPTS = ("common.js", "plot.js", "summary.js", "question.js", "browser.js", "main.js")
 # Thumbnails that add up to more are made smaller, so that a large run still opens quickly.
@@ -128,7 +128,7 @@ def _method(method: MethodSummary) -> dict[str, Any]:
     }
 
 
-def _row(row: Row) -> dict[str, Any]:
+def _row(row: ResultRow) -> dict[str, Any]:
     if "error" in row:
         return {"id": row["id"], "method": row["method"], "error": row["error"]}
     return dict(row)

@@ -1,6 +1,6 @@
 """What `vic calibrate` found, in the terminal."""
 
-from vic_graph.evaluation.calibration import Calibration
+from vic_graph.evaluation.analysis.calibration import Calibration
 from vic_graph.evaluation.report import wording
 from vic_graph.evaluation.report.table import plain, show, table, with_intervals
 

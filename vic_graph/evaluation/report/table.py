@@ -7,7 +7,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from vic_graph.evaluation.comparison import RunSummary
+from vic_graph.evaluation.analysis.comparison import RunSummary
 from vic_graph.evaluation.report import wording
 from vic_graph.terminal import printable
 

@@ -1,8 +1,8 @@
 """Figures and verdicts in words, so that the terminal and the page say the same."""
 
-from vic_graph.evaluation.comparison import RunSummary, is_score
-from vic_graph.evaluation.costs import Cost
-from vic_graph.evaluation.statistics import Difference, Estimate
+from vic_graph.evaluation.analysis.comparison import RunSummary, is_score
+from vic_graph.evaluation.analysis.costs import Cost
+from vic_graph.evaluation.analysis.statistics import Difference, Estimate
 
 NONE = "-"
 BASELINE = "commonest"

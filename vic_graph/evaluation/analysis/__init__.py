@@ -1,0 +1,1 @@
+"""From stored results to figures: comparisons, intervals, costs and calibration."""

@@ -1,0 +1,55 @@
+"""Files of rows: CSV, TSV, xlsx, JSON, JSON Lines and parquet."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from vic_graph.errors import VicInputError
+from vic_graph.evaluation.datasets.tables.delimited import read_delimited
+from vic_graph.evaluation.datasets.tables.json_rows import read_json
+from vic_graph.evaluation.datasets.tables.row import (
+    Faults,
+    Row,
+    RowFault,
+    cell_text,
+    quoted,
+    some_of,
+)
+
+__all__ = ["Faults", "Row", "RowFault", "cell_text", "quoted", "read_table", "reading", "some_of"]
+
+
+def read_table(file: Path, keys: Collection[str] = ("question",)) -> Iterator[Row]:
+    """The file's rows, streamed. A header is the first row that names one of `keys`."""
+    with reading(file):
+        match file.suffix.lower():
+            case ".csv" | ".tsv" | ".tab" | ".txt":
+                yield from read_delimited(file, keys)
+            case ".parquet":
+                from vic_graph.evaluation.datasets.tables.parquet import read_parquet
+
+                yield from read_parquet(file)
+            case ".xlsx" | ".xlsm":
+                from vic_graph.evaluation.datasets.tables.workbook import read_workbook
+
+                yield from read_workbook(file, keys)
+            case ".json" | ".jsonl" | ".ndjson" | "":
+                yield from read_json(file)
+            case other:
+                raise VicInputError(
+                    f"Cannot read a {other} file: {file}. "
+                    "Save it as .csv, .tsv, .xlsx, .jsonl or .parquet."
+                )
+
+
+@contextmanager
+def reading(file: Path) -> Iterator[None]:
+    """Say which file could not be read, and what to do."""
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        raise VicInputError(
+            f"{file} is not UTF-8 text. Save it as UTF-8 (in Excel: 'CSV UTF-8' or .xlsx)."
+        ) from error
+    except OSError as error:
+        raise VicInputError(f"Cannot read {file}: {error.strerror or error}.") from error

@@ -1,0 +1,1 @@
+"""Reading text: plans, lists, model markup and conversations."""

@@ -1,0 +1,27 @@
+"""What models are told: the standard prompts, those for very small models, and the requests."""
+
+from vic_graph.prompts.standard import (
+    ANSWER,
+    COT,
+    EXTRACT,
+    EXTRACT_STEP,
+    GENERAL_FORMAT,
+    GENERAL_STEP,
+    PLAN,
+    RECONCILE,
+    REFLECT,
+    ROUTE,
+)
+
+__all__ = [
+    "ANSWER",
+    "COT",
+    "EXTRACT",
+    "EXTRACT_STEP",
+    "GENERAL_FORMAT",
+    "GENERAL_STEP",
+    "PLAN",
+    "RECONCILE",
+    "REFLECT",
+    "ROUTE",
+]
