@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.datasets import (
@@ -34,10 +35,16 @@ def benchmark_named(name: str) -> Benchmark:
 
 
 def load_questions(
-    name: str, data: Path, *, images: Path | None = None, need_images: bool
+    name: str,
+    data: Any,
+    *,
+    images: Path | None = None,
+    need_images: bool,
+    encoding: str | None = None,
+    schema: Any = None,
 ) -> list[Question]:
     """Read and check a whole data set. With `need_images`, the rows that have an image."""
-    return load(benchmark_named(name), data, images, need_images)
+    return load(benchmark_named(name), Path(data).expanduser(), images, need_images)
 
 
 def sample(questions: Sequence[Question], limit: int | None, seed: int) -> list[Question]:

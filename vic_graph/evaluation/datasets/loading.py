@@ -40,10 +40,10 @@ def load(
             elif need_images:
                 picture = pictures.inside(row) or pictures.beside(row, name or "")
                 by_index[row.get("index")] = picture
-                questions[question.id] = replace(question, picture=picture)
+                questions[question.id] = replace(question, pictures=(picture,))
     for file, number, id_, index in borrowers:
         if index in by_index:
-            questions[id_] = replace(questions[id_], picture=by_index[index])
+            questions[id_] = replace(questions[id_], pictures=(by_index[index],))
         else:
             faults.add(file, number, f"no row {quoted(index)} to take the image from")
     faults.raise_any(

@@ -11,7 +11,7 @@ from vic_graph.evaluation.datasets.metrics import accuracy_by_category
 from vic_graph.evaluation.grading import read_answer, same_answer
 from vic_graph.evaluation.grading.judge import judge_messages, judge_reading
 from vic_graph.evaluation.grading.predictions import read_predictions
-from vic_graph.evaluation.questions import Graded, Question
+from vic_graph.evaluation.questions import Graded, Question, Scorer
 from vic_graph.models import resolve_model
 
 _JUDGE_CALLS_IN_FLIGHT = 8
@@ -49,8 +49,13 @@ def score(
     return counts | summarize(benchmark, graded)
 
 
-def grade(question: Question, response: str, judge: BaseChatModel | None = None) -> Graded:
+def grade(
+    question: Question, response: str, judge: Any = None, scorer: Scorer | None = None
+) -> Graded:
     """Read a reply by the rules, then by the judge where the rules cannot settle it."""
+    if scorer is not None:
+        given = float(scorer(question, response))
+        return Graded(question, response, given >= 0.5, score=given)
     graded = _graded(question, read_answer(response, question.expected))
     if judge is None or not _needs_judge(graded, response):
         return graded

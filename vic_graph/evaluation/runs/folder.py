@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, NotRequired, TypedDict
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.questions import Expected, Question
+from vic_graph.evaluation.questions import Question, question_from_json
+from vic_graph.evaluation.questions import question_to_json as question_to_json
 from vic_graph.trace import Trace
 
 FORMAT = 1
@@ -120,22 +121,3 @@ def latest_offsets(results: IO[bytes]) -> dict[tuple[str, str], int]:
 
 def thumbnail_path(folder: Path, image_digest: str) -> Path:
     return folder / THUMBNAILS / f"{image_digest}.jpg"
-
-
-def question_to_json(question: Question) -> dict[str, Any]:
-    record = asdict(replace(question, facts=dict(question.facts), picture=None))
-    del record["picture"]
-    return record
-
-
-def question_from_json(record: dict[str, Any]) -> Question:
-    expected = record["expected"]
-    return Question(
-        id=record["id"],
-        prompt=record["prompt"],
-        expected=Expected(expected["kind"], tuple(expected["choices"]), expected["precision"]),
-        answer=record["answer"],
-        group=record["group"],
-        categories=tuple(record["categories"]),
-        facts=record["facts"],
-    )
