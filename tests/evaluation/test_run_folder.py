@@ -56,7 +56,7 @@ def test_results_cut_at_any_byte_give_the_whole_rows(length):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("run.json", '{"format": 2}', "format 2.*Upgrade"),
+        ("run.json", '{"format": 3}', "format 3.*Upgrade"),
         ("run.json", "[]", "damaged"),
         ("run.json", '{"format": 1}', "damaged"),
         ("questions.jsonl", "{", "damaged"),

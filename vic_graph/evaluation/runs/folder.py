@@ -4,32 +4,55 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, NotRequired, TypedDict
+from typing import IO, Any, NotRequired, TypedDict, cast
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.questions import Question, question_from_json
-from vic_graph.evaluation.questions import question_to_json as question_to_json
+from vic_graph.evaluation.grading.scoring import grade
+from vic_graph.evaluation.questions import (
+    RULES_VERSION,
+    Question,
+    Verdict,
+    question_from_json,
+    question_to_json,
+    verdict_to_json,
+)
+from vic_graph.evaluation.runs.manifest import MANIFEST, read_manifest
+from vic_graph.evaluation.runs.methods import METHODS, Definition
 from vic_graph.trace import Trace
 
-FORMAT = 1
-MANIFEST = "run.json"
+__all__ = ["MANIFEST", "ResultRow", "Run", "question_to_json", "read_run"]
+
 QUESTIONS = "questions.jsonl"
 RESULTS = "results.jsonl"
 THUMBNAILS = "thumbnails"
 PLANS = "plans.sqlite"
 LOCK = "lock"
 
+REGRADED = (
+    "Replies that an earlier version stored were graded again by today's rules, with no model call."
+)
+
+RowKey = tuple[str, str, int]
+"""A question's id, a method and a repeat."""
+
 
 class ResultRow(TypedDict):
-    """One method's go at one question. With `error` it is not scored, whatever else it holds."""
+    """One method's reply to one question. With `error` it is not scored, whatever else it holds."""
 
     id: str
     method: str
+    repeat: NotRequired[int]
+    """Counted from 0, which is left out."""
     response: NotRequired[str]
     extracted: NotRequired[str | None]
     correct: NotRequired[bool]
+    fields: NotRequired[dict[str, bool]]
+    score: NotRequired[float]
     trace: NotRequired[Trace]
+    """Scored predictions have none, and a user's own function need not give one."""
     seconds: NotRequired[float]
+    dollars: NotRequired[float]
+    """What its own calls cost, where their prices are known."""
     error: NotRequired[str]
 
 
@@ -41,43 +64,84 @@ class Run:
     benchmark: str
     model: str
     planner: str
+    judge: str | None
+    scorer: str | None
+    grading: dict[str, Any]
+    """The judge, scorer and rules. Verdicts are comparable only where these are equal."""
     methods: list[str]
+    definitions: dict[str, Definition] = field(repr=False)
+    """All that defines each method: its models, settings and code."""
+    direct_definition: Definition = field(repr=False)
+    """What `direct` would be, had it run here."""
+    repeats: dict[str, int]
+    notes: list[str]
     questions: dict[str, Question] = field(repr=False)
     images: dict[str, str] = field(repr=False)
-    """The digest of each question's image, which also names its thumbnail."""
+    """The digest of each question's first image, which also names its thumbnail."""
+    all_images: dict[str, tuple[str, ...]] = field(repr=False)
+    is_outdated: bool
+    """Whether the stored verdicts come from other rules, so that `rows` grades them again."""
+    rules: int = RULES_VERSION
+
+    def thumbnails(self, id: str) -> list[Path]:
+        """The question's images as small JPEGs, if it has been asked."""
+        paths = (thumbnail_path(self.path, each) for each in self.all_images[id] if each.isalnum())
+        return [path for path in paths if path.is_file()]
 
     def thumbnail(self, id: str) -> Path | None:
-        """The question's image as a small JPEG, if it has been asked."""
-        path = thumbnail_path(self.path, self.images[id])
-        return path if self.images[id].isalnum() and path.is_file() else None
+        return next(iter(self.thumbnails(id)), None)
 
     def rows(self) -> Iterator[ResultRow]:
-        """The latest row of each id and method, streamed."""
-        return read_rows(self.path)
+        """The latest row of each id, method and repeat, streamed."""
+        for row in read_rows(self.path):
+            question = self.questions.get(row["id"])
+            yield regraded(row, question, self) if self.is_outdated and question else row
 
 
 def read_run(path: str | Path) -> Run:
     """Open a folder that `vic eval` wrote or is writing."""
     path = Path(path)
     manifest = read_manifest(path)
+    questions, images = {}, {}
     try:
         with (path / QUESTIONS).open("rb") as file:
-            questions, images = {}, {}
             for record in map(json.loads, file):
                 questions[record["id"]] = question_from_json(record)
-                images[record["id"]] = record["image"]
+                images[record["id"]] = tuple(filter(None, record.get("images", [record["image"]])))
         (path / RESULTS).stat()
-        return Run(
-            path=path,
-            benchmark=manifest["benchmark"],
-            model=manifest["model"] or "unknown",
-            planner=manifest["planner"] or manifest["model"] or "unknown",
-            methods=manifest["methods"],
-            questions=questions,
-            images=images,
-        )
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise VicInputError(f"The run folder {path} is damaged: {error!r}") from error
+    is_outdated = manifest.rules != RULES_VERSION and manifest.scorer is None
+    graders = {"judge": manifest.judge, "scorer": manifest.scorer, "rules": RULES_VERSION}
+    return Run(
+        path=path,
+        benchmark=manifest.benchmark,
+        model=manifest.model or "unknown",
+        planner=manifest.planner or manifest.model or "unknown",
+        judge=manifest.judge,
+        scorer=manifest.scorer,
+        grading=graders | manifest.sampling_of("judge"),
+        methods=manifest.methods,
+        definitions={
+            name: manifest.complete(manifest.definitions.get(name, METHODS.get(name, {})))
+            for name in manifest.methods
+        },
+        direct_definition=manifest.complete(manifest.settings | METHODS["direct"]),
+        repeats={name: manifest.repeats.get(name, 1) for name in manifest.methods},
+        notes=list(dict.fromkeys(manifest.notes + [REGRADED] * is_outdated)),
+        questions=questions,
+        images={id: next(iter(digests), "") for id, digests in images.items()},
+        all_images=images,
+        is_outdated=is_outdated,
+    )
+
+
+def regraded(row: ResultRow, question: Question, run: Run) -> ResultRow:
+    """The row with today's verdict on its reply."""
+    if "error" in row or "response" not in row:
+        return row
+    rest = {name: value for name, value in row.items() if name not in Verdict.__annotations__}
+    return cast(ResultRow, rest | verdict_to_json(grade(question, row["response"])))
 
 
 def read_rows(folder: Path) -> Iterator[ResultRow]:
@@ -87,32 +151,16 @@ def read_rows(folder: Path) -> Iterator[ResultRow]:
             yield json.loads(file.readline())
 
 
-def read_manifest(folder: Path) -> dict[str, Any]:
-    path = folder / MANIFEST
-    if not path.is_file():
-        raise VicInputError(
-            f"{folder} has no {MANIFEST}. Name a folder that `vic eval --out` wrote."
-        )
-    try:
-        manifest: dict[str, Any] = json.loads(path.read_bytes())
-        newer = manifest["format"] > FORMAT
-    except (ValueError, KeyError, TypeError) as error:
-        raise VicInputError(f"{path} is damaged, or was not written by `vic eval`.") from error
-    if newer:
-        raise VicInputError(
-            f"{folder} has format {manifest['format']}, and this version reads up to {FORMAT}. "
-            "Upgrade vic-graph."
-        )
-    return manifest
+def key_of(row: ResultRow) -> RowKey:
+    return row["id"], row["method"], row.get("repeat", 0)
 
 
-def latest_offsets(results: IO[bytes]) -> dict[tuple[str, str], int]:
-    """Where the last whole row of each id and method starts. A torn line counts as not written."""
+def latest_offsets(results: IO[bytes]) -> dict[RowKey, int]:
+    """Where the last whole row of each key starts. A torn line counts as not written."""
     offsets, offset = {}, 0
     for line in results:
-        try:
-            row = json.loads(line)
-            offsets[row["id"], row["method"]] = offset
+        try:  # noqa: SIM105 (`suppress` is slow in a loop)
+            offsets[key_of(json.loads(line))] = offset
         except (ValueError, KeyError, TypeError):
             pass
         offset += len(line)

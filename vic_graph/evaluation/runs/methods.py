@@ -37,3 +37,34 @@ def most_calls(settings: VicSettings) -> int:
     return {"direct": 1, "cot": 1, "vic": vic, "auto": vic + 1, "mutual": vic + 2}[
         settings.strategy
     ]
+
+
+Definition = dict[str, Any]
+"""What defines a method, flat and as JSON."""
+
+_PLANNING = ("extraction", "reflect", "max_steps", "reuse_plans")
+
+
+def definition_of(settings: VicSettings) -> Definition:
+    """The settings' values. A prompt counts only where it was set by hand."""
+    return {
+        name: value
+        for name, value in settings.model_dump(mode="json", exclude_none=True).items()
+        if name in settings.model_fields_set or not name.endswith("_prompt")
+    }
+
+
+def default_definition() -> Definition:
+    return definition_of(VicSettings())
+
+
+def without_planning(definition: Definition) -> Definition:
+    """`direct` and `cot` are the same methods whatever is set for the paths that plan."""
+    if (strategy := definition["strategy"]) not in ("direct", "cot"):
+        return definition
+    defaults = default_definition()
+    return {
+        name: defaults[name] if name in _PLANNING else value
+        for name, value in definition.items()
+        if name == f"{strategy}_prompt" or not name.endswith("_prompt")
+    }

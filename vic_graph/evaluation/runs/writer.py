@@ -12,8 +12,8 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation import run_folder
-from vic_graph.evaluation.questions import Question
+from vic_graph.evaluation.questions import RULES_VERSION, Question
+from vic_graph.evaluation.runs import folder as run_folder
 from vic_graph.evaluation.runs.folder import (
     LOCK,
     MANIFEST,
@@ -81,7 +81,7 @@ def open_run(
             f"{path} is in use by another process. Wait for it, or choose another --out."
         ) from None
     with lock:
-        manifest = {"format": run_folder.FORMAT, **setup, "methods": list(methods)}
+        manifest = {"format": 1, "rules": RULES_VERSION, **setup, "methods": list(methods)}
         recorded = 0
         if _has_replies(path):
             recorded = len(run_folder.read_run(path).questions)
@@ -121,7 +121,7 @@ def _has_replies(path: Path) -> bool:
 
 
 def _continued(path: Path, setup: Setup, methods: Sequence[str]) -> dict[str, Any]:
-    manifest = run_folder.read_manifest(path)
+    manifest: dict[str, Any] = json.loads((path / MANIFEST).read_bytes())
     check_same_setup(path, manifest, setup)
     manifest["router"] = manifest["router"] or setup["router"]
     manifest["methods"] = list(dict.fromkeys([*manifest["methods"], *methods]))
