@@ -9,6 +9,10 @@ class VicInputError(VicError, ValueError):
     """The input cannot be used. Raised before any model call."""
 
 
+class BadImageError(VicInputError):
+    """The fault is in the images themselves, and not in the question or the set-up."""
+
+
 class VicModelError(VicError):
     """A model refused, or replied with nothing that can be used."""
 

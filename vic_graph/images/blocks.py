@@ -1,9 +1,9 @@
 """Content blocks: the one shape that is sent on, and the many that arrive."""
 
-import base64
 from collections.abc import Mapping
 from typing import Any, Literal
 
+import pybase64
 from typing_extensions import TypedDict
 
 from vic_graph.images.limits import UnusableImage
@@ -24,8 +24,19 @@ class ImageBlock(TypedDict):
     mime_type: str
 
 
+class Picture(ImageBlock, total=False):
+    """An image of the conversation, or a piece of a long one, as a model is sent it."""
+
+    number: int
+    """In the conversation, from 1. Threads of release 0.1 lack it."""
+    box: list[float]
+    """Only on a piece: its left, top, right and bottom in the whole, from 0 to 1."""
+    extras: dict[str, Any]
+    media_resolution: Any
+
+
 def to_block(data: bytes, mime_type: str) -> ImageBlock:
-    return {"type": "image", "base64": base64.b64encode(data).decode(), "mime_type": mime_type}
+    return {"type": "image", "base64": pybase64.b64encode_as_string(data), "mime_type": mime_type}
 
 
 def is_image_block(block: object) -> bool:

@@ -4,8 +4,9 @@ import io
 
 from PIL import Image
 
+from vic_graph.images.ground import shows_through
 from vic_graph.images.metadata import strip_jpeg, strip_png
-from vic_graph.images.pixels import as_seen, fit, shows_through, turn_to_upright
+from vic_graph.images.pixels import as_seen, fit, orientation
 
 _JPEG_QUALITY = 90
 _PHOTO_FORMATS = ("JPEG", "MPO", "AVIF", "HEIF")
@@ -51,6 +52,6 @@ def _if_fine(image: Image.Image, data: bytes) -> bytes | None:
     else:
         return None
     # Asking a PNG for its EXIF decodes it, so ask only a file that had metadata.
-    if stripped is None or (len(stripped) < len(data) and turn_to_upright(image) is not None):
+    if stripped is None or (len(stripped) < len(data) and orientation(image) != 1):
         return None
     return stripped

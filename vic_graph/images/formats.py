@@ -43,7 +43,14 @@ def mime_type(data: bytes) -> str:
     raise UnusableImage("is not a PNG, JPEG, WebP, GIF, BMP, TIFF, AVIF or HEIC image.")
 
 
-def open_image(data: bytes) -> Image.Image:
+def is_pdf(data: bytes) -> bool:
+    """Readers allow stray bytes before the header, which some servers and mailers leave."""
+    return b"%PDF-" in data[:1024] and not any(
+        re.match(signature, data, re.DOTALL) for signature, _ in _FORMATS.values()
+    )
+
+
+def open_image(data: bytes, frame: int = 0) -> Image.Image:
     """Read the header only, and check the size that it states."""
     _, reader_name = _FORMATS[mime_type(data)]
     try:
@@ -51,5 +58,7 @@ def open_image(data: bytes) -> Image.Image:
     except ImportError:
         raise MissingExtraError("Reading HEIC", "heic") from None
     image: Image.Image = reader(io.BytesIO(data))
+    if frame:
+        image.seek(frame)
     check_pixels(*image.size)
     return image

@@ -1,11 +1,21 @@
 """How much is accepted, and the error that says why an image is not."""
 
+import os
+import threading
+
 MAX_IMAGES = 16
 MAX_BYTES = 50 * 2**20
 MAX_PIXELS = 120_000_000
 
 # Gemini takes about 20 MB a request, and base64 adds a third.
 MAX_REQUEST_BYTES = 14_000_000
+# Claude on Bedrock and Google Cloud takes 5 MB of base64 an image.
+MAX_SENT_BYTES = 3_750_000
+# Qwen-VL refuses a shorter side.
+MIN_SIDE = 32
+
+DECODING = threading.BoundedSemaphore(min(os.cpu_count() or 1, 4))
+"""Held while an image's pixels are, which take ten times its file. It is not re-entrant."""
 
 
 class UnusableImage(Exception):
