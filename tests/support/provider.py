@@ -16,11 +16,24 @@ FINDINGS = "1. There are two.\n2. The left one is larger."
 @dataclass
 class Reply:
     text: str = ""
-    finish: str | None = "stop"  # or "length", "safety", or None for a stream that breaks off
+    finish: str | None = "stop"  # "length", "safety", any other, or None for a broken stream
     refusal: str | None = None
     status: int = 200
     hang: bool = False
     blocked_prompt: bool = False
+    logprobs: float | list | None = None
+    """One for every word, one for each, or (token, logprob) pairs. Sent only when asked for."""
+    error: dict | str | None = None
+    """With a `status`: the error's message, or fields to add to it."""
+    headers: dict = field(default_factory=dict)
+
+    @property
+    def tokens(self):
+        if isinstance(self.logprobs, list) and not isinstance(self.logprobs[0], int | float):
+            return self.logprobs
+        words = re.findall(r"\S+\s*|\s+", self.text)
+        each = self.logprobs if isinstance(self.logprobs, list) else [self.logprobs] * len(words)
+        return list(zip(words, each, strict=True))
 
 
 @dataclass
@@ -30,17 +43,38 @@ class Request:
     received: float = field(default_factory=time.perf_counter)
 
     @property
+    def model(self):
+        return self.body.get("model") or re.search(r"models/([^:]+)", self.path)[1]
+
+    @property
+    def wants_logprobs(self):
+        return bool(self.body.get("logprobs"))
+
+    @property
+    def schema(self):
+        """The JSON Schema that was sent for structured output, if any."""
+        return (
+            self.body.get("response_format", {}).get("json_schema", {}).get("schema")
+            or self.body.get("text", {}).get("format", {}).get("schema")
+            or self.body.get("generationConfig", {}).get("responseJsonSchema")
+        )
+
+    @property
     def parts(self):
         """("text" or "image", value) for each part, in the order that it was sent."""
         found = []
         system = [self.body["systemInstruction"]] if "systemInstruction" in self.body else []
-        for message in self.body.get("messages") or system + self.body["contents"]:
+        for message in (
+            self.body.get("messages") or self.body.get("input") or system + self.body["contents"]
+        ):
             content = message.get("parts") or message["content"]
             for part in [{"text": content}] if isinstance(content, str) else content:
                 if "text" in part:
                     found.append(("text", part["text"]))
                 elif "image_url" in part:
-                    found.append(("image", part["image_url"]["url"].partition(",")[2]))
+                    url = part["image_url"]
+                    url = url if isinstance(url, str) else url["url"]
+                    found.append(("image", url.partition(",")[2]))
                 else:
                     found.append(("image", part["inlineData"]["data"]))
         return found
@@ -107,28 +141,32 @@ class _Handler(BaseHTTPRequestHandler):
         provider.closing.wait(60 if reply.hang else provider.delay)
         if reply.status != 200:
             error = {"code": reply.status, "message": f"Error {reply.status} from loopback"}
-            return self._send(reply.status, json.dumps({"error": error}))
+            error |= {"message": reply.error} if isinstance(reply.error, str) else reply.error or {}
+            return self._send(reply.status, json.dumps({"error": error}), headers=reply.headers)
+        if self.path.endswith("/responses"):
+            return self._send(200, *_responses(request, reply))
         gemini = "messages" not in request.body
         shape = _gemini if gemini else _openai
         if not (request.body.get("stream") or "streamGenerateContent" in self.path):
-            return self._send(200, json.dumps(shape(request, reply, reply.text, True, "message")))
-        words = re.findall(r"\S+\s*|\s+", reply.text)
-        events = [shape(request, reply, word, False, "delta") for word in words]
+            return self._send(200, json.dumps(shape(request, reply, reply.tokens, True, "message")))
+        events = [shape(request, reply, [token], False, "delta") for token in reply.tokens]
         if reply.finish:
-            events.append(shape(request, reply, "", True, "delta"))
+            events.append(shape(request, reply, [], True, "delta"))
         lines = [*map(json.dumps, events), *(["[DONE]"] if reply.finish and not gemini else [])]
         return self._send(200, "".join(f"data: {line}\n\n" for line in lines), "text/event-stream")
 
-    def _send(self, status, text, content_type="application/json"):
+    def _send(self, status, text, content_type="application/json", headers=None):
         self.send_response(status)
         self.send_header("Content-Type", content_type)
         self.send_header("Content-Length", str(len(text.encode())))
-        self.send_header("Retry-After-Ms", "1")
+        for name, value in (headers or {"Retry-After-Ms": "1"}).items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(text.encode())
 
 
-def _openai(request, reply, text, last, key):
+def _openai(request, reply, tokens, last, key):
+    text = "".join(token for token, _ in tokens)
     finish = {"safety": "content_filter"}.get(reply.finish, reply.finish) if last else None
     message = {"role": "assistant", "content": text, "refusal": reply.refusal if last else None}
     body = {
@@ -138,6 +176,9 @@ def _openai(request, reply, text, last, key):
         "model": request.body["model"],
         "choices": [{"index": 0, key: message, "finish_reason": finish}],
     }
+    if tokens and request.wants_logprobs and reply.logprobs is not None:
+        content = [{"token": t, "logprob": p, "bytes": None, "top_logprobs": []} for t, p in tokens]
+        body["choices"][0]["logprobs"] = {"content": content}
     if last and (key == "message" or request.body.get("stream_options", {}).get("include_usage")):
         body["usage"] = {
             "prompt_tokens": 100,
@@ -148,13 +189,49 @@ def _openai(request, reply, text, last, key):
     return body
 
 
-def _gemini(request, reply, text, last, key):
+def _responses(request, reply):
+    """OpenAI's Responses API: the body and its content type."""
+    reason = {"length": "max_output_tokens", "safety": "content_filter"}.get(reply.finish)
+    part = {"type": "output_text", "text": reply.text, "annotations": []}
+    part = {"type": "refusal", "refusal": reply.refusal} if reply.refusal else part
+    item = {"type": "message", "id": "msg_1", "role": "assistant", "status": "completed"}
+    body = {
+        "id": f"resp_{request.received}",
+        "object": "response",
+        "created_at": 0,
+        "model": request.model,
+        "status": "incomplete"
+        if reason
+        else "completed"
+        if reply.finish == "stop"
+        else reply.finish,
+        "incomplete_details": reason and {"reason": reason},
+        "output": [item | {"content": [part]}],
+        "parallel_tool_calls": False,
+        "tool_choice": "auto",
+        "tools": [],
+        "text": request.body.get("text", {"format": {"type": "text"}}),
+        "usage": {"input_tokens": 100, "output_tokens": 7, "total_tokens": 107},
+    }
+    if not request.body.get("stream"):
+        return json.dumps(body), "application/json"
+    delta = {"type": "response.output_text.delta", "output_index": 0, "content_index": 0}
+    events = [delta | {"item_id": "msg_1", "delta": token} for token, _ in reply.tokens]
+    if reply.finish:
+        events.append({"type": f"response.{body['status']}", "response": body})
+    return "".join(f"data: {json.dumps(event)}\n\n" for event in events), "text/event-stream"
+
+
+def _gemini(request, reply, tokens, last, key):
+    text = "".join(token for token, _ in tokens)
     if reply.blocked_prompt:
         return {"promptFeedback": {"blockReason": "SAFETY"}}
     candidate = {"content": {"role": "model", "parts": [{"text": text}]}}
     if not last:
         return {"candidates": [candidate]}
-    finish = {"stop": "STOP", "length": "MAX_TOKENS", "safety": "SAFETY"}[reply.finish]
+    finish = {"stop": "STOP", "length": "MAX_TOKENS", "safety": "SAFETY"}.get(
+        reply.finish, reply.finish
+    )
     candidate["finishReason"] = "PROHIBITED_CONTENT" if reply.refusal else finish
     usage = {
         "promptTokenCount": 100,

@@ -1,6 +1,26 @@
-"""From names to chat models, and one way to call them."""
+"""From names to models, what differs between them, and one way to call them."""
 
+from vic_graph.models.aliases import Models, aliases_from_environment, load_models
+from vic_graph.models.handle import ModelHandle, ModelLike, handle_for, model_name
 from vic_graph.models.local import LocalVisionModel
-from vic_graph.models.names import EMBEDDED_MODEL, model_name, resolve_model, resolve_models
+from vic_graph.models.names import EMBEDDED_MODEL, resolve_model, resolve_models
+from vic_graph.models.options import CallOptions
+from vic_graph.models.profiles import Profile
+from vic_graph.models.replies import Reply
 
-__all__ = ["EMBEDDED_MODEL", "LocalVisionModel", "model_name", "resolve_model", "resolve_models"]
+__all__ = [
+    "EMBEDDED_MODEL",
+    "CallOptions",
+    "LocalVisionModel",
+    "ModelHandle",
+    "ModelLike",
+    "Models",
+    "Profile",
+    "Reply",
+    "aliases_from_environment",
+    "handle_for",
+    "load_models",
+    "model_name",
+    "resolve_model",
+    "resolve_models",
+]

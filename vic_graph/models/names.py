@@ -1,11 +1,13 @@
-"""Turning "provider:name" into a chat model, and a chat model into its name."""
+"""Turning "provider:name" into a chat model."""
 
 import os
-from typing import Any
+from typing import Any, TypeVar, overload
 
 from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import Runnable
 
-from vic_graph.errors import VicInputError
+from vic_graph.errors import MissingExtraError, VicInputError
+from vic_graph.models.identity import name_of
 from vic_graph.models.local import LocalVisionModel
 
 EMBEDDED_MODEL = "local:HuggingFaceTB/SmolVLM-500M-Instruct"
@@ -17,28 +19,33 @@ _KEY_VARIABLES = {
     "openai": ["OPENAI_API_KEY"],
     "google_genai": ["GOOGLE_API_KEY", "GEMINI_API_KEY"],
 }
-_PROVIDERS_BY_TYPE = {"openai-chat": "openai", "chat-google-generative-ai": "google_genai"}
+_Model = TypeVar("_Model", bound=Runnable[Any, Any])
 
 
 def resolve_models(
-    model: BaseChatModel | str | None, planner: BaseChatModel | str | None
-) -> tuple[BaseChatModel, BaseChatModel]:
+    model: Runnable[Any, Any] | str | None, planner: Runnable[Any, Any] | str | None
+) -> tuple[Any, Any]:
     """The model that looks and the one that plans, with defaults from the environment."""
     if model is None:
-        model = _default_name()
+        model = default_model()
         # VIC_PLANNER is part of the default: code that names its model gets no surprise planner.
         planner = planner or os.environ.get("VIC_PLANNER") or None
     looking = resolve_model(model)
     return looking, looking if planner is None else resolve_model(planner)
 
 
-def resolve_model(model: BaseChatModel | str) -> BaseChatModel:
-    """A chat model as it is, or the one that "provider:name" names."""
-    if isinstance(model, BaseChatModel):
+@overload
+def resolve_model(model: str) -> BaseChatModel: ...
+@overload
+def resolve_model(model: _Model) -> _Model: ...
+def resolve_model(model: Runnable[Any, Any] | str) -> Runnable[Any, Any]:
+    """A Runnable as it is, or the chat model that "provider:name" names."""
+    if isinstance(model, Runnable):
         return model
     if not isinstance(model, str):
         raise VicInputError(
-            f"A model is a LangChain chat model or 'provider:name', not a {type(model).__name__}."
+            "A model is a LangChain chat model, another Runnable from messages to an AIMessage, "
+            f"or 'provider:name', not a {type(model).__name__}."
         )
     # LangChain would send a bare Gemini name to Vertex AI, which takes no API key.
     spec = f"google_genai:{model}" if model.startswith("gemini-") else model
@@ -62,17 +69,26 @@ def resolve_model(model: BaseChatModel | str) -> BaseChatModel:
 
 
 def model_name(model: BaseChatModel) -> str:
-    """The name that traces, run folders and router files hold."""
-    name = getattr(model, "model_name", None) or getattr(model, "model", None)
-    if not isinstance(name, str):
-        return model.name or model._llm_type
-    provider = _PROVIDERS_BY_TYPE.get(model._llm_type)
-    return f"{provider}:{name.removeprefix('models/')}" if provider else name
+    return name_of(model, {})
 
 
-def _default_name() -> str:
+def named_in_environment() -> str | None:
+    """VIC_MODEL, or else the usual model of a provider whose key is set."""
     keyed = (f"{p}:{name}" for p, name in _DEFAULT_MODELS.items() if _has_key(p))
-    return os.environ.get("VIC_MODEL") or next(keyed, EMBEDDED_MODEL)
+    return os.environ.get("VIC_MODEL") or next(keyed, None)
+
+
+def default_model() -> Runnable[Any, Any]:
+    if name := named_in_environment():
+        return resolve_model(name)
+    try:
+        return resolve_model(EMBEDDED_MODEL)
+    except MissingExtraError as error:
+        error.args = (
+            "No model is set up. Set OPENAI_API_KEY or GOOGLE_API_KEY, or name a model in "
+            f"VIC_MODEL. Or run one on this machine, with no key. {error}",
+        )
+        raise
 
 
 def _has_key(provider: str) -> bool:

@@ -1,9 +1,10 @@
 """Finding the items of a list, in the many ways that models write one."""
 
 import re
-import textwrap
 from collections import Counter
 from typing import NamedTuple
+
+from vic_graph.parsing.markup import without_markup
 
 _HAN_NUMBER = "[一二三四五六七八九十]{1,3}"
 _DRESS = re.compile(r"(?P<indent> *)(?P<heading>#{1,6} +)?(?P<bullet>[-*+–] +|[•·] *)?")
@@ -43,11 +44,7 @@ class _Line(NamedTuple):
 _BOLD_HEADING, _NO_HEADING = 7, 8
 
 
-def without_thinking(reply: str) -> str:
-    """A reply without its `<think>` block, which some servers send half of."""
-    # Stripped alone, an indented list's first item would stand further out than the rest.
-    after = textwrap.dedent(reply.rpartition("</think>")[2]).strip()
-    return "" if after.startswith("<think>") else after
+without_thinking = without_markup
 
 
 def unmarked(text: str) -> str:

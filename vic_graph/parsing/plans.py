@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from vic_graph import prompts
 from vic_graph.errors import VicInputError
-from vic_graph.parsing.lists import list_items, unmarked, without_thinking
+from vic_graph.parsing.lists import list_items, unmarked
+from vic_graph.parsing.markup import without_markup
 
 _MAX_PLAN_CHARACTERS = 100_000
 _REFUSAL = re.compile(
@@ -37,7 +38,7 @@ GENERAL_CHAIN = Chain([prompts.GENERAL_STEP], prompts.GENERAL_FORMAT)
 
 def read_plan(reply: str, *, question: str = "", cut_off: bool = False) -> Chain | None:
     """The chain in a reply, or None for a refusal, an answer or nothing at all."""
-    text = without_thinking(reply)[:_MAX_PLAN_CHARACTERS]
+    text = without_markup(reply)[:_MAX_PLAN_CHARACTERS]
     items = list_items(text)
     if len(items) < 2:
         items = _json_items(text) or items or _bare_instructions(text)
@@ -77,7 +78,7 @@ def given_chain(items: object) -> Chain:
 
 def read_findings(reply: str, step_count: int) -> list[str]:
     """One finding per step where the reply lists as many, else the whole reply as one."""
-    text = without_thinking(reply)
+    text = without_markup(reply)
     items = list_items(text, keep_sign_off=True)
     return items if len(items) == step_count and all(items) else [text]
 

@@ -1,0 +1,67 @@
+"""How a reply ended. Providers report filters and failures as successes, some with half a text."""
+
+import re
+from typing import NamedTuple
+
+from langchain_core.messages import AIMessage
+
+_FILTERED = re.compile(
+    r"filter|guardrail|safety|block|prohibited|recitation|refus|spii|sensitive|moderat|toxic"
+    r"|censor|armor|^language$"
+)
+_OUT_OF_TOKENS = re.compile(r"length|max_?\w*tokens?|token_limit|context_window|error_limit")
+_FAILED = re.compile(
+    r"error|abort|fail|cancel|malformed|time_?out|time_limit|insufficient|unexpected|^(un)?load$"
+    r"|^queued$|^in_progress$|^repetition"
+)
+_COMPLETE = re.compile(
+    r"stop|stop_sequence|end_turn|end|eos|eos_token|completed?|finished|tool_calls?|tool_use"
+    r"|function_call"
+)
+_REASON_KEYS = ("finish_reason", "stop_reason", "stopReason", "done_reason")
+
+
+class Ending(NamedTuple):
+    failure: str | None = None
+    warning: str | None = None
+    cut_off: bool = False
+
+
+def ending_of(message: AIMessage) -> Ending:
+    facts = message.response_metadata
+    reason = _reason(message)
+    normalized = facts.get("normalized_finish_reason")
+    blocked = (facts.get("prompt_feedback") or {}).get("block_reason")
+    if blocked or _FILTERED.search(reason):
+        return Ending(f"was stopped by a safety filter ({blocked or reason})")
+    if refusal := _refusal(message):
+        return Ending(f"refused ({refusal[:200]})")
+    if _OUT_OF_TOKENS.search(reason):
+        return Ending(warning="was cut off at the token limit", cut_off=True)
+    # The Responses API says "incomplete" with the reason beside it. With none, nothing is known.
+    if _FAILED.search(reason) or reason == "incomplete" or facts.get("error"):
+        return Ending(f"failed before its reply was complete ({reason or 'error'})")
+    if normalized in ("content_filter", "refusal", "error"):
+        return Ending(f"was stopped by its provider ({reason or normalized})")
+    if normalized == "length":
+        return Ending(warning="was cut off at the token limit", cut_off=True)
+    if not reason or _COMPLETE.fullmatch(reason):
+        return Ending()
+    return Ending(warning=f"ended for an unknown reason ({reason}), and may be incomplete")
+
+
+def _reason(message: AIMessage) -> str:
+    facts = message.response_metadata
+    reasons = [(facts.get("incomplete_details") or {}).get("reason"), *map(facts.get, _REASON_KEYS)]
+    if isinstance(facts.get("status"), str):
+        reasons.append(facts["status"])
+    reason = str(next(filter(None, reasons), "")).lower()[:80]
+    # Merging a stream's chunks repeats a reason that came in several of them.
+    return re.sub(r"^(.+?)\1+$", r"\1", reason)
+
+
+def _refusal(message: AIMessage) -> str | None:
+    blocks = (block.get("value", block) for block in map(dict, message.content_blocks))
+    refusals = [b["refusal"] for b in blocks if isinstance(b, dict) and "refusal" in b]
+    refusal = message.additional_kwargs.get("refusal") or next(filter(None, refusals), None)
+    return str(refusal or "no reason given") if refusal or refusals else None

@@ -1,0 +1,131 @@
+"""All that differs between models: one table, in which a quirk is one entry."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from vic_graph.parsing.boxes import BoxFormat
+
+Sees = Callable[[int, int], float]
+
+
+@dataclass(frozen=True)
+class _AtMost:
+    """An image is shrunk, keeping its shape, until it is within all of these."""
+
+    area: float = float("inf")
+    long_side: float = float("inf")
+    short_side: float = float("inf")
+
+    def __call__(self, width: int, height: int) -> float:
+        scale = min(1, self.long_side / max(width, height), self.short_side / min(width, height))
+        return min(self.area, width * height * scale**2)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What a model can do, and how to ask it. The defaults suit an unknown model."""
+
+    prompt_style: Literal["standard", "small"] = "standard"
+    token_limit: Literal["max_tokens", "max_tokens_in_body", "num_predict"] | None = None
+    """How a reply's token limit is passed, or None where none is."""
+    logprobs: bool = False
+    """Whether it is worth asking for log-probabilities."""
+    sees: Sees = _AtMost(area=1024 * 1024)
+    """How many pixels of an image of this width and height the model makes out."""
+    view_side: int = 1024
+    """The longest side worth sending for one crop."""
+    boxes: BoxFormat | None = None
+    """None where the model cannot point."""
+    writes_json: bool = True
+    structured_output: Literal["openai", "responses", "gemini", "anthropic", "ollama"] | None = None
+    """The API through which a JSON Schema is sent, or None where the prompt must hold it."""
+    embedded: bool = False
+
+    @property
+    def takes_schema(self) -> bool:
+        return self.structured_output is not None
+
+
+def _boxes(written: str, scale: int | None, **rest: Any) -> BoxFormat:
+    unit = f"scaled from 0 to {scale}" if scale else "in pixels"
+    request = f"Write each box as {written}, {unit}, counted from the image's top left corner."
+    return BoxFormat(request, scale, **rest)
+
+
+def _claude(sees: Sees) -> dict[str, Any]:
+    return {"sees": sees, "boxes": _boxes("[x1, y1, x2, y2]", None, seen_area=sees)}
+
+
+def _tiles(count: int) -> dict[str, Any]:
+    return {"sees": _AtMost(area=256 * 256 * count)}
+
+
+_BBOX_2D = '{"bbox_2d": [x1, y1, x2, y2]}'
+_SMOLVLM = r"(?:smolvlm|smoldocling|idefics3)"
+_NOT_OPENAIS_OWN = r"(?!.*\b(?:gpt-\d|o\d\b))"
+_REASONS = {"logprobs": False, "token_limit": None}  # Reasoning would use up a small limit.
+
+# Each pattern is searched for in "<api> <name> effort=<reasoning effort>", in lower case.
+# Every entry that matches applies, and a later one overrides an earlier one.
+_TABLE: tuple[tuple[str, Mapping[str, Any]], ...] = (
+    # By the API through which the model is reached.
+    (r"^openai ", {"token_limit": "max_tokens", "logprobs": True, "structured_output": "openai"}),
+    # Ollama's /v1 ignores max_completion_tokens, to which ChatOpenAI renames the limit.
+    (rf"^openai {_NOT_OPENAIS_OWN}", {"token_limit": "max_tokens_in_body"}),
+    (r"^responses ", {"token_limit": "max_tokens", "structured_output": "responses"}),
+    (r"^chat-google-generative-ai ", {"structured_output": "gemini"}),
+    (r"^anthropic-chat .*claude-[a-z]+-(?:4-[5-9]\b|[5-9])", {"structured_output": "anthropic"}),
+    (
+        r"^chat-ollama ",
+        {"token_limit": "num_predict", "logprobs": True, "structured_output": "ollama"},
+    ),
+    (
+        r"^local-vision ",
+        {"token_limit": "max_tokens", "logprobs": True, "writes_json": False, "embedded": True},
+    ),
+    (r"^fake-vision ", {"logprobs": True}),
+    # By the model's name, whoever serves it.
+    (r"(?<![a-z0-9])\d{3}m(?![a-z0-9])", {"prompt_style": "small"}),
+    (r"\bgpt-(?:4|5\b)|\bo\d\b", {"sees": _AtMost(long_side=2048, short_side=768)}),
+    (
+        r"\bgpt-(?:5\.[4-9]|[6-9])",
+        {
+            "sees": _AtMost(area=2500 * 32 * 32, long_side=2048),
+            "view_side": 1600,
+            "boxes": _boxes("[x1, y1, x2, y2]", 999),
+        },
+    ),
+    (r"\bgpt-(?:5\.[5-9]|[6-9])", {"sees": _AtMost(area=10_000 * 32 * 32, long_side=6000)}),
+    # GPT-5.1 to 5.4 reason only when asked to.
+    (r"\b(?:o\d\b|gpt-(?:5(?!\.[1-4]\b)|[6-9]))(?!.* effort=none$)", _REASONS),
+    (r"^(?:openai|responses) .* effort=(?!none$).", _REASONS),
+    (
+        r"gemini",
+        {
+            "logprobs": False,
+            "sees": _AtMost(area=1120 * 32 * 32),
+            "boxes": _boxes('{"box_2d": [ymin, xmin, ymax, xmax]}', 1000, y_first=True),
+        },
+    ),
+    (r"claude", {"logprobs": False, **_claude(_AtMost(area=1_150_000, long_side=1568))}),
+    (
+        r"claude-[a-z]+-(?:4[-.][7-9]\b|[5-9])",
+        {"view_side": 1600, **_claude(_AtMost(area=3_750_000, long_side=2576))},
+    ),
+    (r"qwen-?2[._]5-?vl", {"boxes": _boxes(_BBOX_2D, None)}),
+    (r"qwen-?3(?:-?vl|\.[5-9])", {"boxes": _boxes(_BBOX_2D, 1000)}),
+    (_SMOLVLM, {"view_side": 512, **_tiles(1)}),
+    *((rf"{_SMOLVLM}.*\?tiles={count} ", _tiles(count)) for count in (5, 10, 17)),
+)
+
+
+def profile_for(api: str, name: str, reasoning_effort: str | None = None) -> Profile:
+    """`api` is "openai" or "responses" for OpenAI's two, else LangChain's type of chat model."""
+    described = f"{api} {name} effort={reasoning_effort or ''}".lower()
+    fields: dict[str, Any] = {}
+    for pattern, entry in _TABLE:
+        if re.search(pattern, described):
+            fields |= entry
+    return Profile(**fields)

@@ -1,0 +1,77 @@
+"""Reading a model's message: its text, its cost, and whether it ended well."""
+
+from typing import Any, NamedTuple
+
+from langchain_core.messages import AIMessage
+
+from vic_graph.errors import VicModelError
+from vic_graph.models.endings import ending_of
+from vic_graph.parsing.markup import without_markup
+from vic_graph.trace import Call
+
+
+class Reply(NamedTuple):
+    call: Call
+    """The trace's record, which holds the raw text."""
+    text: str
+    """The text without reasoning or special tokens."""
+    cut_off: bool
+    failure: str | None
+    """Why the reply cannot be used, such as "gave no reply"."""
+    warnings: tuple[str, ...] = ()
+    tokens: list[tuple[str, float]] | None = None
+    """Each token of the raw text, with its log-probability."""
+    message: AIMessage | None = None
+    """The model's message, with `text` as its text. None where another run paid for the reply."""
+
+    def require(self) -> list[str]:
+        """Raise if the reply failed. Otherwise return the warnings that it deserves."""
+        if self.failure:
+            model, node = self.call["model"], self.call["node"]
+            raise VicModelError(f"{model} {self.failure} at the {node} step.")
+        return list(self.warnings)
+
+
+def read_reply(message: AIMessage, *, node: str, model: str, seconds: float) -> Reply:
+    raw = str(message.text)
+    text = without_markup(raw)
+    usage: Any = message.usage_metadata or {}
+    call = Call(
+        node=node,
+        model=model,
+        reply=raw,
+        input_tokens=usage.get("input_tokens"),
+        output_tokens=usage.get("output_tokens"),
+        cached_tokens=usage.get("input_token_details", {}).get("cache_read"),
+        seconds=round(message.response_metadata.get("work_seconds", seconds), 3),
+    )
+    ending = ending_of(message)
+    failure = ending.failure
+    if not (text or failure):
+        failure = "ran out of tokens before replying" if ending.cut_off else "gave no reply"
+    warnings = (f"The {node} reply {ending.warning}.",) if ending.warning else ()
+    cleaned = _cleaned(message, text)
+    return Reply(call, text, ending.cut_off, failure, warnings, _tokens(message), cleaned)
+
+
+def _tokens(message: AIMessage) -> list[tuple[str, float]] | None:
+    logprobs = message.response_metadata.get("logprobs")
+    # Ollama gives the list itself.
+    entries = logprobs.get("content") if isinstance(logprobs, dict) else logprobs
+    try:
+        return [(entry["token"], float(entry["logprob"])) for entry in entries or ()] or None
+    except (KeyError, TypeError):
+        return None
+
+
+def _cleaned(message: AIMessage, text: str) -> AIMessage:
+    metadata = {key: value for key, value in message.response_metadata.items() if key != "logprobs"}
+    content = message.content
+    if text.split() != message.text.split():
+        others = [] if isinstance(content, str) else [b for b in content if not _is_text(b)]
+        content = [*others, {"type": "text", "text": text}] if others else text
+    return message.model_copy(update={"content": content, "response_metadata": metadata})
+
+
+def _is_text(block: str | dict[str, Any]) -> bool:
+    return isinstance(block, str) or block.get("type") == "text"

@@ -1,0 +1,109 @@
+"""Reaching the models inside LangChain's wrappers: fallbacks, retries, bindings and sequences."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import (
+    Runnable,
+    RunnableBinding,
+    RunnableConfig,
+    RunnableSequence,
+    RunnableWithFallbacks,
+)
+from langchain_core.runnables.config import merge_configs
+from langchain_core.runnables.configurable import DynamicRunnable
+from langchain_core.runnables.retry import RunnableRetry
+
+from vic_graph.errors import VicInputError
+
+AnyRunnable = Runnable[Any, Any]
+Replace = Callable[[AnyRunnable, Mapping[str, Any]], AnyRunnable]
+
+
+def map_models(
+    runnable: AnyRunnable, replace: Replace, bound: Mapping[str, Any] | None = None
+) -> AnyRunnable:
+    """The same wrappers around `replace(model, its bound arguments)`, called in fallback order.
+
+    A runnable that cannot be opened, such as a function, counts as a model.
+    """
+    bound = bound or {}
+    if isinstance(runnable, RunnableBinding | RunnableRetry):
+        inner = map_models(runnable.bound, replace, {**runnable.kwargs, **bound})
+        return runnable.model_copy(update={"bound": inner})
+    if isinstance(runnable, RunnableWithFallbacks):
+        first, *rest = (map_models(each, replace, bound) for each in runnable.runnables)
+        return runnable.model_copy(update={"runnable": first, "fallbacks": rest})
+    if isinstance(runnable, RunnableSequence) and sum(map(_holds_model, runnable.steps)) == 1:
+        steps = [
+            map_models(step, replace, None if position else bound) if _holds_model(step) else step
+            for position, step in enumerate(runnable.steps)
+        ]
+        return RunnableSequence(*steps, name=runnable.name)
+    return replace(runnable, bound)
+
+
+def models_in(runnable: AnyRunnable) -> list[tuple[AnyRunnable, Mapping[str, Any]]]:
+    """Each model with its bound arguments, in fallback order."""
+    found = []
+
+    def note(model: AnyRunnable, bound: Mapping[str, Any]) -> AnyRunnable:
+        found.append((model, bound))
+        return model
+
+    map_models(runnable, note)
+    return found
+
+
+def parts_of(runnable: AnyRunnable) -> list[AnyRunnable]:
+    """The runnables directly inside one."""
+    if isinstance(runnable, RunnableBinding | RunnableRetry):
+        return [runnable.bound]
+    if isinstance(runnable, RunnableWithFallbacks):
+        return list(runnable.runnables)
+    return runnable.steps if isinstance(runnable, RunnableSequence) else []
+
+
+def is_configurable(runnable: AnyRunnable) -> bool:
+    return _chooses_by_config(runnable) or any(map(is_configurable, parts_of(runnable)))
+
+
+def configured(runnable: AnyRunnable, config: RunnableConfig) -> AnyRunnable:
+    """The same wrappers around the models that a config chooses."""
+    if not is_configurable(runnable):
+        return runnable
+    if isinstance(runnable, RunnableBinding | RunnableRetry):
+        inner = configured(runnable.bound, merge_configs(runnable.config, config))
+        return runnable.model_copy(update={"bound": inner})
+    if isinstance(runnable, RunnableWithFallbacks):
+        first, *rest = (configured(each, config) for each in runnable.runnables)
+        return runnable.model_copy(update={"runnable": first, "fallbacks": rest})
+    if isinstance(runnable, RunnableSequence):
+        steps = (configured(step, config) for step in runnable.steps)
+        return RunnableSequence(*steps, name=runnable.name)
+    try:
+        if isinstance(runnable, DynamicRunnable):
+            chosen, config = runnable.prepare(config)
+            own = {key: value for key, value in (runnable.config or {}).items() if value}
+            own.pop("configurable", None)
+            chosen = chosen.with_config(**own) if own else chosen  # type: ignore[arg-type]
+        else:
+            chosen = runnable._model(config)  # type: ignore[attr-defined]
+    except (ImportError, KeyError, TypeError, ValueError) as error:
+        reason = " ".join(str(error).partition("[type=")[0].partition("\n\n")[0].split())
+        raise VicInputError(f"The run's config chooses no usable model: {reason}") from error
+    return configured(chosen, config)
+
+
+def _chooses_by_config(runnable: AnyRunnable) -> bool:
+    # The class that init_chat_model returns for a configurable model has no public name.
+    return isinstance(runnable, DynamicRunnable) or type(runnable).__name__ == "_ConfigurableModel"
+
+
+def _holds_model(runnable: AnyRunnable) -> bool:
+    return (
+        isinstance(runnable, BaseChatModel)
+        or _chooses_by_config(runnable)
+        or any(map(_holds_model, parts_of(runnable)))
+    )

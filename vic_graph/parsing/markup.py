@@ -1,0 +1,109 @@
+"""Removing what a model writes beside its reply: reasoning, and its family's special tokens."""
+
+import json
+import re
+import textwrap
+
+_TAG = r"(?:\w{1,8}:)?(?:think|thinking|thought|thoughts|reasoning|scratchpad)"
+_HARMONY = r"(?:<\|start\|>assistant ?)?<\|channel\|>"
+_REASONING = (
+    (rf"<{_TAG}>", rf"</{_TAG}>"),
+    (r"\[THINK\]", r"\[/THINK\]"),  # Mistral
+    ("◁think▷", "◁/think▷"),  # Kimi
+    (r"<\|channel>(?:thought)?", r"<channel\|>"),  # Gemma
+    ("<unused94>", "<unused95>"),  # MedGemma
+    (r"<\|START_THINKING\|>", r"<\|END_THINKING\|>"),  # Cohere
+    (r"<\|begin_of_thought\|>", r"<\|end_of_thought\|>"),  # OpenThinker
+    (r"<\|inner_prefix\|>", r"<\|inner_suffix\|>"),  # Apertus
+    (r"\AHere are my reasoning steps:", r"\[BEGIN FINAL RESPONSE\]"),  # Apriel
+    (  # gpt-oss, also from a server that drops its special tokens
+        rf"{_HARMONY}(?:analysis|commentary)|\Aanalysis(?=(?-i:[A-Z]))",
+        rf"{_HARMONY}final[^\n]{{0,40}}?<\|message\|>|assistantfinal",
+    ),
+)
+_CODE = r"(?P<code>^```[^`\n]*\n(?s:.*?)^```|`[^`\n]{1,200}`)"
+_MARK = re.compile(
+    "|".join(
+        [_CODE, *(f"(?P<open{n}>{a})|(?P<close{n}>{b})" for n, (a, b) in enumerate(_REASONING))]
+    ),
+    re.IGNORECASE | re.MULTILINE,
+)
+_CLOSINGS = [re.compile(closing, re.IGNORECASE) for _, closing in _REASONING]
+_WRAPPING_TOKEN = re.compile(
+    r"<\|(?:(?:begin|end)_of_(?:box|solution)|(?:START|END)_(?:RESPONSE|TEXT))\|>"
+    r"|\[END FINAL RESPONSE\]"
+)
+_END_TOKEN = re.compile(
+    r"(?:<\|(?:end|return|im_end|eot_id|endoftext)\|>|<end_of_(?:turn|utterance)>|<turn\|>)\Z"
+)
+_ANSWER_TAGS = re.compile(r"\s*<(answer|response)>(.*?)(?:</\1>\s*)?", re.DOTALL)
+_QUOTES = ("``", '""', "''", "“”", "‘’", "「」")
+_NAMED_AS_A_TAG = re.compile(r" (?:is|and|or|tags?|tokens?|marks|opens|appears)\b")
+
+
+def without_markup(text: str) -> str:
+    """The reply itself. A tag that it quotes, or names within a sentence, stays."""
+    text = _WRAPPING_TOKEN.sub(lambda token: token[0] if _is_quoted(token) else "", text)
+    reply = text if _is_json(text) else _without_reasoning(text)
+    if reply != text and (tagged := _ANSWER_TAGS.fullmatch(reply)):
+        reply = tagged[2]
+    if (end := _END_TOKEN.search(reply.rstrip())) and not _follows_a_word(end):
+        reply = reply[: end.start()]
+    # Stripped alone, an indented list's first item would stand further out than the rest.
+    return textwrap.dedent(reply).strip()
+
+
+def _without_reasoning(text: str) -> str:
+    kept: list[str] = []
+    start = position = 0
+    named: set[int] = set()
+    while mark := _MARK.search(text, position):
+        kind, position = mark.lastgroup or "", mark.end()
+        if kind == "code":
+            continue
+        family = int(kind.removeprefix("open").removeprefix("close"))
+        if kind.startswith("close"):
+            if family in named:
+                named.remove(family)
+            elif not _closing_is_mentioned(mark):
+                # The chat template opened the block, so all before it is reasoning.
+                kept, start = [], position
+        elif _opening_is_mentioned(mark):
+            named.add(family)
+        else:
+            kept.append(text[start : mark.start()])
+            closings = _CLOSINGS[family].finditer(text, position)
+            closing = next((found for found in closings if not _is_quoted(found)), None)
+            start = position = closing.end() if closing else len(text)
+    return "".join([*kept, text[start:]])
+
+
+def _opening_is_mentioned(mark: re.Match[str]) -> bool:
+    if _is_quoted(mark) or _NAMED_AS_A_TAG.match(mark.string, mark.end()):
+        return True
+    return _follows_a_word(mark) and not mark.string.startswith("\n", mark.end())
+
+
+def _closing_is_mentioned(mark: re.Match[str]) -> bool:
+    after = mark.string[mark.end() : mark.end() + 2]
+    if _is_quoted(mark) or _NAMED_AS_A_TAG.match(mark.string, mark.end()):
+        return True
+    return _follows_a_word(mark) and bool(re.match(r" [a-z(]|[.,;:!?)，。]|\s?\Z", after))
+
+
+def _follows_a_word(mark: re.Match[str]) -> bool:
+    before = mark.string[max(0, mark.start() - 2) : mark.start()]
+    return bool(re.search(r"(?:[\w,:] |[(：一-鿿])\Z", before))
+
+
+def _is_quoted(mark: re.Match[str]) -> bool:
+    text, start, end = mark.string, mark.start(), mark.end()
+    return text[max(0, start - 1) : start] + text[end : end + 1] in _QUOTES
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
