@@ -1,0 +1,158 @@
+"""Checking a value against a JSON Schema."""
+
+import re
+from collections.abc import Iterable, Iterator
+from copy import deepcopy
+from datetime import datetime, time
+from fractions import Fraction
+from functools import cache
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from vic_graph.errors import VicInputError
+from vic_graph.schemas.shapes import Schema, is_nullable, self_contained, variants
+
+if TYPE_CHECKING:
+    from jsonschema import FormatChecker, ValidationError
+    from jsonschema.protocols import Validator
+
+_MAX_PROBLEMS = 5
+
+
+def check_schema(schema: Schema) -> None:
+    from jsonschema import SchemaError
+
+    try:
+        _dialect(schema).check_schema(schema)
+    except SchemaError as error:
+        cause = _problem(error.absolute_path, error.message)
+        raise VicInputError(f"The response schema is not a valid JSON Schema. {cause}") from error
+
+
+def validator_for(schema: Schema) -> "Validator":
+    from referencing import Registry
+
+    # The default registry would download what a reference names.
+    registry: Registry[Any] = Registry()
+    return _dialect(schema)(self_contained(schema), registry=registry, format_checker=_formats())
+
+
+def problems(validator: "Validator", value: Any) -> str:
+    """What is wrong with the value, in short. Empty if nothing is."""
+    from jsonschema.exceptions import best_match
+
+    errors = (best_match([error]) or error for error in validator.iter_errors(value))
+    try:
+        return in_short((error.absolute_path, error.message) for error in errors)
+    except re.error:
+        return ""  # A class's pattern in a dialect that only pydantic reads, and checks.
+
+
+def in_short(found: Iterable[tuple[Iterable[str | int], str]]) -> str:
+    return " ".join(_problem(*problem) for problem in islice(found, _MAX_PROBLEMS))
+
+
+def settled(value: Any, shape: Schema, root: Schema, *, fill: bool) -> Any:
+    """The value with every optional field that is not shown either filled in or left out.
+
+    It is filled in with None where its type allows, else with its default.
+    """
+    choices = [
+        inner
+        for choice in variants(shape)
+        for inner in variants(
+            root["$defs"][choice["$ref"].rpartition("/")[2]] if "$ref" in choice else choice
+        )
+    ]
+    if isinstance(value, float) and value.is_integer():
+        return int(value) if [choice.get("type") for choice in choices] == ["integer"] else value
+    if isinstance(value, list):
+        items = next((choice["items"] for choice in choices if "items" in choice), {})
+        return [settled(item, items, root, fill=fill) for item in value]
+    objects = [choice for choice in choices if choice.get("type") == "object"]
+    if value is None and not is_nullable(shape) and shape.get("properties"):
+        value = {}  # A required object with none of its fields shown.
+    if not isinstance(value, dict) or not objects:
+        return value
+    shape = max(objects, key=lambda choice: _likeness(value, choice))
+    properties, extra = shape.get("properties", {}), shape.get("additionalProperties")
+    result = {}
+    for name, part in properties.items():
+        given = value.get(name)
+        if name in shape.get("required", ()):
+            if name in value:
+                result[name] = settled(given, part, root, fill=fill)
+        elif given is not None and not _is_placeholder(given, part):
+            result[name] = settled(given, part, root, fill=fill)
+        elif fill and is_nullable(part) and given is None:
+            result[name] = None
+        elif fill and "default" in part:
+            result[name] = deepcopy(part["default"])
+        elif is_nullable(part) and given is None and part.get("default") is not None:
+            result[name] = None  # Left out, it would get the default.
+    for name in value:
+        if name not in properties:
+            part = extra if isinstance(extra, dict) else {}
+            result[name] = settled(value[name], part, root, fill=fill)
+    return result
+
+
+def _is_placeholder(value: Any, shape: Schema) -> bool:
+    """Whether the value is a default that its own field would refuse, such as "" for a date."""
+    if value != shape.get("default") or isinstance(value, list | dict):
+        return False
+    scalars = [choice for choice in variants(shape) if choice.get("type") not in (None, "array")]
+    return bool(scalars) and all(problems(validator_for(choice), value) for choice in scalars)
+
+
+def _likeness(value: dict[str, Any], shape: Schema) -> tuple[bool, int]:
+    properties = shape.get("properties", {})
+    tags_agree = all(
+        value[name] in part["enum"]
+        for name, part in properties.items()
+        if "enum" in part and value.get(name) is not None
+    )
+    return tags_agree and value.keys() >= set(shape.get("required", ())), -len(
+        value.keys() ^ properties.keys()
+    )
+
+
+def _problem(path: Iterable[str | int], message: str) -> str:
+    # The message quotes the value first, and gives the cause last.
+    message = message if len(message) <= 200 else f"{message[:80]} ... {message[-110:]}"
+    place = ".".join(map(str, path))[:80]
+    return f"{place}: {message}." if place else f"{message}."
+
+
+def _dialect(schema: Schema) -> "type[Validator]":
+    from jsonschema import Draft202012Validator, validators
+
+    named = {"$schema": str(schema.get("$schema"))}
+    return _exact(validators.validator_for(named, default=Draft202012Validator))
+
+
+@cache
+def _exact(dialect: "type[Validator]") -> "type[Validator]":
+    """The dialect, but with 19.99 a multiple of 0.01, which it is not in floating point."""
+    from jsonschema import ValidationError, validators
+
+    def multiple_of(validator: Any, step: float, value: Any, _: Any) -> "Iterator[ValidationError]":
+        if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
+            yield ValidationError(f"{value} is not a multiple of {step}")
+
+    return validators.extend(dialect, {"multipleOf": multiple_of})  # type: ignore[no-any-return,no-untyped-call]
+
+
+@cache
+def _formats() -> "FormatChecker":
+    from jsonschema import FormatChecker
+
+    # jsonschema skips these without a further package, and a picture seldom shows a time zone.
+    checker = FormatChecker()
+    checker.checks("date-time", ValueError)(
+        lambda text: not isinstance(text, str) or bool(datetime.fromisoformat(text) and ":" in text)
+    )
+    checker.checks("time", ValueError)(
+        lambda text: not isinstance(text, str) or bool(time.fromisoformat(text) and ":" in text)
+    )
+    return checker
