@@ -26,6 +26,8 @@ _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9
 _WORD = rf"(?:{'|'.join([*_WORDS, *_SCALES])})\b"
 _SPELLED = re.compile(rf"\b{_WORD}(?:[ -](?:and )?{_WORD})*")
 _SCALE = re.compile(rf" ?({'|'.join(_SCALES)})\b")
+_SHORT_SCALES = {"k": 10**3, "m": 10**6, "bn": 10**9}
+_SHORT_SCALE = re.compile(rf"(?:{'|'.join(_SHORT_SCALES)})\b")
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
@@ -38,7 +40,8 @@ _GAP = "[ ,./-]{0,3}"
 _DATES = [
     re.compile(rf"(?<!\d)(?<!\d[.:])(?:{pattern})")
     for pattern in (
-        rf"(?P<y>\d{{4}}) ?[-/.年년] ?(?P<m>\d{{1,2}}) ?[-/.月월] ?{_DAY}",
+        rf"(?P<y>\d{{4}}) ?(?P<mark>[-/.]) ?(?P<m>\d{{1,2}}) ?(?P=mark) ?{_DAY}",
+        rf"(?P<y>\d{{4}}) ?[年년] ?(?P<m>\d{{1,2}}) ?[月월] ?{_DAY}",
         rf"(?P<a>\d{{1,2}}) ?(?P<mark>[-/.]) ?(?P<b>\d{{1,2}}) ?(?P=mark) ?{_YEAR}",
         rf"(?P<y>\d{{4}}){_GAP}{_MONTH}{_GAP}{_DAY}",
         rf"{_DAY}(?: of)?{_GAP}{_MONTH}{_GAP}{_YEAR}",
@@ -95,12 +98,19 @@ def _in_figures(found: re.Match[str]) -> Decimal | None:
         return None
     amount = Decimal(f"{re.sub('[.,]', '', whole)}.{fraction}e{exponent or 0}")
     text, start, end = found.string, found.start(), found.end()
-    if scale := _SCALE.match(text, end):
+    before = text[max(0, start - 8) : start]
+    if short := _SHORT_SCALE.match(text, end):
+        # Without a currency, "5k" may be kelvin and "5m" is metres.
+        if re.search(rf"{_CURRENCY} ?$", before):
+            amount *= _SHORT_SCALES[short[0]]
+        elif short[0] != "m":
+            return None
+    elif scale := _SCALE.match(text, end):
         amount *= _SCALES[scale[1]]
     in_accounting_brackets = text[end : end + 3] in (")", ").") and _OPENING_BRACKET.fullmatch(
         text, 0, start
     )
-    negative = _MINUS.search(text[max(0, start - 8) : start]) or in_accounting_brackets
+    negative = _MINUS.search(before) or in_accounting_brackets
     return amount.copy_negate() if negative else amount
 
 

@@ -52,9 +52,11 @@ def _key_hint(hint: Any, required: bool, rebuilt: dict[Any, Any]) -> Any:
         required = origin is Required or (required and origin is not NotRequired)
         hint, *more = get_args(hint)
         notes += more
-    plain = [n for n in notes if n is None or n is ... or isinstance(n, str | int | float | list)]
+    plain: list[Any] = [
+        n for n in notes if n is None or n is ... or isinstance(n, str | int | float | list)
+    ]
     description = plain.pop() if plain and isinstance(plain[-1], str) else None
-    default = plain[0] if plain else ...
+    default: Any = plain[0] if plain else ...
     described = Field(default, description=description) if description else Field(default)
     hint = Annotated[(_rebuilt(hint, rebuilt), *notes, described)]
     return Required[hint] if required and default is ... else NotRequired[hint]

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
-from vic_graph.schemas.shapes import Schema, is_nullable, variants, without_null
+from vic_graph.schemas.shapes import NULL, Schema, is_nullable, variants, without_null
 
 _TYPE_NAMES = {"string": "text", "integer": "whole number", "boolean": "yes or no"}
 _MAX_VALUES_SHOWN = 30
@@ -50,6 +50,22 @@ def fields_of(
         else:
             description = " ".join(shown.get("description", "").split())
             yield SchemaField(path, " ".join(map(_in_words, here)), description, shown, lacking)
+
+
+def narrowed(shape: Schema, paths: Collection[str], keys: tuple[str, ...] = ()) -> Schema:
+    """An object's shape with only those fields, and without rules that tie it to the others."""
+    kept = {}
+    for name, part in shape["properties"].items():
+        here, shown = (*keys, name), without_null(part)
+        if path_of(here) in paths:
+            kept[name] = part
+        elif shown.get("properties") and (inner := narrowed(shown, paths, here))["properties"]:
+            kept[name] = {"anyOf": [inner, NULL]} if is_nullable(part) else inner
+    return {
+        **{key: shape[key] for key in ("title", "description", "type", "$defs") if key in shape},
+        "properties": kept,
+        "required": [name for name in shape.get("required", ()) if name in kept],
+    }
 
 
 def path_of(keys: Iterable[str]) -> str:

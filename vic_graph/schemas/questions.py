@@ -127,10 +127,9 @@ class _Asker:
         counted = entry.get("type") in ("object", "array")
         if counted:
             question = f"How many entries are there in the {_described(name, field)}?"
-            count_field = replace(field, schema={"type": "integer", "minimum": 0})
+            asked = replace(field, schema={"type": "integer", "minimum": 0})
         else:
-            question = _question(field, name, item)
-        asked = count_field if counted else field
+            question, asked = _question(field, name, item), field
         questions = [FieldQuestion(path, f"{question}\n{_instruction(asked.schema)}")]
         if field.optional:
             shown = f"Does the picture show the {_described(name, field)}?\n{YES_OR_NO}"
@@ -273,8 +272,17 @@ def _question(field: SchemaField, name: str, item: _Item | None) -> str:
     if _is_question(field.description):
         return about + field.description
     if kind == "boolean":
-        return f"{about}Is this true of the picture: {_described(field.label, field)}?"
+        return about + _yes_or_no_question(field)
     return f"What {'are' if kind in ('array', 'object') else 'is'} the {_described(name, field)}?"
+
+
+def _yes_or_no_question(field: SchemaField) -> str:
+    if claim := re.fullmatch(r"(?i)(?:whether|true (?:if|when)) (.+?)\.?", field.description):
+        return f"Is it true that {claim[1]}?"
+    verb, _, rest = field.label.partition(" ")
+    if rest and (opening := {"is": "Is it", "has": "Does it have"}.get(verb)):
+        return f"{opening} {_described(rest, field)}?"
+    return f"Is this true of the picture: {_described(field.label, field)}?"
 
 
 def _instruction(shape: Schema) -> str:
@@ -291,7 +299,7 @@ def _stricter(shape: Schema) -> str:
     shape = variants(shape)[0]
     if "enum" in shape:
         return f"{_options(shape)}Answer with exactly one of the options."
-    kind = shape.get("format", shape.get("type"))
+    kind = shape.get("format") or shape.get("type", "")
     only = _STRICTER.get(kind, "Answer with the exact words only.")
     limits = [words.format(shape[key]) for key, words in _LIMITS.items() if key in shape]
     return _options(shape) + " ".join([only, *limits])

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from vic_graph.errors import VicModelError
@@ -74,19 +75,25 @@ def object_at(text: str, start: int) -> FoundObject:
 
 
 def _objects(text: str) -> Iterator[FoundObject]:
-    position = 0
-    # In a reply that opens with the object, "</think>" is text from the picture.
-    if not text.lstrip().startswith(("{", "```")):
-        thinking, closed, _ = text.partition("</think>")
-        if not closed and thinking.lstrip().startswith("<think>"):
-            return
-        position = len(thinking + closed) if closed else 0
+    position = _end_of_thinking(text)
     while opening := _OPENING.search(text, position):
         found = object_at(text, opening.start())
         position = found.end or len(text)
         if _NEXT_IN_LIST.match(text, position):
             raise InvalidReply("The reply must be one JSON object, not a list of them.")
         yield found
+
+
+def _end_of_thinking(text: str) -> int:
+    thinking, closed, _ = text.partition("</think>")
+    if not closed:
+        return len(text) if text.lstrip().startswith("<think>") else 0
+    # Inside a whole object, the tag is text from the picture.
+    if opening := _OPENING.search(thinking):
+        with suppress(ValueError, RecursionError):
+            if json.JSONDecoder(strict=False).raw_decode(text, opening.start())[1] > len(thinking):
+                return 0
+    return len(thinking + closed)
 
 
 def _key(token: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Collection
 from contextlib import suppress
 from copy import deepcopy
 from decimal import Decimal
@@ -14,7 +15,15 @@ from typing_extensions import is_typeddict
 from vic_graph.errors import VicInputError
 from vic_graph.schemas import shapes, validation
 from vic_graph.schemas.classes import adapt
-from vic_graph.schemas.fields import SchemaField, fields_of, keys_of, path_of, with_values
+from vic_graph.schemas.fields import (
+    SchemaField,
+    fields_of,
+    keys_of,
+    narrowed,
+    path_of,
+    value_at,
+    with_values,
+)
 from vic_graph.schemas.replies import FoundObject, InvalidReply, find_object, object_at, parsed
 from vic_graph.schemas.shapes import Schema
 
@@ -61,6 +70,10 @@ class ResponseSchema:
     def is_strict(self) -> bool:
         """Whether OpenAI's strict mode takes `for_provider`. It refuses free-form fields."""
         return shapes.is_closed(self.for_provider)
+
+    def only(self, paths: Collection[str]) -> "ResponseSchema":
+        """A plain-JSON schema of just those fields, which ignores any others in a reply."""
+        return _Narrowed(narrowed(self._shape, paths))
 
     def read(self, text: str) -> dict[str, Any]:
         """The validated JSON object in a model's reply. Raises `InvalidReply`."""
@@ -136,6 +149,9 @@ class ResponseSchema:
 
         Otherwise the value as it came, so that `to_python` transforms it only once.
         """
+        given = self._settled(value, fill=False)
+        if found := validation.problems(self._validator, given, validation.would_be_misread):
+            raise InvalidReply(found)
         instance = self._instance(adapter, value)
         if not _is_finite(adapter.dump_python(instance, warnings=False)):
             raise InvalidReply("NaN and Infinity are not allowed as numbers.")
@@ -154,6 +170,18 @@ class ResponseSchema:
         return value
 
 
+class _Narrowed(ResponseSchema):
+    def __init__(self, shape: Schema) -> None:
+        # Not checked again: written out, it may pass a limit that the user's schema kept to.
+        self._adapter, self._is_dict = None, True
+        self._shape, self._validator = shape, validation.validator_for(shape)
+        self.json_schema, self.fields = deepcopy(shape), list(fields_of(shape))
+
+    def validate(self, value: Any) -> dict[str, Any]:
+        value = super().validate(value)
+        return with_values({}, {field.path: value_at(value, field.path) for field in self.fields})
+
+
 @lru_cache(maxsize=64)
 def _compiled(text: str, *, check: bool) -> "tuple[Schema, Validator]":
     schema = json.loads(text)
@@ -163,6 +191,9 @@ def _compiled(text: str, *, check: bool) -> "tuple[Schema, Validator]":
         validator, shape = validation.validator_for(schema), shapes.shape_of(schema)
     except RecursionError as error:
         raise VicInputError("The response schema is nested too deeply.") from error
+    except (TypeError, AttributeError) as error:
+        # The check passes over unknown keywords, which a reference can still point into.
+        raise VicInputError(f"The response schema is not a valid JSON Schema: {error}.") from error
     if shape.get("type") != "object" or not shape.get("properties"):
         raise VicInputError(
             "The response schema must describe an object with 'properties'. "

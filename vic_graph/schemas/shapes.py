@@ -69,6 +69,11 @@ def shape_of(root: Schema) -> Schema:
         own = {k: v for k, v in node.items() if k not in (*_BY_NAME, *_NESTED, "$ref")}
         if "const" in own:
             own["enum"] = [own.pop("const")]
+        for bound in ("minimum", "maximum"):
+            # Draft 4 and OpenAPI 3.0 have a flag here, where later drafts have the number.
+            exclusive = f"exclusive{bound.title()}"
+            if isinstance(own.get(exclusive), bool) and own.pop(exclusive) and bound in own:
+                own[exclusive] = own.pop(bound)
         if "properties" in node:
             own["properties"] = {
                 name: visit(part, inside, depth + 1)
@@ -91,7 +96,8 @@ def shape_of(root: Schema) -> Schema:
         if ref:
             bases.append(visit(_target(root, ref), {**inside, ref: depth}, depth))
         own = reduce(_merged, [*bases, own])
-        choices = [visit(part, inside, depth) for part in node.get("anyOf", node.get("oneOf", ()))]
+        listed = node.get("anyOf") or node.get("oneOf") or ()
+        choices = [visit(part, inside, depth) for part in listed]
         # Beside properties, a choice only says which of them go together.
         return _flattened(own if "properties" in own or not choices else {**own, "anyOf": choices})
 
@@ -138,7 +144,9 @@ def is_closed(sent: Any) -> bool:
 
 
 def _sent(shape: Schema, *, or_null: bool = False) -> Schema:
-    sent = {key: shape[key] for key in ("$ref", "type", "enum", "description") if key in shape}
+    sent: Schema = {
+        key: shape[key] for key in ("$ref", "type", "enum", "description") if key in shape
+    }
     if "anyOf" in shape or (or_null and not is_nullable(shape)):
         choices = [_sent(_without_notes(choice)) for choice in variants(shape)]
         nulls = [dict(NULL)] if or_null or is_nullable(shape) else []
@@ -203,7 +211,7 @@ def _merged(base: Schema, over: Schema) -> Schema:
             name: _merged(first.get(name, {}), second.get(name, {})) for name in first | second
         }
     if "required" in base and "required" in over:
-        merged["required"] = [*base["required"], *over["required"]]
+        merged["required"] = list(dict.fromkeys([*base["required"], *over["required"]]))
     return merged
 
 
@@ -236,6 +244,7 @@ def _flattened(node: Schema) -> Schema:
 
 
 def _one_of(choices: list[Schema], described: Schema) -> Schema:
+    choices = list({repr(choice): choice for choice in choices}.values())
     notes = {key: described[key] for key in _NOTES if key in described}
     return {**choices[0], **notes} if len(choices) == 1 else {"anyOf": choices, **notes}
 

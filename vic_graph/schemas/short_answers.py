@@ -67,7 +67,7 @@ def bare(reply: str, label: str = "") -> str:
         lead_in = rf"the (?=.{{0,60}}?\b(?:{words})\b).{{1,80}}? (?:is|are|was|reads):? "
         text = re.sub(rf"(?i)^(?:{lead_in}|{re.escape(label)}: )", "", text)
     text = re.sub(r"(?<!\.)[.。]$", "", text.strip())
-    for opening, closing in _QUOTES:
+    for opening, closing in map(tuple, _QUOTES):
         inner = text[1:-1].strip("*") if opening == "*" else text[1:-1]
         if len(text) > 1 and (text[0], text[-1]) == (opening, closing) and closing not in inner:
             return inner.removesuffix(".").strip()

@@ -1,7 +1,7 @@
 """Checking a value against a JSON Schema."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from datetime import datetime, time
 from fractions import Fraction
@@ -37,15 +37,26 @@ def validator_for(schema: Schema) -> "Validator":
     return _dialect(schema)(self_contained(schema), registry=registry, format_checker=_formats())
 
 
-def problems(validator: "Validator", value: Any) -> str:
+def problems(
+    validator: "Validator", value: Any, matters: "Callable[[ValidationError], bool]" = bool
+) -> str:
     """What is wrong with the value, in short. Empty if nothing is."""
     from jsonschema.exceptions import best_match
 
-    errors = (best_match([error]) or error for error in validator.iter_errors(value))
+    errors = (
+        best_match([error]) or error for error in filter(matters, validator.iter_errors(value))
+    )
     try:
         return in_short((error.absolute_path, error.message) for error in errors)
     except re.error:
         return ""  # A class's pattern in a dialect that only pydantic reads, and checks.
+
+
+def would_be_misread(error: "ValidationError") -> bool:
+    """Whether pydantic would make a value up: 1.0 from true, or a day in 1970 from 2018."""
+    form = error.schema.get("format") if isinstance(error.schema, dict) else None
+    wrong = (int, float) if form in ("date", "date-time", "time") else bool
+    return isinstance(error.instance, wrong) or any(map(would_be_misread, error.context or ()))
 
 
 def in_short(found: Iterable[tuple[Iterable[str | int], str]]) -> str:
@@ -67,7 +78,7 @@ def settled(value: Any, shape: Schema, root: Schema, *, fill: bool) -> Any:
     if isinstance(value, float) and value.is_integer():
         return int(value) if [choice.get("type") for choice in choices] == ["integer"] else value
     if isinstance(value, list):
-        items = next((choice["items"] for choice in choices if "items" in choice), {})
+        items: Schema = next((choice["items"] for choice in choices if "items" in choice), {})
         return [settled(item, items, root, fill=fill) for item in value]
     objects = [choice for choice in choices if choice.get("type") == "object"]
     if value is None and not is_nullable(shape) and shape.get("properties"):
@@ -112,9 +123,8 @@ def _likeness(value: dict[str, Any], shape: Schema) -> tuple[bool, int]:
         for name, part in properties.items()
         if "enum" in part and value.get(name) is not None
     )
-    return tags_agree and value.keys() >= set(shape.get("required", ())), -len(
-        value.keys() ^ properties.keys()
-    )
+    has_required = value.keys() >= set(shape.get("required", ()))
+    return tags_agree and has_required, -len(value.keys() ^ properties.keys())
 
 
 def _problem(path: Iterable[str | int], message: str) -> str:

@@ -1,0 +1,97 @@
+from datetime import date
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from vic_graph.parsing.values import read_amount, read_dates
+
+quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
+
+AMOUNTS = {
+    "RM 1,234.50.": "1234.5",
+    "1.234,50 €": "1234.5",
+    "The total is 9.90.": "9.9",
+    "9.90, with 6% tax": "9.9",
+    "1,234": "1234",
+    "0,125": "0.125",
+    "1,23,456.70": "123456.7",
+    ".5": "0.5",
+    "Rs.50": "50",
+    "１２．５": "12.5",
+    "-$5": "-5",
+    "RM -5": "-5",
+    "($5.00)": "-5",
+    "Total - 5": "5",
+    "Total (5.00)": "5",
+    "$1.5M": "1500000",
+    "1.5m": "1.5",
+    "12 m²": "12",
+    "2.5 million": "2500000",
+    "Three.": "3",
+    "two hundred and twenty-one": "221",
+    "seventeen": "17",
+}
+DATES = {
+    "19/10/2018": ["2018-10-19"],
+    "10/19/2018": ["2018-10-19"],
+    "30 MAR 18": ["2018-03-30"],
+    "2018/02/22": ["2018-02-22"],
+    "03/04/2018": ["2018-04-03", "2018-03-04"],
+    "03-04-18": ["2018-04-03", "2018-03-04", "2003-04-18"],
+    "It is the 3rd of Sept, 1999.": ["1999-09-03"],
+    "19/10/2018 - 10.30": ["2018-10-19"],
+    "10:30 Mar 4 2018": ["2018-03-04"],
+    "03/04/2018 (March 4, 2018)": ["2018-03-04"],
+    "2018年2月22日": ["2018-02-22"],
+    "31/02/2018": [],
+    "May 2018": [],
+    "March 4 10:30": [],
+    "19/10/2018 to 20/10/2018": [],
+}
+
+
+@pytest.mark.parametrize(("text", "amount"), AMOUNTS.items())
+def test_amounts(text, amount):
+    assert read_amount(text) == Decimal(amount)
+
+
+@pytest.mark.parametrize("text", ["", "none", "3 or 4", "19.10.2018", "1/2", "one two", "5k"])
+def test_no_single_amount(text):
+    assert read_amount(text) is None
+
+
+@pytest.mark.parametrize(("text", "dates"), DATES.items())
+def test_dates(text, dates):
+    assert [day.isoformat() for day in read_dates(text)] == dates
+
+
+@quick
+@given(
+    st.decimals(-(10**9), 10**9, places=2),
+    st.sampled_from([",.", ".,", " ,", "'.", "\u202f,"]),
+    st.sampled_from(["{}", "RM{}", "{} €", "The total is ${}."]),
+)
+def test_an_amount_survives_any_style(amount, marks, sentence):
+    written = f"{amount:,}".translate(str.maketrans(",.", marks))
+    assert read_amount(sentence.format(written)) == amount
+
+
+@quick
+@given(
+    st.dates(date(1970, 1, 1), date(2060, 1, 1)),
+    st.sampled_from(
+        ["%d/%m/%Y", "%d.%m.%y", "%Y-%m-%dT10:00", "%d%b%y", "%A, %B %d, %Y", "%Y%m%d"]
+    ),
+)
+def test_a_date_survives_any_style(day, style):
+    assert read_dates(f"Dated {day.strftime(style)}.")[0] == day
+
+
+@quick
+@given(st.lists(st.sampled_from([*"0129.,-/ e()'k٣", "may", "2018", "hundred"])).map("".join))
+def test_any_text_can_be_read(text):
+    amount, dates = read_amount(text), read_dates(text)
+    assert amount is None or amount.is_finite()
+    assert len(dates) == len(set(dates)) <= 3
