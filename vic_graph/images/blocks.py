@@ -1,6 +1,8 @@
 """Content blocks: the one shape that is sent on, and the many that arrive."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import pybase64
@@ -9,17 +11,21 @@ from typing_extensions import TypedDict
 from vic_graph.images.limits import UnusableImage
 
 _IMAGE_TYPES = ("image", "image_url", "input_image")
-_FILE_TYPES = ("file", "input_file", "media")
+_FILE_TYPES = ("file", "input_file", "media", "document")
+_OTHER_TYPES = ("audio", "input_audio", "audio_url", "video", "video_url", "text-plain")
 _NESTING_KEYS = ("image_url", "source", "file")
 _MIME_KEYS = ("mime_type", "mimeType", "media_type", "mediaType")
-_DATA_KEYS = ("base64", "data", "file_data")
+_DATA_KEYS = ("base64", "data", "file_data", "result")
 _URL_KEYS = ("url", "image_url", "file_uri", "fileUri", "file_url", "image")
+_SOURCE_KEYS = (*_DATA_KEYS, *_URL_KEYS)
+_OPTION_KEYS = ("detail", "media_resolution")
+_MIME_TYPE = re.compile(r"\s*(?:data:)?([a-z]{1,20}/[\w.+*-]{1,100})(?:[;,\s]|\Z)", re.IGNORECASE)
 
 
 class ImageBlock(TypedDict):
-    """LangChain's standard content block for an image given inline."""
+    """LangChain's standard content block for an inline image, or for a PDF as a "file"."""
 
-    type: Literal["image"]
+    type: Literal["image", "file"]
     base64: str
     mime_type: str
 
@@ -35,6 +41,19 @@ class Picture(ImageBlock, total=False):
     media_resolution: Any
 
 
+@dataclass(frozen=True)
+class Base64:
+    """A block's data, marked as such without copying it."""
+
+    text: str
+
+    def is_plain_for(self, data: bytes) -> bool:
+        """Whether the text that `data` was decoded from can be sent on as it is."""
+        is_padded = len(self.text) == (len(data) + 2) // 3 * 4
+        ends_right = self.text[-4:] == pybase64.b64encode_as_string(data[-(len(data) % 3 or 3) :])
+        return is_padded and ends_right and "-" not in self.text and "_" not in self.text
+
+
 def to_block(data: bytes, mime_type: str) -> ImageBlock:
     return {"type": "image", "base64": pybase64.b64encode_as_string(data), "mime_type": mime_type}
 
@@ -45,28 +64,68 @@ def is_image_block(block: object) -> bool:
         return False
     if block.get("type") in _IMAGE_TYPES:
         return True
-    if block.get("type") not in _FILE_TYPES:
+    return block.get("type") in _FILE_TYPES and stated_type(block).startswith("image/")
+
+
+def is_attachment(block: object) -> bool:
+    """Whether a content block holds a file of any kind."""
+    if not isinstance(block, Mapping):
         return False
+    if block.get("type") == "image_generation_call":
+        return bool(block.get("result"))
+    return block.get("type") in (*_IMAGE_TYPES, *_FILE_TYPES, *_OTHER_TYPES)
+
+
+def stated_type(block: Mapping[str, Any]) -> str:
+    """The media type that a block claims, or "" if it claims none that says anything."""
     fields = _flatten(block)
-    labels = (fields.get(key) for key in (*_MIME_KEYS, *_DATA_KEYS, *_URL_KEYS))
-    return any(
-        isinstance(label, str) and label[:11].lower().startswith(("image/", "data:image/"))
-        for label in labels
+    labels = [fields.get(key) for key in _MIME_KEYS]
+    urls = (fields.get(key) for key in _SOURCE_KEYS)
+    labels += [url for url in urls if isinstance(url, str) and url[:5].lower() == "data:"]
+    found = (_MIME_TYPE.match(label) for label in labels if isinstance(label, str))
+    types = (match[1].lower() for match in found if match)
+    return next((mime for mime in types if not mime.endswith("octet-stream")), "")
+
+
+def may_hold_pictures(block: Mapping[str, Any]) -> bool:
+    """Whether an attachment is not plainly audio, video, text or an office file."""
+    if block.get("type") in _OTHER_TYPES:
+        return False
+    mime = stated_type(block)
+    return is_image_block(block) or not mime or mime.endswith("pdf")
+
+
+def is_file_id(block: Mapping[str, Any]) -> bool:
+    """Whether the block only names a file that was uploaded to a provider."""
+    fields = _flatten(block)
+    has_id = fields.get("file_id") or fields.get("source_type") == "id"
+    return bool(has_id) and not any(
+        isinstance(fields.get(key), str | bytes) for key in _SOURCE_KEYS
     )
 
 
-def unwrap(block: Mapping[str, Any]) -> str | bytes:
-    """What a block of any shape holds: bytes, a data URL, a URL or a path."""
+def viewing_options(block: object) -> dict[str, Any]:
+    """OpenAI's `detail` and Gemini's `media_resolution`, each where LangChain looks for it."""
+    fields = _flatten(block) if isinstance(block, Mapping) else {}
+    options: dict[str, Any] = {}
+    if detail := fields.get("detail"):
+        options["extras"] = {"detail": detail}
+    if resolution := fields.get("media_resolution"):
+        options["media_resolution"] = getattr(resolution, "value", resolution)  # The SDK's enum.
+    return options
+
+
+def unwrap(block: Mapping[str, Any]) -> str | bytes | Base64:
+    """What a block of any shape holds: bytes, base64, a data URL, a URL or a path."""
     fields = _flatten(block)
-    for key in (*_DATA_KEYS, *_URL_KEYS):
+    for key in _SOURCE_KEYS:
         match fields.get(key):
             case bytes(data) if data:
                 return data
             case str(text) if text:
-                is_bare_base64 = key in _DATA_KEYS and ":" not in text[:8]
-                return f"data:;base64,{text}" if is_bare_base64 else text
-    if "file_id" in fields or fields.get("source_type") == "id":
-        raise UnusableImage("is a provider's file id, which cannot be read. Send the image itself.")
+                return Base64(text) if key in _DATA_KEYS and ":" not in text[:8] else text
+    if is_file_id(block):
+        raise UnusableImage("is a provider's file id, which cannot be read. Send the file itself.")
     raise UnusableImage("is empty: the block has no base64 data and no URL.")
 
 
@@ -75,4 +134,8 @@ def _flatten(block: Mapping[str, Any]) -> dict[str, Any]:
     for key in _NESTING_KEYS:
         if isinstance(block.get(key), Mapping):
             fields.update(block[key])
+    # An app's own extras may have a `url` too, such as of the page that a screenshot shows.
+    extras = block.get("extras")
+    if isinstance(extras, Mapping):
+        fields = {key: extras[key] for key in _OPTION_KEYS if key in extras} | fields
     return fields

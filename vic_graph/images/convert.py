@@ -1,37 +1,15 @@
-"""From an opened image to a PNG or JPEG file, encoding it again only where that is needed."""
+"""Writing PNG and JPEG files, within the bytes that providers take."""
 
 import io
+from collections.abc import Sequence
 
 from PIL import Image
 
-from vic_graph.images.ground import shows_through
-from vic_graph.images.metadata import strip_jpeg, strip_png
-from vic_graph.images.pixels import as_seen, fit, orientation
+from vic_graph.images.formats import open_image
+from vic_graph.images.limits import DECODING, MAX_SENT_BYTES, MIN_SIDE
+from vic_graph.images.pixels import as_seen, at_least
 
 _JPEG_QUALITY = 90
-_PHOTO_FORMATS = ("JPEG", "MPO", "AVIF", "HEIF")
-_PNG_BIT_DEPTH_OFFSET = 24
-
-
-def convert(image: Image.Image, data: bytes | None, max_side: int) -> bytes:
-    """The file to send for `image`. `data` is the file that it was opened from, if we hold it."""
-    if data is not None:
-        if max(image.size) <= max_side and (original := _if_fine(image, data)):
-            return original
-        # JPEG can be decoded at a half, a quarter or an eighth of its size.
-        image.draft(None, fit(image.size, max_side))
-    is_lossy_webp = image.format == "WEBP" and data is not None and b"VP8L" not in data[:1024]
-    is_photo = image.format in _PHOTO_FORMATS or is_lossy_webp
-    return encode(as_seen(image, max_side), lossy=is_photo)
-
-
-def shrink(image: Image.Image, max_bytes: int) -> bytes:
-    """A JPEG of at most `max_bytes`, which gives up pixels only if it must."""
-    side = max(image.size)
-    while len(data := encode(as_seen(image, side), lossy=True)) > max_bytes:
-        side = int(side * 0.95 * (max_bytes / len(data)) ** 0.5)
-        image.info.pop("icc_profile", None)  # It would not get smaller with the picture.
-    return data
 
 
 def encode(image: Image.Image, *, lossy: bool) -> bytes:
@@ -43,15 +21,24 @@ def encode(image: Image.Image, *, lossy: bool) -> bytes:
     return file.getvalue()
 
 
-def _if_fine(image: Image.Image, data: bytes) -> bytes | None:
-    """The file less its metadata, if it is whole and any provider would show it rightly."""
-    if image.format == "JPEG" and image.mode in ("RGB", "L"):
-        stripped = strip_jpeg(data)
-    elif image.format == "PNG" and data[_PNG_BIT_DEPTH_OFFSET] <= 8 and not shows_through(image):
-        stripped = strip_png(data) if b"IDAT" in data else None
-    else:
-        return None
-    # Asking a PNG for its EXIF decodes it, so ask only a file that had metadata.
-    if stripped is None or (len(stripped) < len(data) and orientation(image) != 1):
-        return None
-    return stripped
+def byte_limit(files: Sequence[bytes], room: int) -> int:
+    """The most that any one file may take: an equal share of what the smaller ones leave."""
+    for done, size in enumerate(sorted(min(len(file), MAX_SENT_BYTES) for file in files)):
+        share = room // (len(files) - done)
+        if size > share:
+            return share
+        room -= size
+    return MAX_SENT_BYTES
+
+
+def shrink(file: bytes, max_bytes: int) -> bytes:
+    """A JPEG of at most `max_bytes`, which gives up pixels only if it must."""
+    with DECODING:
+        image = open_image(file)
+        side, least = max(image.size), min(MIN_SIDE, *image.size)
+        while True:
+            data = encode(at_least(as_seen(image, side), least, side), lossy=True)
+            if len(data) <= max_bytes or side <= MIN_SIDE:
+                return data
+            side = max(MIN_SIDE, int(side * 0.95 * (max_bytes / len(data)) ** 0.5))
+            image.info.pop("icc_profile", None)  # It would not get smaller with the picture.

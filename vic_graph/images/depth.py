@@ -51,7 +51,7 @@ def _from_deep_colour(image: ImageFile.ImageFile, notes: list[str]) -> Image.Ima
     if not (spare := 16 - _bits_in_use(brightest << 8, notes)):
         return image
     seen = high.point(lambda value: min(value << spare, 255))
-    if file and tile.args in ("RGB;16B", "RGBA;16B"):
+    if file and not file.closed and tile.args in ("RGB;16B", "RGBA;16B"):
         # Read with the other byte order, a PNG gives its low bytes.
         file.seek(0)
         low = type(image)(file)

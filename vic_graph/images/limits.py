@@ -4,6 +4,7 @@ import os
 import threading
 
 MAX_IMAGES = 16
+HOW_TO_PICK = "Pick pages with load_image(path, pages=[1, 2, 3])."
 MAX_BYTES = 50 * 2**20
 MAX_PIXELS = 120_000_000
 

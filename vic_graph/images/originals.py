@@ -5,6 +5,7 @@ base64 under the file's digest, and an `Original` under the digest of each pictu
 """
 
 import hashlib
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,9 +14,14 @@ from PIL import Image
 from typing_extensions import TypedDict
 
 from vic_graph.images import pdf
-from vic_graph.images.blocks import ImageBlock, Picture
-from vic_graph.images.formats import is_pdf, open_image
-from vic_graph.images.pixels import TO_UPRIGHT, as_seen
+from vic_graph.images.attachments import Attachment
+from vic_graph.images.blocks import Base64, ImageBlock, Picture
+from vic_graph.images.convert import encode
+from vic_graph.images.formats import is_pdf, mime_type, open_image
+from vic_graph.images.limits import DECODING
+from vic_graph.images.metadata import strip_jpeg, strip_png
+from vic_graph.images.pages import Page
+from vic_graph.images.pixels import TO_UPRIGHT, as_seen, orientation
 
 
 class Original(TypedDict):
@@ -29,12 +35,37 @@ class Original(TypedDict):
     """From EXIF that was cut out of the stored file, along with any location. Otherwise 1."""
 
 
-def picture_key(picture: ImageBlock) -> str:
-    return f"picture:{hashlib.sha256(picture['base64'].encode()).hexdigest()[:32]}"
+class OriginalKeeper:
+    """Adds to `new` what `stored` lacks, so that a thread holds one copy of each file."""
 
+    def __init__(self, stored: Mapping[str, Any], new: dict[str, Any]) -> None:
+        self._known = ChainMap(new, dict(stored))
+        self._files: dict[Attachment, tuple[str, int]] = {}
 
-def file_key(data: bytes) -> str:
-    return f"file:{hashlib.sha256(data).hexdigest()[:32]}"
+    def keep(
+        self, page: Page, size: tuple[int, int], copies: Sequence[ImageBlock], *, has_less: bool
+    ) -> None:
+        """Let each of the `copies` made from `page` find the fullest image that there is."""
+        located = page.attachment.located
+        original: Original | None = None
+        if isinstance(located, Base64) and self._known:  # It may be an earlier turn's copy.
+            original = self._known.get(_picture_key(located.text))
+        if original is None and has_less:
+            if page.attachment not in self._files:
+                self._files[page.attachment] = self._store(page)
+            file, turned = self._files[page.attachment]
+            original = Original(file=file, frame=page.frame, size=[*size], orientation=turned)
+        for text in {copy["base64"] for copy in copies} if original else ():
+            if self._known.get(key := _picture_key(text)) != original:
+                self._known[key] = original
+
+    def _store(self, page: Page) -> tuple[str, int]:
+        with DECODING:
+            data, turned = _without_metadata(page)
+        key = f"file:{hashlib.sha256(data).hexdigest()[:32]}"
+        if key not in self._known:
+            self._known[key] = page.attachment.base64_of(data)
+        return key, turned
 
 
 def open_original(pictures: Sequence[Picture], originals: Mapping[str, Any]) -> Image.Image:
@@ -44,7 +75,7 @@ def open_original(pictures: Sequence[Picture], originals: Mapping[str, Any]) -> 
         pictures: One picture, or all the pieces of a long one.
         originals: The state key. Where it has nothing, the pictures are all that there is.
     """
-    original: Original | None = originals.get(picture_key(pictures[0]))
+    original: Original | None = originals.get(_picture_key(pictures[0]["base64"]))
     if original is None:
         return _joined(pictures) if "box" in pictures[0] else _decoded(_opened(pictures[0]))
     data = pybase64.b64decode(originals[original["file"]], validate=True)
@@ -58,10 +89,27 @@ def open_original(pictures: Sequence[Picture], originals: Mapping[str, Any]) -> 
 
 def original_size(pictures: Sequence[Picture], originals: Mapping[str, Any]) -> tuple[int, int]:
     """The size of what `open_original` gives, without decoding any pixels."""
-    if original := originals.get(picture_key(pictures[0])):
+    if original := originals.get(_picture_key(pictures[0]["base64"])):
         width, height = original["size"]
         return width, height
     return _whole_size(pictures[0])
+
+
+def _picture_key(base64: str) -> str:
+    return f"picture:{hashlib.sha256(base64.encode()).hexdigest()[:32]}"
+
+
+def _without_metadata(page: Page) -> tuple[bytes, int]:
+    """The page's file, and the orientation that was cut out of it. Other formats stay as given."""
+    data = page.attachment.data
+    if data is None:
+        image, _, lossy = page.decode(max(page.size()), [])
+        return encode(image, lossy=lossy), 1
+    strip = {"image/jpeg": strip_jpeg, "image/png": strip_png}.get(mime_type(data))
+    stripped = strip(data) if strip else None
+    if stripped is None or stripped is data:
+        return data, 1
+    return stripped, orientation(open_image(data))
 
 
 def _whole_size(picture: Picture) -> tuple[int, int]:

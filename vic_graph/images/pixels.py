@@ -50,6 +50,16 @@ def as_seen(
     return seen
 
 
+def at_least(image: Image.Image, min_side: int, max_side: int) -> Image.Image:
+    """Enlarge a tiny image. A strip is stretched, where keeping its shape would pass `max_side`."""
+    min_side = min(min_side, max_side)
+    if min(image.size) >= min_side:
+        return image
+    scale = min_side / min(image.size)
+    width, height = (min(round(side * scale), max_side) for side in image.size)
+    return image.resize((width, height), Image.Resampling.BICUBIC)
+
+
 def fit(size: tuple[int, int], max_side: int) -> tuple[int, int]:
     scale = min(1, max_side / max(size))
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))

@@ -1,123 +1,97 @@
-"""The ways in: read one image, or make a run's images ready for a model."""
+"""The ways in for single files: read one, or make it one image that any model takes."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from typing import Any, cast
 
-from PIL import Image
-
-from vic_graph.errors import MissingExtraError, VicInputError
-from vic_graph.images.blocks import ImageBlock, to_block
-from vic_graph.images.convert import convert, encode, shrink
-from vic_graph.images.formats import mime_type, open_image
-from vic_graph.images.limits import (
-    MAX_IMAGES,
-    MAX_REQUEST_BYTES,
-    UnusableImage,
-    check_bytes,
-    check_pixels,
-)
-from vic_graph.images.pixels import as_seen, fit
-from vic_graph.images.sources import ImageSource, describe, locate, read
+from vic_graph.errors import BadImageError
+from vic_graph.images import pdf
+from vic_graph.images.attachments import Attachment, Files
+from vic_graph.images.blocks import ImageBlock, to_block, viewing_options
+from vic_graph.images.convert import byte_limit, encode, shrink
+from vic_graph.images.formats import PDF, check_file, mime_type
+from vic_graph.images.limits import DECODING, MAX_IMAGES, MAX_REQUEST_BYTES, check_bytes
+from vic_graph.images.pages import Page
+from vic_graph.images.picking import Pages, pick_pages
+from vic_graph.images.pixels import fit
+from vic_graph.images.sources import ImageSource
 
 
-def load_image(source: ImageSource) -> ImageBlock:
-    """Read an image into a standard content block, for a message or the graph's `images`.
+def load_image(source: ImageSource, *, pages: Pages | None = None) -> ImageBlock:
+    """Read an image or a PDF into one standard content block, for a message or `images`.
 
     A file's bytes are kept as they are, metadata included: the graph converts them, once.
     Any path or address is opened, so do not pass a string that a stranger wrote.
 
     Args:
         source: A path, an http(s) or data URL, bytes, a PIL image or a content block.
+        pages: Of a PDF or TIFF, counted from 1: `3`, `[1, 4]`, `range(1, 6)` or `"1-5, 9"`.
+            The default is all.
 
     Raises:
-        VicInputError: It cannot be read, is not an image, or is over a limit.
+        VicInputError: It cannot be read, is not an image or a PDF, or is over a limit.
     """
-    with _blame("The image", source):
-        image, data = _open(locate(source), trusted=True)
+    attachment = Attachment(source, trusted=True)
+    with attachment.blamed("The image"):
+        data = attachment.data
         if data is None:
-            data = encode(as_seen(image, max(image.size)), lossy=False)
-            check_bytes(len(data))
-        return to_block(data, mime_type(data))
+            data = _lossless_file(attachment)
+        if pages is not None:
+            data = pick_pages(attachment, data, pages)
+        check_bytes(len(data))
+        check_file(data)
+    block: dict[str, Any] = {**to_block(data, mime_type(data)), **viewing_options(source)}
+    if block["mime_type"] == PDF:
+        # OpenAI refuses a file with no name, and the real one could tell a model what to expect.
+        block |= {"type": "file", "extras": {**block.get("extras", {}), "filename": "document.pdf"}}
+    return cast(ImageBlock, block)
 
 
 def prepare_images(
     sources: Sequence[object], *, max_side: int, trust_inputs: bool
 ) -> list[ImageBlock]:
-    """Make each image an upright PNG or JPEG with no metadata. This blocks."""
+    """Make each source one upright PNG or JPEG with no metadata: of a document, its first page."""
     if len(sources) > MAX_IMAGES:
-        raise VicInputError(f"Got {len(sources)} images. Send at most {MAX_IMAGES} at a time.")
+        raise BadImageError(f"Got {len(sources)} images. Send at most {MAX_IMAGES} at a time.")
+    read: Files = {}
+    pages = [Page(Attachment(source, trusted=trust_inputs, files=read), 0) for source in sources]
 
     # Open all before decoding any, so that a limit refuses at once.
-    opened: dict[object, tuple[int, Image.Image, bytes | None]] = {}
-    keys: list[object] = []
-    for index, source in enumerate(sources):
-        with _blame(f"Image {index + 1}", source):
-            located = locate(source)
-            # A URL that is given twice is fetched once.
-            key: object = located if isinstance(located, str) else index
-            keys.append(key)
-            if key not in opened:
-                opened[key] = index, *_open(located, trusted=trust_inputs)
+    sizes = []
+    for number, page in enumerate(pages, 1):
+        with page.attachment.blamed(f"Image {number}"):
+            sizes.append(page.size())
 
-    files: dict[object, bytes] = {}
-    for key in list(opened):
-        index, image, data = opened.pop(key)  # Holds one image's pixels at a time.
-        with _blame(f"Image {index + 1}", sources[index]):
-            files[key] = convert(image, data, max_side)
+    files = []
+    for number, (page, size) in enumerate(zip(pages, sizes, strict=True), 1):
+        with page.attachment.blamed(f"Image {number}"), DECODING:
+            file = page.unconverted([]) if max(size) <= max_side else None
+            if file is None:
+                image, _, lossy = page.decode(max_side, [])
+                file = encode(image, lossy=lossy)
+            files.append(file)
 
-    return [to_block(file, mime_type(file)) for file in _fit_request([files[k] for k in keys])]
+    limit = byte_limit(files, MAX_REQUEST_BYTES)
+    for index, page in enumerate(pages):
+        if len(files[index]) > limit:
+            with page.attachment.blamed(f"Image {index + 1}"):
+                files[index] = shrink(files[index], limit)
+    return [to_block(file, mime_type(file)) for file in files]
 
 
 def thumbnail(source: ImageSource, side: int) -> ImageBlock:
-    """A small upright JPEG for a page. Like `load_image`, it trusts its source."""
-    with _blame("The image", source):
-        image, data = _open(locate(source), trusted=True)
-        if data is not None:
-            image.draft(None, fit(image.size, side))
-        return to_block(encode(as_seen(image, side), lossy=True), "image/jpeg")
+    """A small upright JPEG, of a document's first page. Like `load_image`, it trusts its source."""
+    page = Page(Attachment(source, trusted=True), 0)
+    with page.attachment.blamed("The image"):
+        document = page.pdf  # Any download is done before a turn at decoding is taken.
+        with DECODING:
+            if document:
+                image = pdf.render(document, 0, fit(pdf.page_size(document, 0), side))
+            else:
+                image = page.decode(side, []).image
+            return to_block(encode(image, lossy=True), "image/jpeg")
 
 
-def _open(located: object, *, trusted: bool) -> tuple[Image.Image, bytes | None]:
-    if isinstance(located, Image.Image):
-        check_pixels(*located.size)
-        return located, None
-    data = read(located, trusted=trusted)
-    return open_image(data), data
-
-
-def _fit_request(files: list[bytes]) -> list[bytes]:
-    """Shrink the files that are over an equal share of what the smaller ones leave."""
-    room = MAX_REQUEST_BYTES
-    by_size = sorted(range(len(files)), key=lambda index: len(files[index]))
-    for done, index in enumerate(by_size):
-        share = room // (len(files) - done)
-        if len(files[index]) > share:
-            with _blame(f"Image {index + 1}", None):
-                files[index] = shrink(open_image(files[index]), share)
-        room -= len(files[index])
-    return files
-
-
-@contextmanager
-def _blame(subject: str, source: object) -> Iterator[None]:
-    """Turn whatever goes wrong with one image into an error that names it."""
-    try:
-        yield
-    except MissingExtraError:
-        raise MissingExtraError(f"{_name(subject, source)} is HEIC, which", "heic") from None
-    except UnusableImage as reason:
-        raise VicInputError(f"{_name(subject, source)} {reason}") from None
-    except (MemoryError, ImportError):
-        raise
-    except Exception as error:  # Each of Pillow's decoders has its own kinds of error.
-        raise VicInputError(
-            f"{_name(subject, source)} is cut off or damaged. Save or send it again."
-        ) from error
-
-
-def _name(subject: str, source: object) -> str:
-    try:
-        name = describe(locate(source))
-    except UnusableImage:
-        name = None
-    return f"{subject} ({name})" if name else subject
+def _lossless_file(attachment: Attachment) -> bytes:
+    page = Page(attachment, 0)
+    with DECODING:
+        return encode(page.decode(max(page.size()), []).image, lossy=False)

@@ -6,11 +6,12 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
-from urllib.parse import unquote_to_bytes
+from urllib.parse import unquote, unquote_to_bytes
 
+import pybase64
 from PIL import Image
 
-from vic_graph.images.blocks import unwrap
+from vic_graph.images.blocks import Base64, unwrap
 from vic_graph.images.limits import MAX_BYTES, UnusableImage, check_bytes
 
 ImageSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | Mapping[str, Any]
@@ -18,6 +19,7 @@ ImageSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | Mapping[
 
 _SCHEME = re.compile(r"\s*(data(?=:)|[a-z][a-z0-9+.-]{1,15}(?=://))", re.IGNORECASE)
 _LONGEST_NAME = 120
+_OPENING = 1600
 
 
 def locate(source: object) -> object:
@@ -30,6 +32,8 @@ def read(source: object, *, trusted: bool) -> bytes:
     if isinstance(source, bytes | bytearray | memoryview):
         check_bytes(len(source))
         return bytes(source)
+    if isinstance(source, Base64):
+        return _decode(source.text, is_base64=True)
     # A Path cannot arrive as JSON, so the program itself made it.
     if isinstance(source, os.PathLike):
         return _read_file(Path(source))
@@ -40,7 +44,8 @@ def read(source: object, *, trusted: bool) -> bytes:
         )
     match _scheme(source):
         case "data":
-            return _decode_data_url(source)
+            header, _, text = source.partition(",")
+            return _decode(text, is_base64=header.lower().endswith(";base64"))
         case "http" | "https":
             from vic_graph.images.fetch import fetch
 
@@ -60,6 +65,28 @@ def read(source: object, *, trusted: bool) -> bytes:
             return _read_file(Path(url2pathname(source.strip()[len("file://") :])))
         case scheme:
             raise UnusableImage(f"is a {scheme}:// URL. Only http(s) and data URLs are read.")
+
+
+def is_inline(source: object) -> bool:
+    """Whether a located source holds its file, and does not just say where it is."""
+    if isinstance(source, str):
+        return _scheme(source) == "data"
+    return not isinstance(source, os.PathLike)
+
+
+def first_bytes(source: object) -> bytes:
+    """Enough of an inline source to tell its format."""
+    match source:
+        case Base64(text):
+            return read(Base64(_whole_groups(text[:_OPENING])), trusted=False)
+        case str(url):
+            header, _, text = url[:_OPENING].partition(",")
+            if header.lower().endswith(";base64"):
+                return first_bytes(Base64(text))
+            return unquote_to_bytes(text)
+        case bytes() | bytearray() | memoryview():
+            return bytes(source[:_OPENING])
+    return b""
 
 
 def describe(source: object) -> str | None:
@@ -101,19 +128,26 @@ def _read_file(path: Path) -> bytes:
     return data
 
 
-def _decode_data_url(url: str) -> bytes:
+def _whole_groups(text: str) -> str:
+    text = "".join(unquote(text).split())
+    return text[: len(text) // 4 * 4]
+
+
+def _decode(text: str, *, is_base64: bool) -> bytes:
     # Line breaks add up to 3% to base64, so the exact size is known only afterwards.
-    check_bytes(len(url) * 7 // 10)
-    header, _, text = url.partition(",")
+    check_bytes(len(text) * 7 // 10)
     try:
-        # Unquoting gives the same for plain base64, but takes three times as long.
-        encoded = unquote_to_bytes(text) if "%" in text else text.encode()
-        if header.lower().endswith(";base64"):
-            # The URL-safe alphabet and missing padding are both common.
-            data = binascii.a2b_base64(encoded.replace(b"-", b"+").replace(b"_", b"/") + b"==")
-        else:
-            data = encoded
+        data = _from_base64(text) if is_base64 else unquote_to_bytes(text)
     except ValueError:
         raise UnusableImage("is cut off, or is not valid base64.") from None
     check_bytes(len(data))
     return data
+
+
+def _from_base64(text: str) -> bytes:
+    try:
+        return pybase64.b64decode(text, validate=True)  # Only the strict decoder uses SIMD.
+    except ValueError:
+        # Line breaks, escapes, the URL-safe alphabet and missing padding are all common.
+        encoded = unquote_to_bytes(text).replace(b"-", b"+").replace(b"_", b"/")
+        return binascii.a2b_base64(encoded + b"==")

@@ -1,0 +1,48 @@
+"""Cutting a long image, such as a whole-page screenshot, into pieces that stay legible."""
+
+import math
+from collections.abc import Mapping
+
+Size = tuple[int, int]
+
+# A phone's screen is not long, and an image that keeps two thirds of its size is still legible.
+_LONG_SHAPE, _LONG_SIZE = 2.5, 1.5
+
+
+def pieces_needed(size: Size, max_side: int) -> int:
+    if max(size) <= _LONG_SHAPE * min(size) or max(size) <= _LONG_SIZE * max_side:
+        return 1
+    overlap = _overlap(max_side)
+    return math.ceil((_best_length(size, max_side) - overlap) / (max_side - overlap))
+
+
+def share_pieces(sizes: Mapping[int, Size], max_side: int, room: int) -> dict[int, int]:
+    """How many pieces each image gets, when a request has room for only so many."""
+    counts = {number: min(pieces_needed(size, max_side), room) for number, size in sizes.items()}
+    while sum(counts.values()) > max(room, len(counts)):
+        counts[max(counts, key=counts.__getitem__)] -= 1
+    return counts
+
+
+def length_for(size: Size, max_side: int, count: int) -> int:
+    """The long side to scale an image to, so that it fits this many pieces."""
+    return min(_best_length(size, max_side), count * max_side - (count - 1) * _overlap(max_side))
+
+
+def piece_boxes(size: Size, max_side: int, count: int) -> list[tuple[int, int, int, int]]:
+    """Equal pieces in reading order. They overlap, so that each line of print is whole in one."""
+    width, height = size
+    length = max(size)
+    side = math.ceil((length + (count - 1) * _overlap(max_side)) / count)
+    starts = [round(index * (length - side) / (count - 1)) for index in range(count)]
+    if height > width:
+        return [(0, start, width, start + side) for start in starts]
+    return [(start, 0, start + side, height) for start in starts]
+
+
+def _best_length(size: Size, max_side: int) -> int:
+    return max(size) * min(max_side, *size) // min(size)
+
+
+def _overlap(max_side: int) -> int:
+    return max_side // 16
