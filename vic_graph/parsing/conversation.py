@@ -1,29 +1,138 @@
-"""Reading a conversation: the question, the turns before it and the latest images."""
+"""Reading a conversation's text: its turns, the question, and what was said of each image."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from vic_graph.images import is_image_block
+from vic_graph.images.numbering import NumberedImage
+from vic_graph.images.selection import listed
+from vic_graph.parsing.image_names import without_image_names
+from vic_graph.parsing.markup import without_markup
+
+__all__ = [
+    "describe_unseen",
+    "host_instructions",
+    "images_by_turn",
+    "recent_turns",
+    "split_at_question",
+    "text_of",
+    "text_with_numbers",
+    "turn_numbers",
+    "without_image_names",
+]
 
 RECENT_MESSAGES = 6
 _CHARACTERS_A_MESSAGE = 4000
 _SPEAKERS = {"human": "User", "ai": "Assistant", "tool": "Tool"}
-_IMAGE_NAME = re.compile(
-    r"data:image/|\w\.(?:png|jpe?g|webp|gif|bmp|tiff?|avif|heic|svg)\b", re.IGNORECASE
-)
+_SENDERS = {"human": "the user", "ai": "the assistant", "tool": "a tool"}
+_OLDEST_UNSEEN, _NEWEST_UNSEEN, _CHARACTERS_A_CAPTION = 10, 30, 160
 
 
 def text_of(message: BaseMessage) -> str:
     """A message's text blocks, a line each."""
+    return "\n".join(text for text in _texts(message) if text is not None).strip()
+
+
+def text_with_numbers(
+    messages: Sequence[BaseMessage], position: int, images: Sequence[NumberedImage]
+) -> str:
+    """A message's text, with "Image 2" standing where each of these images stood."""
+    numbers = defaultdict(list)
+    for image in images:
+        if image.message == position:
+            numbers[image.block].append(image.number)
+    lines: list[str] = []
+    for index, text in enumerate(_texts(messages[position])):
+        if text is not None:
+            lines.append(text)
+        elif index in numbers:
+            is_labelled = bool(lines) and lines[-1].rstrip().endswith((":", "："))
+            label = f"{lines.pop().rstrip()} " if is_labelled else ""
+            lines.append(label + listed(numbers[index]))
+    return "\n".join(lines).strip()
+
+
+def turn_numbers(messages: Sequence[BaseMessage]) -> list[int]:
+    """Each message's turn, from 1. A turn is user messages in a row, and what follows them."""
+    starts, last = [], None
+    for message in messages:
+        starts.append(int(message.type == "human" and last != "human"))
+        last = message.type if message.type in _SPEAKERS else last
+    return list(accumulate(starts))
+
+
+def recent_turns(
+    messages: Sequence[BaseMessage], images: Sequence[NumberedImage] = ()
+) -> list[str]:
+    """The text of the last few messages, each under its speaker's name."""
+    spoken = [position for position, m in enumerate(messages) if m.type in _SPEAKERS]
+    lines = []
+    for position in spoken[-RECENT_MESSAGES:]:
+        speaker, text = messages[position].type, text_with_numbers(messages, position, images)
+        if text := without_markup(text) if speaker == "ai" else text:
+            lines.append(f"{_SPEAKERS[speaker]}: {text[:_CHARACTERS_A_MESSAGE]}")
+    return lines
+
+
+def host_instructions(messages: Sequence[BaseMessage]) -> list[str]:
+    """The text of the host's system messages."""
+    return [text for m in messages if isinstance(m, SystemMessage) and (text := text_of(m))]
+
+
+def describe_unseen(messages: Sequence[BaseMessage], unseen: Sequence[NumberedImage]) -> list[str]:
+    """A line for each image that a model is not shown. Of very many, those between share one."""
+    turns = turn_numbers(messages) if unseen else []
+
+    def line(image: NumberedImage) -> str:
+        page = f"page {image.index + 1} of a document, " if image.page_count > 1 else ""
+        sent = f"sent by {_SENDERS[image.sender]} in turn {max(turns[image.message], 1)}"
+        caption = _caption(messages, turns, image)
+        return f"Image {image.number}: {page}{sent}" + (f', with "{caption}"' if caption else "")
+
+    if len(unseen) <= _OLDEST_UNSEEN + _NEWEST_UNSEEN + 1:
+        return [line(image) for image in unseen]
+    first, last = unseen[_OLDEST_UNSEEN].number, unseen[-_NEWEST_UNSEEN - 1].number
+    return [
+        *map(line, unseen[:_OLDEST_UNSEEN]),
+        f"Images {first} to {last}: sent in between",
+        *map(line, unseen[-_NEWEST_UNSEEN:]),
+    ]
+
+
+def _caption(messages: Sequence[BaseMessage], turns: list[int], image: NumberedImage) -> str:
+    """The text of an image's message, or else of the same sender's others in that turn."""
+    message = messages[image.message]
+    texts = _texts(message)
+    before = texts[image.block - 1] if image.block else None
+    text = before if before and before.rstrip().endswith((":", "：")) else text_of(message)
+    if not text and image.sender == "human":
+        text = " ".join(
+            text_of(other)
+            for other, turn in zip(messages, turns, strict=True)
+            if turn == turns[image.message] and other.type == "human"
+        )
+    if image.sender == "ai":
+        text = without_markup(text)
+    # Cut at a space, as half of a file's name would not be known for one.
+    opening = text if len(text) <= 1000 else re.sub(r"\S*\Z", "", text[:1000])
+    text = " ".join(without_image_names(opening).split())
+    return text if len(text) <= _CHARACTERS_A_CAPTION else f"{text[:_CHARACTERS_A_CAPTION]}..."
+
+
+def _texts(message: BaseMessage) -> list[str | None]:
+    """Each content block's text, or None for a block of another kind."""
     blocks = [message.content] if isinstance(message.content, str) else message.content
-    texts = (
-        block if isinstance(block, str) else block.get("text")
-        for block in blocks
-        if isinstance(block, str) or block.get("type") in ("text", "input_text", "output_text")
-    )
-    return "\n".join(text for text in texts if isinstance(text, str)).strip()
+    return [block if isinstance(block, str) else _text_in(block) for block in blocks]
+
+
+def _text_in(block: dict[str, object]) -> str | None:
+    text = block.get("text")
+    is_text = block.get("type") in ("text", "input_text", "output_text")
+    return text if is_text and isinstance(text, str) else None
 
 
 def split_at_question(messages: Sequence[BaseMessage]) -> tuple[Sequence[BaseMessage], str]:
@@ -32,26 +141,6 @@ def split_at_question(messages: Sequence[BaseMessage]) -> tuple[Sequence[BaseMes
         if isinstance(messages[position], HumanMessage):
             return messages[:position], text_of(messages[position])
     return messages, ""
-
-
-def recent_turns(messages: Sequence[BaseMessage]) -> list[str]:
-    """The text of the last few messages, each under its speaker's name."""
-    spoken = [message for message in messages if message.type in _SPEAKERS][-RECENT_MESSAGES:]
-    return [
-        f"{_SPEAKERS[message.type]}: {text[:_CHARACTERS_A_MESSAGE]}"
-        for message in spoken
-        if (text := text_of(message))
-    ]
-
-
-def without_image_names(text: str) -> str:
-    """Hide names such as muller-lyer.png, which would tell a blind planner what to expect."""
-    return re.sub(r"\S+", lambda word: "[image]" if _IMAGE_NAME.search(word[0]) else word[0], text)
-
-
-def host_instructions(messages: Sequence[BaseMessage]) -> list[str]:
-    """The text of the host's system messages."""
-    return [text for m in messages if isinstance(m, SystemMessage) and (text := text_of(m))]
 
 
 def images_by_turn(messages: Sequence[BaseMessage]) -> Iterator[list[object]]:
