@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.evaluation.made_runs import error_row, question, row, write_run
+from tests.evaluation.made_runs import adaptive_row, error_row, question, row, write_run
 from vic_graph.cli import main
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation import calibrate
@@ -125,3 +125,68 @@ def test_the_command_prints_routing_beside_each_fixed_strategy(tmp_path, capsys)
     assert re.search(r"^always vic +\d\d\.\d \(.*\) +3\.00", out, re.M)
     assert re.search(r"^routed \(cross-validated\) +8\d\.\d \(.*\) +1\.6\d", out, re.M)
     assert load_router(tmp_path / "router.json")("How many?") == "vic"
+
+
+def adaptive_run(path, outcomes, sure_above=1.0, *, direct=True, **manifest):
+    """`outcomes` has, for each question, its first look's confidence and both looks' verdicts."""
+    asked = questions(len(outcomes))
+    pairs = list(zip(asked, outcomes, strict=True))
+    rows = [adaptive_row(q, *each, sure_above=sure_above) for q, each in pairs]
+    rows += [row(q, "direct", first) for q, (_, first, _) in pairs if direct]
+    definitions = {"adaptive": {"strategy": "adaptive", "sure_above": sure_above}}
+    return write_run(path, asked, rows, definitions=definitions, **manifest)
+
+
+# Under 0.6 a closer look mends the answer. Above it, one in five is spoilt.
+DOUBT_HELPS = [(n / 200, n >= 120, n < 120 or n % 5 > 0) for n in range(200)]
+
+
+@pytest.mark.parametrize("direct", [True, False])
+def test_the_threshold_is_where_a_closer_look_stops_helping(tmp_path, direct):
+    found = calibrate(adaptive_run(tmp_path, DOUBT_HELPS, direct=direct)).thresholds["adaptive"]
+    assert (found.sure_above, found.n, found.gain.verdict) == (0.6, 200, "better")
+    assert found.expected.accuracy.value == pytest.approx(1, abs=0.01)
+    assert found.expected.calls == pytest.approx(1.6, abs=0.01)
+    assert (found.first_look.accuracy.value, found.as_run.accuracy.value) == (0.4, 0.92)
+
+
+def test_a_run_says_nothing_of_thresholds_above_its_own(tmp_path, capsys):
+    assert main(["calibrate", str(adaptive_run(tmp_path, DOUBT_HELPS, 0.333))]) == 0
+    out = " ".join(capsys.readouterr().out.split())
+    assert "Recommended: sure_above=0.333" in out
+    assert "sure_above=1" in out
+
+
+def test_what_to_expect_is_not_what_was_fitted(tmp_path):
+    """Where both looks are coin tosses, the best threshold in hindsight is above a half."""
+    expected = []
+    for seed in range(20):
+        dice = random.Random(seed)
+        tosses = [(dice.random(), dice.random() < 0.5, dice.random() < 0.5) for _ in range(60)]
+        found = calibrate(adaptive_run(tmp_path / str(seed), tosses)).thresholds["adaptive"]
+        either = (found.first_look.accuracy.value + found.as_run.accuracy.value) / 2
+        expected.append(found.expected.accuracy.value - either)
+    assert sum(expected) / 20 == pytest.approx(0, abs=0.03)
+
+
+def test_the_command_says_when_nothing_beats_direct(tmp_path, capsys):
+    no_use = [(n / 100, n % 3 > 0, n % 3 > 0) for n in range(100)]
+    assert main(["calibrate", str(adaptive_run(tmp_path / "a", no_use))]) == 0
+    assert re.search(r"Nothing beats direct.*sure_above=0\.$", capsys.readouterr().out, re.M)
+    assert main(["calibrate", str(run(tmp_path / "b", questions(), lambda *_: 0.6))]) == 0
+    assert "Nothing beats direct" in capsys.readouterr().out
+
+
+def test_a_look_with_no_confidence_goes_deeper_under_any_threshold(tmp_path):
+    found = calibrate(adaptive_run(tmp_path, [(None, True, False)] * 10)).thresholds["adaptive"]
+    assert (found.expected.accuracy.value, found.expected.calls) == (0, 2)
+
+
+def test_first_looks_that_the_judge_never_saw_are_counted(tmp_path):
+    folder = adaptive_run(tmp_path, DOUBT_HELPS, direct=False, judge="strict")
+    assert calibrate(folder).thresholds["adaptive"].graded_by_rules == 120 + 16
+
+
+def test_a_threshold_is_no_router_file(tmp_path):
+    with pytest.raises(VicInputError, match="Leave out --out"):
+        calibrate(adaptive_run(tmp_path, DOUBT_HELPS), tmp_path / "router.json")

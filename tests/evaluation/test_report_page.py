@@ -1,10 +1,21 @@
 import base64
+import csv
 import io
+from itertools import combinations
 
 import pytest
 from PIL import Image
 
-from tests.evaluation.made_runs import call, error_row, question, row, write_run
+from tests.evaluation.made_runs import (
+    call,
+    error_row,
+    question,
+    receipt,
+    receipt_row,
+    row,
+    without_trace,
+    write_run,
+)
 from tests.support.browser import CHROMIUM, chromium
 from vic_graph.evaluation import write_report
 from vic_graph.evaluation.report import page as page_module
@@ -45,7 +56,15 @@ def run(tmp_path):
     rows = [row(q, "direct", int(q.id) < 100) for q in QUESTIONS]
     rows += [row(q, "vic", int(q.id) < 130) for q in QUESTIONS[3:]]
     rows += [
-        row(QUESTIONS[0], "vic", False, rationales=["A giraffe."], warnings=["A poor plan."]),
+        row(
+            QUESTIONS[0],
+            "vic",
+            False,
+            rationales=["A giraffe."],
+            warnings=["A poor plan."],
+            confidence=0.2,
+            unsure=True,
+        ),
         row(QUESTIONS[1], "vic", None),
         error_row(QUESTIONS[2], "vic"),
     ]
@@ -53,17 +72,24 @@ def run(tmp_path):
 
 
 def listed(page):
-    return [int(text.split()[2]) for text in page.locator("#list .prompt").all_inner_texts()]
+    return [int(text) for text in page.locator("#list small").all_inner_texts()]
 
 
 def shown(page):
     return int(page.inner_text("#detail h3").split()[2])
 
 
+def downloaded(page, name):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=f"Download {name}.csv").click()
+    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
 def test_the_summary_leads_to_the_questions_behind_it(open_report, run):
     page = open_report(run)
     assert "vic is better than direct" in page.inner_text(".verdict")
-    assert page.locator(".plot circle").count() == 2
+    assert page.locator(".costs circle").count() == 2
     page.get_by_role("button", name="broke 2").click()
     assert listed(page) == [0, 1]
     page.locator(".categories tr", has_text="odd").get_by_role("button").last.click()
@@ -72,7 +98,8 @@ def test_the_summary_leads_to_the_questions_behind_it(open_report, run):
 
 def test_filters_combine(open_report, run):
     page = open_report(run)
-    expected = {"unparsed": [1], "errors": [2], "warnings": [0], "fixed": list(range(100, 130))}
+    expected = {"unparsed": [1], "errors": [2], "warnings": [0], "unsure": [0]}
+    expected |= {"differing": [0, 1, *range(100, 130)], "fixed": list(range(100, 130))}
     for name, ids in expected.items():
         page.click(f"[data-filter='{name}']")
         assert listed(page) == ids
@@ -93,7 +120,7 @@ def test_a_question_shows_its_image_plan_findings_and_answers_together(open_repo
     assert page.eval_on_selector(".picture img", "i => i.decode().then(() => i.naturalWidth)") == 32
     page.click(".relative")
     assert shown(page) == 1
-    last_step = page.locator(".plan tr").last.inner_text()
+    last_step = page.locator(".plan > div").last.inner_text()
     assert "Name their colours." in last_step
     assert "Both are teal." in last_step
 
@@ -120,11 +147,146 @@ def test_scrolling_lists_every_question(open_report, run):
 def test_runs_go_side_by_side(open_report, run, tmp_path):
     rows = [row(q, "vic", int(q.id) < 132) for q in QUESTIONS]
     page = open_report(run, write_run(tmp_path / "second", QUESTIONS, rows, planner="other"))
-    assert page.locator(".plot circle").count() == page.locator(".answer").count() == 3
-    page.select_option("#method", label="vic · second")
-    page.select_option("#reference", label="vic · first")
+    assert page.locator(".costs circle").count() == page.locator(".answer").count() == 3
+    page.select_option("#method", "second/vic")
+    page.select_option("#reference", "first/vic")
     page.click("[data-filter=fixed]")
     assert listed(page) == [0, 1, 130, 131]
+    assert "vic differs from first/vic in planner (other vs not set)" in page.inner_text("#pair")
+    left, right = (plan.bounding_box() for plan in page.locator(".plan").all())
+    assert left["y"] == right["y"]
+    assert left["x"] + left["width"] <= right["x"]
+
+
+def test_the_address_holds_the_selection(open_report, run):
+    page = open_report(run)
+    page.click("[data-filter=fixed]")
+    page.select_option("#category", "odd")
+    page.locator("#list li").nth(2).click()
+    page.get_by_role("button", name="Summary", exact=True).click()
+    page.reload()
+    assert (listed(page)[:2], shown(page)) == ([101, 103], 105)
+    for first, question_shown in [(101, 101), (100, 100), (0, 0)]:
+        page.go_back()
+        assert (listed(page)[0], shown(page)) == (first, question_shown)
+    page.goto(f"{page.url}#method=direct&filter=constructor&question=150")
+    assert (page.input_value("#method"), shown(page)) == ("direct", 150)
+
+
+def test_a_question_is_found_by_its_id(open_report, tmp_path):
+    asked = [question(n, prompt=f"Is thing {n} the 7th?") for n in range(20)]
+    page = open_report(write_run(tmp_path / "r", asked, [row(q, "vic", True) for q in asked]))
+    page.fill("#search", "7")
+    assert listed(page)[0] == shown(page) == 7
+
+
+@pytest.fixture
+def repeated(tmp_path):
+    """Three methods and two repeats, with every kind of trouble in one repeat or both."""
+    rows = [
+        error_row(q, method) | {"repeat": r}
+        if (n + r) % 11 < 2
+        else row(
+            q,
+            method,
+            None if n % 7 == r else (n + r + m) % 3 > 0,
+            repeat=r,
+            warnings=["Cut off."] * (n % 5 == r),
+            confidence=n / 40,
+            unsure=n + r < 9,
+        )
+        for n, q in enumerate(QUESTIONS[:40])
+        for m, method in enumerate(("direct", "cot", "vic"))
+        for r in range(2)
+    ]
+    return write_run(tmp_path / "repeated", QUESTIONS[:44], rows, repeats={"vic": 2})
+
+
+def test_every_count_is_the_length_of_its_list(open_report, repeated):
+    page = open_report(repeated)
+    assert "corrected for 2 comparisons" in page.locator(".verdict").first.inner_text()
+    counts = page.evaluate(
+        """() => [...document.querySelectorAll("#summary td .link, .verdict .link")].map((link) => {
+            link.click();
+            const cell = link.closest("td") ?? link;
+            return [+cell.textContent.match(/\\d+$/), document.querySelectorAll("#list li").length];
+        })"""
+    )
+    assert len(counts) == 2 * 2 + 3 * 5 + 3 * 2
+    assert [said for said, _ in counts] == [length for _, length in counts]
+
+
+def test_the_reference_stays_when_the_method_changes(open_report, repeated):
+    page = open_report(repeated)
+    page.select_option("#reference", "cot")
+    page.select_option("#method", "direct")
+    assert page.input_value("#reference") == "cot"
+    assert "between direct and cot" in page.inner_text("#pair")
+    assert page.locator(".coverage polyline").count() == 3
+
+
+def test_the_summary_verdicts_and_list_are_downloaded(open_report, tmp_path):
+    replies = ["=1+1", " @SUM(A1)", "-3", 'Two "lines",\n图']
+    asked = QUESTIONS[:5]
+    rows = [row(q, "direct", False) for q in asked] + [row(asked[4], "+mine", False)]
+    rows += [
+        without_trace(row(q, "+mine", True, response=r))
+        for q, r in zip(asked, replies, strict=False)
+    ]
+    page = open_report(write_run(tmp_path / "r", asked, rows))
+    summary = [(each["method"], each["accuracy"]) for each in downloaded(page, "summary")]
+    assert summary == [("direct", "0"), ("'+mine", "0.8")]
+    [verdict] = downloaded(page, "verdicts")
+    assert (verdict["against"], verdict["fixed"], verdict["difference"]) == ("direct", "4", "0.8")
+    page.click("[data-filter=fixed]")
+    kept = [each["'+mine response"] for each in downloaded(page, "questions")]
+    assert kept == ["'=1+1", "' @SUM(A1)", *replies[2:]]
+
+
+def test_the_list_skips_a_hint_and_a_long_reply_keeps_its_end(open_report, tmp_path):
+    asked = question(1, prompt="Hint: Please answer the question.\nQuestion: How tall is it?")
+    rows = [row(asked, "cot", True, response="Thinking.\n" * 40 + "So it is 45.")]
+    page = open_report(write_run(tmp_path / "r", [asked], rows))
+    assert page.inner_text("#list .prompt") == "1 How tall is it?"
+    assert page.inner_text(".answer").endswith("So it is 45.")
+    page.get_by_role("button", name="show all").click()
+    assert page.inner_text(".answer").count("Thinking.") == 40
+
+
+def test_fields_are_marked_and_regions_are_drawn_in_place(open_report, tmp_path):
+    region = {"image": 1, "box": [0.25, 0.5, 0.75, 1.0]}
+    fields = {
+        "total": {"confidence": 0.4, "unsure": True, "region": region},
+        "shop": {"confidence": 0.99, "unsure": False},
+    }
+    rows = [receipt_row(receipt(1), "vic", total=False, shop=True, fields=fields, regions=[region])]
+    page = open_report(write_run(tmp_path / "r", [receipt(1)], rows))
+    assert "(whole object)" in page.inner_text("#summary")
+    assert page.locator(".answer dd", has=page.locator(".unsure")).inner_text().startswith("3.00")
+    assert page.inner_text(".region") == "total"
+    image, drawn = (page.locator(each).bounding_box() for each in (".picture img", ".region"))
+    assert drawn["x"] == pytest.approx(image["x"] + image["width"] / 4, abs=1)
+    assert drawn["y"] == pytest.approx(image["y"] + image["height"] / 2, abs=1)
+    assert drawn["height"] == pytest.approx(image["height"] / 2, abs=1)
+
+
+def test_a_phone_cuts_nothing_off_and_overlaps_no_labels(open_report, tmp_path):
+    names = ["direct", *(f"a-method-with-a-long-name-{n}" for n in range(9))]
+    rows = [row(q, name, int(q.id) < 20) for q in QUESTIONS[:30] for name in names]
+    page = open_report(write_run(tmp_path / "r", QUESTIONS[:30], rows, benchmark="pope"))
+    page.set_viewport_size({"width": 340, "height": 700})
+    page.wait_for_function("() => document.querySelector('.plot svg').clientWidth < 340")
+    too_wide = """() => [...document.querySelectorAll("body *")].filter(
+        (each) => each.getBoundingClientRect().right > 340).map((each) => each.outerHTML)"""
+    assert page.evaluate(too_wide) == []
+    labels = [each.bounding_box() for each in page.locator(".label text").all()]
+    assert len(labels) == 10
+    for one, other in combinations(labels, 2):
+        assert any(
+            a[start] + a[size] <= b[start]
+            for a, b in ((one, other), (other, one))
+            for start, size in (("x", "width"), ("y", "height"))
+        )
 
 
 @pytest.mark.parametrize(
@@ -152,7 +314,7 @@ def test_a_run_with_no_tokens_images_or_answers_still_opens(open_report, tmp_pat
     page = open_report(sparse)
     assert page.input_value("[aria-label='Cost in']") == "calls"
     assert "No image" in page.inner_text("#detail")
-    assert "not run yet" in open_report(empty).inner_text("#detail")
+    assert "no result yet" in open_report(empty).inner_text("#detail")
 
 
 def test_many_images_are_made_smaller(open_report, tmp_path, monkeypatch):

@@ -4,15 +4,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
+from sklearn.metrics import roc_auc_score
 
 from tests.evaluation.made_runs import question
-from vic_graph.evaluation.analysis.comparison import is_score
+from vic_graph.evaluation.analysis import auroc
+from vic_graph.evaluation.analysis.confidence import accuracy_by_coverage
+from vic_graph.evaluation.analysis.scores import is_score
 from vic_graph.evaluation.analysis.statistics import metric_estimates, paired_difference, share
 from vic_graph.evaluation.datasets import BENCHMARKS
 from vic_graph.evaluation.questions import Graded
 
 GROUPS_OF_CHANGES = st.lists(
-    st.lists(st.sampled_from([1, 1, 0, -1]), min_size=1, max_size=6), min_size=1, max_size=30
+    st.lists(st.sampled_from([1, 1, 0, -1, 1 / 3, -2 / 3]), min_size=1, max_size=6),
+    min_size=1,
+    max_size=30,
 )
 
 
@@ -132,3 +137,25 @@ def test_mme_scores_get_intervals_in_points():
 def test_a_large_run_gets_the_same_intervals_every_time():
     pairs = [[n % 3 > 0, n % 7 > 1] for n in range(450)]
     assert estimates("mmvp", pairs) == estimates("mmvp", pairs)
+
+
+def test_one_small_change_between_repeats_does_not_prove_equality():
+    nearly, none = (paired_difference(enumerate([first] + [0] * 9)) for first in (0.1, 0))
+    assert nearly.interval == pytest.approx(none.interval, abs=0.03)
+
+
+def test_repeats_of_a_few_questions_prove_no_more_than_the_questions():
+    found = paired_difference(enumerate([0.9] * 5 + [0] * 20))
+    assert (found.fixed, found.verdict) == (5, "no clear difference")
+
+
+@given(st.lists(st.tuples(st.sampled_from([0.1, 0.5, 0.7, 1.0]), st.booleans()), max_size=20))
+def test_auroc_is_scikit_learns(answers):
+    confidences, right = [c for c, _ in answers], [r for _, r in answers]
+    expected = pytest.approx(roc_auc_score(right, confidences)) if len(set(right)) == 2 else None
+    assert auroc(answers) == expected
+
+
+def test_equal_confidences_are_answered_together():
+    answers = [(0.2, False), (0.9, True), (0.5, True), (0.5, False)]
+    assert accuracy_by_coverage(answers) == [(0.25, 1), (0.75, 2 / 3), (1, 0.5)]

@@ -1,46 +1,74 @@
-"""Learn from a finished run which strategy to use for a question, from its text alone."""
+"""Learn from a finished run: `adaptive`'s threshold, and which strategy suits which question."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.analysis.comparison import Folder
-from vic_graph.evaluation.analysis.results import read_results
+from vic_graph.evaluation.analysis.results import Folder, Results, read_results
 from vic_graph.evaluation.analysis.router_fitting import Example, cross_validated_routes, fit
-from vic_graph.evaluation.analysis.statistics import Difference, Estimate, paired_difference, share
+from vic_graph.evaluation.analysis.statistics import Difference, paired_difference, share
+from vic_graph.evaluation.analysis.thresholds import Performance, Threshold, fit_thresholds
 from vic_graph.evaluation.runs.folder import MANIFEST, Run, read_run
 from vic_graph.router import VERSION, LearnedRouter, RoutedStrategy, features
 
 _CHEAPEST_FIRST: tuple[RoutedStrategy, ...] = ("direct", "cot", "vic")
-
-
-@dataclass(frozen=True)
-class Performance:
-    accuracy: Estimate
-    calls: float
+_NAMES = f"{', '.join(_CHEAPEST_FIRST[:-1])} and {_CHEAPEST_FIRST[-1]}"
 
 
 @dataclass(frozen=True)
 class Calibration:
-    router: LearnedRouter
+    """Of a run with fewer than two strategies to route between, only `thresholds` is set."""
+
+    router: LearnedRouter | None = None
     """What the file holds: learned routes, or one strategy where they did not prove better."""
-    n: int
-    fixed: dict[RoutedStrategy, Performance]
-    best: RoutedStrategy
+    n: int = 0
+    fixed: dict[RoutedStrategy, Performance] = field(default_factory=dict)
+    best: RoutedStrategy | None = None
     """The most accurate fixed strategy."""
-    routed: Performance
+    routed: Performance | None = None
     """Cross-validated."""
-    gain: Difference
+    gain: Difference | None = None
     """Cross-validated routing against `best`."""
+    thresholds: dict[str, Threshold] = field(default_factory=dict)
+    """For each `adaptive` method of the run, by name."""
 
 
 def calibrate(folder: Folder, out: Folder | None = None) -> Calibration:
-    """Learn a router from a run with two or more of direct, cot and vic, and save it to `out`."""
-    run = read_run(Path(folder))
-    examples = _examples(run)
+    """Recommend `sure_above` from a run's `adaptive`, and learn a router from its other methods.
+
+    The router needs two or more of direct, cot and vic. It is saved to `out`.
+    """
+    run = read_run(Path(folder).expanduser())
+    results = read_results(run)
+    thresholds = fit_thresholds(run, results.get("direct"))
+    routable = {
+        name: results[name]
+        for name in _CHEAPEST_FIRST
+        if run.definitions.get(name, {}).get("strategy") == name and results[name].calls
+    }
+    examples = _examples(run, routable) if len(routable) > 1 else []
+    if examples:
+        return _with_router(run, examples, thresholds, out)
+    if thresholds and out is None:
+        return Calibration(thresholds=thresholds)
+    if len(routable) > 1:
+        raise VicInputError(
+            f"No question in {run.path} was answered by all of {', '.join(routable)}. "
+            "Finish the run with the same `vic eval` command."
+        )
+    advice = "Leave out --out to get sure_above" if thresholds else "For sure_above, add adaptive"
+    raise VicInputError(
+        f"A router needs answers from two or more of {_NAMES}, and {run.path} has "
+        f"{', '.join(routable) or 'none'}. Add the others with `vic eval --methods`. {advice}."
+    )
+
+
+def _with_router(
+    run: Run, examples: Sequence[Example], thresholds: dict[str, Threshold], out: Folder | None
+) -> Calibration:
     always = {strategy: [strategy] * len(examples) for strategy in examples[0].correct}
     fixed = {strategy: _performance(examples, routes) for strategy, routes in always.items()}
     best = max(fixed, key=lambda strategy: fixed[strategy].accuracy.value)
@@ -61,37 +89,23 @@ def calibrate(folder: Folder, out: Folder | None = None) -> Calibration:
         router = LearnedRouter(version=VERSION, model=run.model, strategies=[cheapest])
     if out is not None:
         _save(router, Path(out))
-    return Calibration(router, len(examples), fixed, best, _performance(examples, routes), gain)
+    routed = _performance(examples, routes)
+    return Calibration(router, len(examples), fixed, best, routed, gain, thresholds)
 
 
-def _examples(run: Run) -> list[Example]:
+def _examples(run: Run, results: Mapping[RoutedStrategy, Results]) -> list[Example]:
     """The questions that every strategy answered."""
-    found = read_results(run)
-    results = {
-        name: found[name] for name in _CHEAPEST_FIRST if name in found and found[name].graded
-    }
-    if len(results) < 2:
-        raise VicInputError(
-            f"Calibration needs answers from two or more of direct, cot and vic, and {run.path} "
-            f"has {', '.join(results) or 'none'}. Add the others with `vic eval --methods`."
-        )
-    examples = [
+    return [
         Example(
             prompt=question.prompt,
             words=tuple(features(question.prompt)),
             group=question.group,
-            correct={name: each.graded[id].correct for name, each in results.items()},
-            calls={name: each.costs[id].calls for name, each in results.items()},
+            correct={name: each.right[id] for name, each in results.items()},
+            calls={name: each.calls[id] for name, each in results.items()},
         )
         for id, question in run.questions.items()
-        if all(id in each.graded for each in results.values())
+        if all(id in each.calls for each in results.values())
     ]
-    if not examples:
-        raise VicInputError(
-            f"No question in {run.path} was answered by all of {', '.join(results)}. "
-            "Finish the run with the same `vic eval` command."
-        )
-    return examples
 
 
 def _performance(examples: Sequence[Example], routes: Sequence[RoutedStrategy]) -> Performance:
@@ -104,7 +118,7 @@ def _performance(examples: Sequence[Example], routes: Sequence[RoutedStrategy]) 
 
 def _changes(
     examples: Sequence[Example], routes: Sequence[RoutedStrategy], best: RoutedStrategy
-) -> list[int]:
+) -> list[float]:
     return [e.correct[route] - e.correct[best] for e, route in zip(examples, routes, strict=True)]
 
 

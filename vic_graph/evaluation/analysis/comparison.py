@@ -1,43 +1,38 @@
-"""The figures of a report: every method's scores and costs, and how it compares with `direct`."""
+"""Which methods may be compared, how they differ, and which is better."""
 
-import os
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.analysis.costs import Cost, mean_cost
-from vic_graph.evaluation.analysis.results import Results, changes, read_results
-from vic_graph.evaluation.analysis.statistics import (
-    Difference,
-    Estimate,
-    metric_estimates,
-    paired_difference,
+from vic_graph.evaluation.analysis.results import Folder, asks_the_same, changes, read_results
+from vic_graph.evaluation.analysis.scores import (
+    MethodSummary,
+    Scores,
+    commonest_guesses,
+    scores_of,
+    summarize_method,
 )
+from vic_graph.evaluation.analysis.statistics import Difference, paired_difference
 from vic_graph.evaluation.datasets import BENCHMARKS
-from vic_graph.evaluation.questions import Graded, Question
 from vic_graph.evaluation.runs.folder import Run, read_run
 
-Folder = str | os.PathLike[str]
+Differing = dict[str, tuple[Any, Any]]
+"""What differs, with the method's value and the reference's."""
 
 
 @dataclass(frozen=True)
-class Scores:
-    metrics: dict[str, Estimate]
-    categories: dict[str, tuple[int, int]]
-    """How many were right, and how many were answered."""
+class Comparison:
+    method: MethodSummary
+    reference: MethodSummary
+    difference: Difference
+    corrected_for: int
+    """How many comparisons with this reference are read together."""
 
-
-@dataclass(frozen=True)
-class MethodSummary:
-    name: str
-    scores: Scores
-    answered: int
-    unparsed: int
-    errors: int
-    cost: Cost | None
-    against_direct: Difference | None
+    @property
+    def differing(self) -> Differing:
+        return _differing(self.method.definition, self.reference.definition)
 
 
 @dataclass(frozen=True)
@@ -50,114 +45,122 @@ class RunSummary:
     commonest: list[str]
     """The commonest gold answer of each kind. Always giving it scores `baseline`."""
     baseline: Scores
-    direct_from: str | None
-    """The label of the run whose `direct` the methods are compared with."""
+    comparable: list[MethodSummary]
+    """Its own methods, then those of the runs with the same data and grading."""
+    comparisons: list[Comparison]
+    """Against the run's reference."""
+    excluded: dict[str, list[str]]
+    """The runs, and the `direct`s, that it would be unfair to compare with, and what differs."""
 
 
-@dataclass(frozen=True)
-class _Loaded:
-    run: Run
-    label: str
-    results: dict[str, Results]
-
-
-def compare_runs(*folders: Folder) -> list[RunSummary]:
-    paths = list({Path(folder).resolve(): Path(folder) for folder in folders}.values())
+def compare_runs(*folders: Folder, against: str | None = None) -> list[RunSummary]:
+    given = [Path(folder).expanduser() for folder in folders]
+    paths = list({path.resolve(): path for path in given}.values())
     if not paths:
         raise VicInputError("Name at least one folder that `vic eval --out` wrote.")
     names = [path.resolve().name for path in paths]
     labels = names if len(set(names)) == len(names) else [str(path) for path in paths]
-    runs = [
-        _Loaded(run, label, read_results(run))
-        for run, label in zip(map(read_run, paths), labels, strict=True)
+    runs = dict(zip(labels, map(_read_known_run, paths), strict=True))
+    methods = {
+        label: [
+            summarize_method(run, name, f"{label}/{name}" if len(runs) > 1 else name, results)
+            for name, results in read_results(run).items()
+        ]
+        for label, run in runs.items()
+    }
+    everyone = [method for each in methods.values() for method in each]
+    if against is not None and not any(against in (m.name, m.label) for m in everyone):
+        raise VicInputError(
+            f"There is no method {against!r} to compare against. "
+            f"Choose from {', '.join(method.label for method in everyone)}."
+        )
+    return [_summarize(label, runs, methods, against) for label in runs]
+
+
+def compare(methods: Iterable[MethodSummary], reference: MethodSummary) -> list[Comparison]:
+    """Each of a run's methods against a reference, on the questions that both answered."""
+    paired = {
+        method: found
+        for method in methods
+        if method is not reference and (found := changes(method.results, reference.results))
+    }
+    return [
+        Comparison(
+            method, reference, paired_difference(found, comparisons=len(paired)), len(paired)
+        )
+        for method, found in paired.items()
     ]
-    return [_summarize(each, _run_with_direct(each, runs)) for each in runs]
 
 
-def _run_with_direct(own: _Loaded, runs: list[_Loaded]) -> _Loaded | None:
-    """`direct` uses no planner, so another run of the same model on the same images can lend it."""
-    for other in (own, *runs):
-        shared = own.run.images.keys() & other.run.images.keys()
-        if (
-            "direct" in other.results
-            and (other.run.benchmark, other.run.model) == (own.run.benchmark, own.run.model)
-            and shared
-            and all(own.run.images[id] == other.run.images[id] for id in shared)
-        ):
-            return other
-    return None
-
-
-def _summarize(own: _Loaded, lender: _Loaded | None) -> RunSummary:
-    run = own.run
+def _read_known_run(path: Path) -> Run:
+    run = read_run(path)
     if run.benchmark not in BENCHMARKS:
         raise VicInputError(
             f"{run.path} is a run of {run.benchmark!r}, which this version does not know. "
             "Upgrade vic-graph."
         )
-    differences = _differences(own.results, lender.results["direct"]) if lender else {}
-    methods = [
-        MethodSummary(
-            name=name,
-            scores=_scores(run.benchmark, results.graded.values()),
-            answered=len(results.graded),
-            unparsed=sum(each.extracted is None for each in results.graded.values()),
-            errors=results.errors,
-            cost=mean_cost(list(results.costs.values())) if results.costs else None,
-            against_direct=differences.get(name),
-        )
-        for name, results in own.results.items()
+    return run
+
+
+def _summarize(
+    label: str,
+    runs: Mapping[str, Run],
+    methods: Mapping[str, list[MethodSummary]],
+    against: str | None,
+) -> RunSummary:
+    run, own = runs[label], methods[label]
+    obstacles = {
+        name: _obstacles(run, other)
+        for name, other in runs.items()
+        if other is not run and other.benchmark == run.benchmark
+    }
+    comparable = own + [m for name in obstacles if not obstacles[name] for m in methods[name]]
+    named = [
+        method for method in comparable if (against or "direct") in (method.name, method.label)
     ]
-    answered = [
+    if against is None and "direct" not in run.methods:
+        obstacles |= {direct.label: _unlike_own_direct(run, direct) for direct in named}
+        named = [direct for direct in named if not obstacles[direct.label]]
+    # A guess is not put to a scorer, and nobody would guess a whole object.
+    guesses = commonest_guesses(
         question
-        for question in run.questions.values()
-        if any(question.id in results.graded for results in own.results.values())
-    ]
-    guesses = _commonest_guesses(answered)
+        for id, question in run.questions.items()
+        if not (run.scorer or question.expected.fields)
+        and any(id in method.results.outcomes for method in own)
+    )
     leading = [BENCHMARKS[run.benchmark].headline, "accuracy"]
-    found = [name for method in methods for name in method.scores.metrics]
     return RunSummary(
         run=run,
-        label=own.label,
-        metric_names=list(dict.fromkeys(leading + found)),
-        methods=methods,
-        commonest=sorted({guess.extracted or "" for guess in guesses}),
-        baseline=_scores(run.benchmark, guesses),
-        direct_from=lender.label if lender else None,
+        label=label,
+        metric_names=list(dict.fromkeys(leading + [n for m in own for n in m.scores.metrics])),
+        methods=own,
+        commonest=sorted({guess.graded.extracted or "" for guess in guesses}),
+        baseline=scores_of(run.benchmark, guesses),
+        comparable=comparable,
+        comparisons=compare(own, (named or own)[0]) if own else [],
+        excluded={name: found for name, found in obstacles.items() if found},
     )
 
 
-def _differences(results: dict[str, Results], direct: Results) -> dict[str, Difference]:
-    paired = {
-        name: found
-        for name, method in results.items()
-        if name != "direct" and (found := changes(method, direct))
-    }
-    return {name: paired_difference(each, comparisons=len(paired)) for name, each in paired.items()}
-
-
-def _scores(benchmark: str, graded: Collection[Graded]) -> Scores:
-    if not graded:
-        return Scores({}, {})
-    answered = Counter(name for each in graded for name in each.question.categories)
-    right = Counter(name for each in graded if each.correct for name in each.question.categories)
-    return Scores(
-        metric_estimates(BENCHMARKS[benchmark].metrics, list(graded), is_score=is_score),
-        {name: (right[name], answered[name]) for name in sorted(answered)},
+def _obstacles(one: Run, other: Run) -> list[str]:
+    """What differs so that no verdict of one run can be set against the other's."""
+    shared = one.questions.keys() & other.questions.keys()
+    same_data = shared and all(
+        asks_the_same(one.questions[id], other.questions[id])
+        # Predictions can be scored without their images.
+        and len({one.all_images[id], other.all_images[id]} - {()}) < 2
+        for id in shared
     )
+    return [*_differing(one.grading, other.grading), *([] if same_data else ["data"])]
 
 
-def is_score(metric: str) -> bool:
-    """MME's metrics are points. Every other is a share."""
-    return metric.endswith(("total", "perception", "cognition"))
+def _unlike_own_direct(run: Run, direct: MethodSummary) -> list[str]:
+    """Unasked, a run with a model borrows only the `direct` that it would have had itself."""
+    if all("predictions" in definition for definition in run.definitions.values()):
+        return []
+    return list(_differing(run.direct_definition, direct.definition))
 
 
-def _commonest_guesses(questions: Iterable[Question]) -> list[Graded]:
-    by_kind = defaultdict(list)
-    for question in questions:
-        by_kind[question.expected.kind].append(question)
-    guesses = []
-    for alike in by_kind.values():
-        [(guess, _)] = Counter(question.answer for question in alike).most_common(1)
-        guesses += [Graded(question, guess, question.answer == guess) for question in alike]
-    return guesses
+def _differing(own: Mapping[str, Any], theirs: Mapping[str, Any]) -> Differing:
+    pairs = {key: (own.get(key), theirs.get(key)) for key in {**own, **theirs}}
+    return {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}

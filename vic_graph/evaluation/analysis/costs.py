@@ -1,9 +1,11 @@
 """What a method would cost if it ran alone, whichever method happened to pay for a plan."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
+from vic_graph.evaluation.runs.prices import dollars_of
 from vic_graph.trace import Trace
 
 _REUSABLE = ("plan", "route")
@@ -11,13 +13,14 @@ _REUSABLE = ("plan", "route")
 
 @dataclass(frozen=True, slots=True)
 class Cost:
-    """For one question. A token count is None where the provider reported none."""
+    """For one question. None where the provider reported no tokens, or no price is known."""
 
     calls: float
     input_tokens: float | None
     output_tokens: float | None
     seconds: float
     """The calls' own times, added up: waiting for a turn or a rate limit is left out."""
+    dollars: float | None
 
     @property
     def tokens(self) -> float | None:
@@ -27,21 +30,24 @@ class Cost:
 class Meter:
     """Charges one method. Alone, it would plan and route once for each distinct question text."""
 
-    def __init__(self) -> None:
+    def __init__(self, definition: Mapping[str, Any]) -> None:
         self._paid: set[tuple[str, str]] = set()
+        self._shares_plans = definition.get("reuse_plans", True) and not (
+            definition.get("planner_sees_image") or definition.get("function")
+        )
 
     def charge(self, prompt: str, trace: Trace) -> Cost:
-        calls = [
-            call
-            for call in (*trace["calls"], *trace.get("reused", ()))
-            if (call["node"], prompt) not in self._paid
-        ]
-        self._paid.update((call["node"], prompt) for call in calls if call["node"] in _REUSABLE)
+        calls = trace["calls"]
+        if self._shares_plans:
+            used = (*calls, *trace.get("reused", ()))
+            calls = [call for call in used if (call["node"], prompt) not in self._paid]
+            self._paid.update((call["node"], prompt) for call in calls if call["node"] in _REUSABLE)
         return Cost(
             calls=len(calls),
             input_tokens=_total([call["input_tokens"] for call in calls]),
             output_tokens=_total([call["output_tokens"] for call in calls]),
             seconds=sum(call["seconds"] for call in calls),
+            dollars=dollars_of(calls),
         )
 
 
@@ -51,6 +57,7 @@ def mean_cost(costs: Sequence[Cost]) -> Cost:
         input_tokens=_mean_of_known(cost.input_tokens for cost in costs),
         output_tokens=_mean_of_known(cost.output_tokens for cost in costs),
         seconds=fmean(cost.seconds for cost in costs),
+        dollars=_mean_of_known(cost.dollars for cost in costs),
     )
 
 

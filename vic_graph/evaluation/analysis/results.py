@@ -1,54 +1,111 @@
 """A run's rows as what statistics need: each method's grades and costs, without the text."""
 
+import os
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import fmean
 
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.analysis.costs import Cost, Meter
-from vic_graph.evaluation.questions import Graded, Question
-from vic_graph.evaluation.runs.folder import Run
+from vic_graph.evaluation.questions import Graded, Question, graded_from_json
+from vic_graph.evaluation.runs.folder import ResultRow, Run
+
+Folder = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """One graded reply. Without a trace, as for scored predictions, only its grade is known."""
+
+    graded: Graded
+    repeat: int
+    cost: Cost | None = None
+    confidence: float | None = None
+    unsure: bool | None = None
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass
 class Results:
     """One method's results by question id. A question that failed is neither right nor wrong."""
 
-    graded: dict[str, Graded] = field(default_factory=dict)
-    costs: dict[str, Cost] = field(default_factory=dict)
-    errors: int = 0
+    outcomes: dict[str, list[Outcome]] = field(default_factory=dict)
+    """One for each repeat that was answered."""
+    failures: Counter[str] = field(default_factory=Counter)
+
+    def __iter__(self) -> Iterator[Outcome]:
+        return (outcome for repeats in self.outcomes.values() for outcome in repeats)
+
+    @cached_property
+    def graded(self) -> dict[str, Graded]:
+        """The first repeat to be answered."""
+        return {id: repeats[0].graded for id, repeats in self.outcomes.items()}
+
+    @cached_property
+    def right(self) -> dict[str, float]:
+        """The share of each question's repeats that were right."""
+        return {id: fmean(o.graded.correct for o in each) for id, each in self.outcomes.items()}
+
+    @cached_property
+    def calls(self) -> dict[str, float]:
+        """The mean over each question's repeats, where its cost is known."""
+        known = {id: [o.cost.calls for o in each if o.cost] for id, each in self.outcomes.items()}
+        return {id: fmean(calls) for id, calls in known.items() if calls}
 
 
 def read_results(run: Run) -> dict[str, Results]:
     results = {method: Results() for method in run.methods}
-    meters = {method: Meter() for method in run.methods}
+    for row, outcome in read_outcomes(run):
+        if outcome is None:
+            results[row["method"]].failures[row["id"]] += 1
+        else:
+            results[row["method"]].outcomes.setdefault(row["id"], []).append(outcome)
+    return results
+
+
+def read_outcomes(run: Run) -> Iterator[tuple[ResultRow, Outcome | None]]:
+    """Each row with its outcome, which is None for an error."""
+    meters: dict[tuple[str, int], Meter] = {}
     for row in run.rows():
         question, method = run.questions.get(row["id"]), row["method"]
         # A run that is still going may have grown since it was opened.
-        if question is None or method not in results:
+        if question is None or method not in run.methods:
             continue
-        if "error" in row:
-            results[method].errors += 1
-            continue
+        if (key := (method, row.get("repeat", 0))) not in meters:
+            meters[key] = Meter(run.definitions[method])
         try:
-            results[method].graded[question.id] = Graded(question, row["extracted"], row["correct"])
-            results[method].costs[question.id] = meters[method].charge(
-                question.prompt, row["trace"]
-            )
-        except (KeyError, TypeError) as error:
+            yield row, None if "error" in row else _outcome(row, question, meters[key])
+        except (AttributeError, KeyError, TypeError) as error:
             raise VicInputError(
                 f"The run folder {run.path} is damaged: the {method} result for question "
                 f"{question.id!r} cannot be read ({error!r}). Delete that line and run it again."
             ) from error
-    return results
 
 
-def changes(method: Results, reference: Results) -> list[tuple[str, int]]:
+def _outcome(row: ResultRow, question: Question, meter: Meter) -> Outcome:
+    graded, repeat = graded_from_json(question, row), row.get("repeat", 0)
+    if not (trace := row.get("trace")):
+        return Outcome(graded, repeat)
+    return Outcome(
+        graded,
+        repeat,
+        cost=meter.charge(question.prompt, trace) if "calls" in trace else None,
+        confidence=trace.get("confidence"),
+        unsure=trace.get("unsure"),
+        warnings=tuple(trace.get("warnings", ())),
+    )
+
+
+def changes(method: Results, reference: Results) -> list[tuple[str, float]]:
     """For `paired_difference`: (group, change) of each question that both answered."""
     return [
-        (graded.question.group, graded.correct - other.correct)
+        (graded.question.group, method.right[id] - reference.right[id])
         for id, graded in method.graded.items()
-        if (other := reference.graded.get(id)) and _same(graded.question, other.question)
+        if (other := reference.graded.get(id)) and asks_the_same(graded.question, other.question)
     ]
 
 
-def _same(one: Question, other: Question) -> bool:
-    return (one.prompt, one.answer) == (other.prompt, other.answer)
+def asks_the_same(one: Question, other: Question) -> bool:
+    return one is other or (one.prompt, one.answers) == (other.prompt, other.answers)

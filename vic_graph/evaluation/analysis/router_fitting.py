@@ -1,7 +1,6 @@
 """Fit a router to examples, and find out how it does on examples that it has not seen."""
 
 import math
-import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,15 +10,13 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_selection import r_regression
 from sklearn.linear_model import Ridge
 
+from vic_graph.evaluation.analysis.statistics import FOLDS, PRICE_OF_A_CALL, deal
 from vic_graph.router import VERSION, LearnedRouter, RoutedStrategy
 
-_FOLDS = 5
 _MAX_WORDS = 10_000
 # A word is kept if its correlation with a gain is this many standard errors from zero.
 _EVIDENCE = 2.5
 _SHRINKAGE = 10
-# An extra call must promise this much accuracy, so that near ties go to the cheaper strategy.
-_PRICE_OF_A_CALL = 0.01
 
 
 @dataclass(frozen=True)
@@ -28,7 +25,7 @@ class Example:
     words: tuple[str, ...]
     """Its features. Questions with the same ones are equal to a router."""
     group: str
-    correct: dict[RoutedStrategy, bool]
+    correct: dict[RoutedStrategy, float]
     """Cheapest strategy first."""
     calls: dict[RoutedStrategy, float]
 
@@ -37,7 +34,7 @@ def fit(examples: Sequence[Example], model: str) -> LearnedRouter:
     """Ridge regression of each strategy's gain over the cheapest, on the telling words."""
     correct = np.array([list(each.correct.values()) for each in examples], dtype=float)
     gains = correct - correct[:, :1]
-    prices = _PRICE_OF_A_CALL * np.mean([list(each.calls.values()) for each in examples], axis=0)
+    prices = PRICE_OF_A_CALL * np.mean([list(each.calls.values()) for each in examples], axis=0)
     bias, weights = gains.mean(axis=0), {}
     if known := _recurring_words(examples):
         vectorizer = DictVectorizer()
@@ -71,9 +68,7 @@ def cross_validated_routes(examples: Sequence[Example], model: str) -> list[Rout
     A group lies in one fold, and so does a text. Mostly these are the same fold. Where texts
     recur across images, as in POPE, they cannot be, and both folds are left out.
     """
-    groups = sorted({each.group for each in examples})
-    random.Random(0).shuffle(groups)
-    group_fold = {group: place % _FOLDS for place, group in enumerate(groups)}
+    group_fold = deal((each.group for each in examples), FOLDS)
     text_fold = {each.words: group_fold[each.group] for each in examples}
     folds = [frozenset((group_fold[each.group], text_fold[each.words])) for each in examples]
     routers = {}

@@ -1,14 +1,16 @@
 """Intervals and a paired test for questions that come in groups, such as those on one image.
 
 Each is an exact method for independent questions, applied to the number of independent
-questions that the groups are worth. docs/report.md has the reasoning and the measured coverage.
+questions that the groups are worth. A question that was asked several times counts once, with
+the share of its repeats that were right. docs/report.md has the reasoning and the coverage.
 """
 
 import math
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Literal
 
 import numpy as np
@@ -18,6 +20,9 @@ from scipy.special import betainc, betaincinv, roots_sh_legendre, stdtrit
 from vic_graph.evaluation.questions import Graded
 
 ALPHA = 0.05
+FOLDS = 5
+PRICE_OF_A_CALL = 0.01
+"""An extra call must promise this much accuracy, so that near ties go to the cheaper choice."""
 Verdict = Literal["better", "worse", "no clear difference"]
 # For averaging over a distribution by way of its quantiles.
 _LEVELS, _WEIGHTS = roots_sh_legendre(200)
@@ -48,7 +53,7 @@ class Difference:
         return "better" if low > 0 else "worse" if high < 0 else "no clear difference"
 
 
-def share(outcomes: Iterable[tuple[Hashable, bool]]) -> Estimate:
+def share(outcomes: Iterable[tuple[Hashable, float]]) -> Estimate:
     """The share of (group, right) outcomes that are right, with Korn and Graubard's interval."""
     sizes, right = _by_group(outcomes)
     n, total = sum(sizes), sum(right)
@@ -57,9 +62,9 @@ def share(outcomes: Iterable[tuple[Hashable, bool]]) -> Estimate:
 
 
 def paired_difference(
-    changes: Iterable[tuple[Hashable, int]], *, comparisons: int = 1
+    changes: Iterable[tuple[Hashable, float]], *, comparisons: int = 1
 ) -> Difference:
-    """Test (group, change) pairs, where a change is 1 for fixed, -1 for broken and 0 otherwise.
+    """Test (group, change) pairs, where a change runs from 1 for fixed to -1 for broken.
 
     McNemar's exact test and the interval that matches it, on each group's net change.
     `comparisons` is how many such tests are read together (Bonferroni). To pool runs, chain
@@ -69,16 +74,19 @@ def paired_difference(
     sizes, nets = _by_group(changes)
     n, moved = sum(sizes), sum(map(abs, nets))
     # The design effect: how many questions change together. With no change seen, a whole group.
-    together = sum(net * net for net in nets) / moved if moved else n / _effective_groups(sizes)
+    squares = sum(net * net for net in nets)
+    together = squares / moved if moved else n / _effective_groups(sizes)
+    if together < 1:
+        # Repeats make changes small, but a few small ones do not rule out a whole one.
+        together = (squares + 1) / (moved + 1)
     gains = sum(net for net in nets if net > 0) / together
     losses = sum(-net for net in nets if net < 0) / together
     tail = ALPHA / 2 / comparisons
-    counts = Counter(change for _, change in changes)
     return Difference(
         n=n,
         groups=len(sizes),
-        fixed=counts[1],
-        broke=counts[-1],
+        fixed=sum(1 for _, change in changes if change > 0),
+        broke=sum(1 for _, change in changes if change < 0),
         value=sum(nets) / n,
         interval=(
             _lowest_difference(gains, losses, n / together, tail),
@@ -90,24 +98,31 @@ def paired_difference(
 
 def metric_estimates(
     metrics: Callable[[Sequence[Graded]], Mapping[str, float]],
-    graded: Sequence[Graded],
-    *,
+    *repeats: Sequence[Graded],
     is_score: Callable[[str], bool],
 ) -> dict[str, Estimate]:
-    """Each metric with a jackknife interval. One that is not a score is a share, from 0 to 1."""
-    sizes = Counter(each.question.group for each in graded)
-    groups = sorted(sizes)
-    random.Random(0).shuffle(groups)
+    """Each metric's mean over the repeats, with a jackknife interval.
+
+    One that is not a score is a share, from 0 to 1.
+    """
+    questions = {each.question.id: each.question.group for graded in repeats for each in graded}
+    sizes = Counter(questions.values())
     # Leaving out blocks of groups bounds the work on a large run.
-    blocks = min(len(groups), max(30, 300_000 // len(graded)))
-    block_of = {group: place % blocks for place, group in enumerate(groups)}
-    left_out = [
-        metrics(rest)
-        for block in range(blocks)
-        if (rest := [each for each in graded if block_of[each.question.group] != block])
-    ]
+    blocks = min(len(sizes), max(30, 300_000 // sum(map(len, repeats))))
+    block_of = deal(sizes, blocks)
+
+    def without(block: int | None) -> dict[str, float]:
+        values, weights = defaultdict(list), defaultdict(list)
+        for graded in repeats:
+            if rest := [each for each in graded if block_of[each.question.group] != block]:
+                for name, value in metrics(rest).items():
+                    values[name].append(value)
+                    weights[name].append(len(rest))
+        return {name: fmean(values[name], weights[name]) for name in values}
+
+    left_out = [without(block) for block in range(blocks)]
     estimates = {}
-    for name, value in metrics(graded).items():
+    for name, value in without(None).items():
         variance = _jackknife_variance([other[name] for other in left_out if name in other])
         if is_score(name):
             margin = float(stdtrit(blocks - 1, 1 - ALPHA / 2)) * math.sqrt(variance)
@@ -118,20 +133,27 @@ def metric_estimates(
             # A precision of 1 may rest on one answer or on thousands.
             interval = None
         estimates[name] = Estimate(value, interval)
-    estimates["accuracy"] = share((each.question.group, each.correct) for each in graded)
     return estimates
 
 
-def _by_group(values: Iterable[tuple[Hashable, int]]) -> tuple[list[int], list[int]]:
+def deal(groups: Iterable[str], parts: int) -> dict[str, int]:
+    """Put each group in one of `parts` folds or blocks, at random but the same every time."""
+    shuffled = sorted(set(groups))
+    random.Random(0).shuffle(shuffled)
+    return {group: place % parts for place, group in enumerate(shuffled)}
+
+
+def _by_group(values: Iterable[tuple[Hashable, float]]) -> tuple[list[int], list[float]]:
     """Each group's size and sum."""
     sizes: Counter[Hashable] = Counter()
-    sums: Counter[Hashable] = Counter()
+    sums: defaultdict[Hashable, float] = defaultdict(float)
     for group, value in values:
         sizes[group] += 1
-        sums[group] += int(value)
+        sums[group] += float(value)
     if not sizes:
         raise ValueError("There are no questions to estimate from.")
-    return list(sizes.values()), list(sums.values())
+    # Thirds that cancel must come to zero.
+    return list(sizes.values()), [total if abs(total) > 1e-9 else 0.0 for total in sums.values()]
 
 
 def _effective_groups(sizes: Collection[int]) -> float:

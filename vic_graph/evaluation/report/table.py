@@ -1,6 +1,6 @@
 """The report in the terminal, laid out for 80 columns."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rich import box
 from rich.console import Console, RenderableType
@@ -11,7 +11,7 @@ from vic_graph.evaluation.analysis.comparison import RunSummary
 from vic_graph.evaluation.report import wording
 from vic_graph.terminal import printable
 
-_METRICS_IN_A_TABLE = 3
+_ESTIMATES_IN_A_ROW = 3
 _VERDICT_STYLES = {"better": "bold green", "worse": "bold red", "no clear difference": "bold"}
 
 
@@ -23,7 +23,9 @@ def print_summaries(summaries: Sequence[RunSummary]) -> None:
             plain(f"{summary.label}: {summary.run.benchmark}", "bold"),
             plain(wording.setting(summary)),
             *_scores(summary),
-            _costs(summary),
+            *_fields(summary),
+            _counts(summary),
+            *_costs(summary),
             *_verdicts(summary),
             *(plain(caution, "yellow") for caution in wording.cautions(summary)),
             plain(wording.legend(summary), "dim"),
@@ -65,37 +67,58 @@ def with_intervals(figures: Sequence[tuple[str, str]]) -> list[Text]:
     ]
 
 
+def _estimates(
+    corner: str, columns: Sequence[str], rows: Mapping[str, Sequence[tuple[str, str]]]
+) -> Iterator[Table]:
+    """As many tables as it takes to give each figure its interval on one line."""
+    for start in range(0, len(columns), _ESTIMATES_IN_A_ROW):
+        part = slice(start, start + _ESTIMATES_IN_A_ROW)
+        cells = map(with_intervals, zip(*(row[part] for row in rows.values()), strict=True))
+        yield table([corner, *columns[part]], zip(rows, *cells, strict=True))
+
+
 def _scores(summary: RunSummary) -> Iterator[Table]:
-    scores = {method.name: method.scores for method in summary.methods}
-    scores[wording.BASELINE] = summary.baseline
-    for start in range(0, len(summary.metric_names), _METRICS_IN_A_TABLE):
-        names = summary.metric_names[start : start + _METRICS_IN_A_TABLE]
-        columns = [
-            with_intervals([wording.metric(name, s.metrics.get(name)) for s in scores.values()])
-            for name in names
-        ]
-        yield table(
-            ["method", *map(wording.metric_name, names)], zip(scores, *columns, strict=True)
-        )
+    metrics = {method.name: method.scores.metrics for method in summary.methods}
+    if summary.commonest:
+        metrics[wording.BASELINE] = summary.baseline.metrics
+    names = summary.metric_names
+    rows = {row: [wording.metric(n, each.get(n)) for n in names] for row, each in metrics.items()}
+    return _estimates("method", [wording.metric_name(name) for name in names], rows)
 
 
-def _costs(summary: RunSummary) -> Table:
+def _fields(summary: RunSummary) -> Iterator[Table]:
+    if rows := wording.fields(summary):
+        yield from _estimates("field", [method.name for method in summary.methods], rows)
+
+
+def _counts(summary: RunSummary) -> Table:
+    rows = {method.name: wording.counts(method) for method in summary.methods}
+    names = list(dict.fromkeys(name for row in rows.values() for name in row))
     return table(
-        ["method", "answered", "unparsed", "errors", *wording.COST_NAMES],
+        ["method", *names],
         (
-            [m.name, f"{m.answered:,}", f"{m.unparsed:,}", f"{m.errors:,}", *wording.cost(m.cost)]
-            for m in summary.methods
+            [method, *(row.get(name, wording.NONE) for name in names)]
+            for method, row in rows.items()
         ),
     )
 
 
-def _verdicts(summary: RunSummary) -> Iterator[Table]:
-    compared = {m.name: m.against_direct for m in summary.methods if m.against_direct}
-    if not compared:
+def _costs(summary: RunSummary) -> Iterator[Table]:
+    if any(method.cost for method in summary.methods):
+        yield table(
+            ["method", *wording.COST_NAMES],
+            ([method.name, *wording.cost(method.cost)] for method in summary.methods),
+        )
+
+
+def _verdicts(summary: RunSummary) -> Iterator[Table | Text]:
+    if not summary.comparisons:
         return
+    compared = {each.method.name: each.difference for each in summary.comparisons}
     points = with_intervals([wording.points(each) for each in compared.values()])
+    reference = summary.comparisons[0].reference.name
     yield table(
-        ["vs direct", "fixed", "broke", "accuracy points", "p", "verdict"],
+        [f"vs {reference}", "fixed", "broke", "accuracy points", "p", "verdict"],
         (
             [
                 name,
@@ -108,3 +131,4 @@ def _verdicts(summary: RunSummary) -> Iterator[Table]:
             for (name, each), change in zip(compared.items(), points, strict=True)
         ),
     )
+    yield from map(plain, filter(None, map(wording.how_they_differ, summary.comparisons)))

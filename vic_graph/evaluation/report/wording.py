@@ -1,16 +1,21 @@
 """Figures and verdicts in words, so that the terminal and the page say the same."""
 
-from vic_graph.evaluation.analysis.comparison import RunSummary, is_score
+import json
+from collections import Counter
+
+from vic_graph.evaluation.analysis.comparison import Comparison, RunSummary
 from vic_graph.evaluation.analysis.costs import Cost
+from vic_graph.evaluation.analysis.scores import MethodSummary, is_score
 from vic_graph.evaluation.analysis.statistics import Difference, Estimate
 
 NONE = "-"
 BASELINE = "commonest"
-COST_NAMES = ["calls", "tokens in", "tokens out", "seconds"]
+COST_NAMES = ["calls", "tokens in", "tokens out", "seconds", "$ per 1,000"]
+_LONGEST_VALUE = 60
 
 
 def metric_name(name: str) -> str:
-    return name.replace("_", " ").replace("f1", "F1")
+    return name.replace("_", " ").replace("f1", "F1").replace("anls", "ANLS")
 
 
 def metric(name: str, estimate: Estimate | None) -> tuple[str, str]:
@@ -41,7 +46,27 @@ def cost(spent: Cost | None) -> list[str]:
     if spent is None:
         return [NONE] * len(COST_NAMES)
     tokens = [NONE if n is None else f"{n:,.0f}" for n in (spent.input_tokens, spent.output_tokens)]
-    return [f"{spent.calls:.2f}", *tokens, f"{spent.seconds:.2f}"]
+    return [f"{spent.calls:.2f}", *tokens, f"{spent.seconds:.2f}", _dollars(spent.dollars)]
+
+
+def _dollars(each: float | None) -> str:
+    if each is None:
+        return NONE
+    return f"{each * 1000:.2g}" if 0 < each < 0.0001 else f"{each * 1000:,.2f}"
+
+
+def counts(method: MethodSummary) -> dict[str, str]:
+    figures = {name: f"{n:,}" for name, n in method.counts.items()}
+    return figures | ({} if method.auroc is None else {"AUROC": f"{method.auroc:.2f}"})
+
+
+def fields(summary: RunSummary) -> dict[str, list[tuple[str, str]]]:
+    """Each field's accuracy by each method, and then the whole object's."""
+    scores = [method.scores for method in summary.methods]
+    paths = dict.fromkeys(path for each in scores for path in each.fields)
+    rows = {path: [metric("accuracy", each.fields.get(path)) for each in scores] for path in paths}
+    whole = [metric("accuracy", each.metrics.get("accuracy")) for each in scores]
+    return rows and rows | {"(whole object)": whole}
 
 
 def count(n: int, noun: str) -> str:
@@ -50,38 +75,93 @@ def count(n: int, noun: str) -> str:
 
 def setting(summary: RunSummary) -> str:
     run = summary.run
-    planner = "" if run.planner == run.model else f", planner {run.planner}"
     groups = len({question.group for question in run.questions.values()})
-    size = f"{count(len(run.questions), 'question')} in {count(groups, 'group')}"
-    return f"{size}, model {run.model}{planner}"
+    repeats = " or ".join(map(str, sorted(set(run.repeats.values()))))
+    parts = {
+        f"{count(len(run.questions), 'question')} in {count(groups, 'group')}": True,
+        f"{repeats} repeats": any(n > 1 for n in run.repeats.values()),
+        f"model {run.model}": run.model != "unknown",
+        f"planner {run.planner}": run.planner != run.model,
+        f"judge {run.judge}": run.judge,
+        f"scorer {run.scorer}": run.scorer,
+    }
+    return ", ".join(part for part, applies in parts.items() if applies)
 
 
-def verdict(method: str, difference: Difference) -> str:
-    if difference.verdict != "no clear difference":
-        return f"{method} is {difference.verdict} than direct"
-    return f"No clear difference between {method} and direct"
+def reference_name(comparison: Comparison) -> str:
+    reference = comparison.reference
+    return reference.name if reference.run is comparison.method.run else reference.label
+
+
+def verdict(comparison: Comparison) -> str:
+    method, reference = comparison.method.name, reference_name(comparison)
+    if comparison.difference.verdict != "no clear difference":
+        return f"{method} is {comparison.difference.verdict} than {reference}"
+    return f"No clear difference between {method} and {reference}"
+
+
+def correction(comparison: Comparison) -> str:
+    n = comparison.corrected_for
+    return f", corrected for {n} comparisons" if n > 1 else ""
+
+
+def value(setting: object) -> str:
+    if setting is None:
+        return "not set"
+    return setting if isinstance(setting, str) else json.dumps(setting, ensure_ascii=False)
+
+
+def how_they_differ(comparison: Comparison) -> str:
+    """Empty where their names say it all, as for vic against direct."""
+    method, reference, differing = comparison.method, comparison.reference, comparison.differing
+    if differing == {"strategy": (method.name, reference.name)}:
+        return ""
+    # Beside a function or a file of predictions, every setting would be listed as not set.
+    if any(_is_opaque(each) for each in (method, reference)):
+        return (
+            f"{method.name} is {_kind(method)}; {reference_name(comparison)} is {_kind(reference)}."
+        )
+    if not differing:
+        return f"{method.name} and {reference_name(comparison)} have the same settings."
+    listed = ", ".join(_change(key, *map(value, pair)) for key, pair in differing.items())
+    return f"{method.name} differs from {reference_name(comparison)} in {listed}."
+
+
+def _is_opaque(method: MethodSummary) -> bool:
+    return "function" in method.definition or "predictions" in method.definition
+
+
+def _kind(method: MethodSummary) -> str:
+    definition = method.definition
+    if "function" in definition:
+        return f"your own code ({definition['function']})"
+    if "predictions" in definition:
+        return "scored predictions"
+    return f"the {definition.get('strategy')} strategy on {definition.get('model', 'a server')}"
+
+
+def _change(key: str, own: str, theirs: str) -> str:
+    if key.endswith("_prompt") or max(len(own), len(theirs)) > _LONGEST_VALUE:
+        return key
+    return f"{key} ({own} vs {theirs})"
 
 
 def cautions(summary: RunSummary) -> list[str]:
     """What a reader must know before trusting this run's figures."""
-    methods, said = summary.methods, []
-    if errors := sum(method.errors for method in methods):
-        said.append(
-            f"{count(errors, 'error')}: left out of the scores, not counted as wrong. "
-            "Run the same `vic eval` command to try again."
-        )
-    if waiting := sum(len(summary.run.questions) - m.answered - m.errors for m in methods):
-        said.append(f"The run is unfinished, with {count(waiting, 'result')} to come.")
-    if errors or waiting:
-        said.append("Each comparison uses only the questions that both methods answered.")
-    if summary.direct_from is None:
+    run, methods = summary.run, summary.methods
+    said = [*run.notes, *_gaps(summary), *_warnings(methods)]
+    said += [
+        f"Not compared with {label}, which differs in {', '.join(differences)}."
+        for label, differences in summary.excluded.items()
+    ]
+    if summary.comparisons and (reference := summary.comparisons[0].reference).run is not run:
+        said.append(f"Compared with {reference.label}, which has the same data and grading.")
+    elif not summary.comparisons and "direct" not in run.methods:
         said.append("Add `direct` to --methods to see what each method fixed and broke.")
-    elif summary.direct_from != summary.label:
-        said.append(f"Compared with `direct` from {summary.direct_from}, on the same model.")
-    scored = [method.scores.metrics["accuracy"].value for method in methods if method.answered]
-    if scored and max(scored) <= summary.baseline.metrics["accuracy"].value:
+    scored = [m.scores.metrics["accuracy"].value for m in methods if m.scores.metrics]
+    if summary.commonest and max(scored) <= summary.baseline.metrics["accuracy"].value:
         said.append("No method is more accurate than always giving the commonest answer.")
-    if summary.run.model.startswith("local:"):
+    if run.model.startswith("local:"):
         said.append(
             "On an embedded model, compare calls and tokens: seconds include waiting for other "
             "questions, and the first method to see an image encodes it for all."
@@ -89,12 +169,53 @@ def cautions(summary: RunSummary) -> list[str]:
     return said
 
 
+def _gaps(summary: RunSummary) -> list[str]:
+    run, said, errors, waiting = summary.run, [], 0, 0
+    for method in summary.methods:
+        failed = method.results.failures.total()
+        asked = len(run.questions) * run.repeats[method.name]
+        missing = asked - failed - sum(map(len, method.results.outcomes.values()))
+        errors += failed
+        if "predictions" not in method.definition:
+            waiting += max(0, missing)
+        elif missing:
+            said.append(f"{method.name} has no prediction for {count(missing, 'question')}.")
+    if errors:
+        said.append(
+            f"{count(errors, 'error')}: left out of the scores, not counted as wrong. "
+            "Run the same `vic eval` command to try again."
+        )
+    if waiting:
+        said.append(f"The run is unfinished, with {count(waiting, 'result')} to come.")
+    if said:
+        said.append("Each comparison uses only the questions that both methods answered.")
+    return said
+
+
+def _warnings(methods: list[MethodSummary]) -> list[str]:
+    said = []
+    for method in methods:
+        texts = Counter(text for outcome in method.results for text in outcome.warnings)
+        for text, _ in texts.most_common(1):
+            commonest = " ".join(text.split())[:200]
+            said.append(
+                f"{method.name} had warnings on {method.counts['warnings']:,} of "
+                f'{count(method.counts["answered"], "question")}, most often: "{commonest}"'
+            )
+    return said
+
+
 def legend(summary: RunSummary) -> str:
-    said = ["Brackets hold 95% intervals. Costs are for one question, with the method run alone."]
+    said = [
+        "Brackets hold 95% intervals. Costs are for one question (dollars for 1,000), with the "
+        "method run alone."
+    ]
     if summary.commonest:
         answers = " or ".join(f'"{answer[:30]}"' for answer in summary.commonest)
         said.append(f"`{BASELINE}` always answers {answers}.")
-    if compared := sum(method.against_direct is not None for method in summary.methods):
-        corrected = f", corrected for {compared} comparisons" if compared > 1 else ""
+    if any(n > 1 for n in summary.run.repeats.values()):
+        said.append("A question counts once, with the share of its repeats that were right.")
+    if summary.comparisons:
+        corrected = correction(summary.comparisons[0])
         said.append(f"Verdicts are on accuracy, by a paired test over groups{corrected}.")
     return " ".join(said)

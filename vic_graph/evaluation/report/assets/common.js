@@ -20,38 +20,46 @@ const el = (tag, attributes = {}, ...children) =>
 const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+const link = (text, onclick) => el("button", { class: "link", onclick }, text);
+const prose = (text) => el("div", { class: "prose", dir: "auto" }, text);
+const distinct = (values) => [...new Set(values)];
+const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value ?? null));
+
+// Each cell carries its header, for narrow screens, where a wide row becomes a block.
 function table(headers, rows, className = "figures") {
   const head = el("tr", {}, headers.map((header) => el("th", { scope: "col" }, header)));
+  const body = el("tbody", {}, rows);
+  for (const cell of body.querySelectorAll("td")) cell.dataset.label = headers[cell.cellIndex];
   return el("div", { class: "scroll" },
-    el("table", { class: className }, el("thead", {}, head), el("tbody", {}, rows)));
+    el("table", { class: `${className}${headers.length > 2 ? " wide" : ""}` }, el("thead", {}, head), body));
 }
 
-// Joins the stored runs: a method knows its run and its answers, and runs share equal questions.
+// Joins the stored runs: a method knows its run, its rivals, and its rows for each question.
 function loadRuns() {
   const stored = JSON.parse(byId("data").textContent);
-  const known = new Map();
-  const names = [...new Set(stored.flatMap(({ summary }) => summary.methods.map((m) => m.name)))];
-  const runs = stored.map(({ summary: run, rows }) => {
-    run.questions = run.questions.map((question) => {
-      const key = JSON.stringify([question.id, question.image, question.prompt, question.answer]);
-      if (!known.has(key)) known.set(key, question);
-      return known.get(key);
-    });
+  const methods = stored.flatMap(({ summary }) => summary.methods);
+  const labelled = new Map(methods.map((method) => [method.label, method]));
+  return stored.map(({ summary: run, rows }) => {
+    run.byId = new Map(run.questions.map((question) => [question.id, question]));
+    run.reference = labelled.get(run.reference);
     for (const method of run.methods) {
       method.run = run;
-      method.label = stored.length > 1 ? `${method.name} · ${run.label}` : method.name;
-      method.color = `var(--series-${names.indexOf(method.name) % 8})`;
-      method.answers = new Map();
+      method.color = `var(--series-${methods.indexOf(method) % 8})`;
+      method.rivals = run.comparable.map((label) => labelled.get(label)).filter((m) => m !== method);
+      method.comparisons = new Map(method.comparisons.map((c) => [labelled.get(c.against), c]));
+      method.rows = new Map();
     }
-    const questions = new Map(run.questions.map((question) => [question.id, question]));
-    for (const row of rows) {
-      run.methods.find((m) => m.name === row.method)?.answers.set(questions.get(row.id), row);
+    for (const row of rows.sort((a, b) => repeatOf(a) - repeatOf(b))) {
+      const method = run.methods.find(({ name }) => name === row.method);
+      method?.rows.set(row.id, [...(method.rows.get(row.id) ?? []), row]);
     }
     return run;
   });
-  for (const run of runs) {
-    const lender = runs.find((other) => other.label === run.directFrom);
-    run.direct = lender?.methods.find((method) => method.name === "direct");
-  }
-  return runs;
 }
+
+const repeatOf = (row) => row.repeat ?? 0;
+// A method's row for each repeat of a question.
+const rowsOf = (method, question) => method?.rows.get(question.id) ?? [];
+const scored = (rows) => rows.filter((row) => !("error" in row));
+// NaN where nothing was scored, so that every comparison with it is false.
+const shareRight = (rows) => scored(rows).filter((row) => row.correct).length / scored(rows).length;

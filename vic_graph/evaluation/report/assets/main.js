@@ -1,16 +1,25 @@
 const runs = loadRuns();
-const questionBrowser = new QuestionBrowser(runs);
 
-function browse(selection) {
-  questionBrowser.choose(selection);
+function browse({ method, against = questionBrowser.against, filter, category }) {
+  questionBrowser.go({ method: method.label, against: against?.label, filter, category, search: "", question: "" });
   byId("questions").scrollIntoView();
   byId("list").focus({ preventScroll: true });
 }
 
 document.title = `VIC report: ${runs.map((run) => run.label).join(", ")}`;
-for (const benchmark of new Set(runs.map((run) => run.benchmark))) {
+for (const benchmark of distinct(runs.map((run) => run.benchmark))) {
   const alike = runs.filter((run) => run.benchmark === benchmark);
   byId("summary").append(benchmarkSection(alike, browse));
 }
-// The images follow this script in the file.
-document.addEventListener("DOMContentLoaded", () => questionBrowser.refresh());
+// Not links, which would replace the selection that the address holds.
+for (const button of document.querySelectorAll("nav button")) {
+  button.onclick = () => byId(button.value).scrollIntoView();
+}
+
+const questionBrowser = new QuestionBrowser(runs);
+// The images follow this script in the file, so the list is drawn again once they are there.
+document.addEventListener("DOMContentLoaded", () => {
+  byId("list").replaceChildren();
+  questionBrowser.draw();
+  if (location.hash) byId("questions").scrollIntoView();
+});

@@ -1,9 +1,16 @@
-// Accuracy against cost.
+// Accuracy against cost, and against the share answered. Both are drawn at their real size.
 
-const PLOT = { width: 560, height: 320, left: 44, right: 24, top: 14, bottom: 42 };
+const MARGIN = { left: 44, right: 16, top: 14, bottom: 42 };
+const LABEL = { height: 18, font: '600 12px system-ui, "Segoe UI", Helvetica, Arial, sans-serif' };
+const UNITS = {
+  dollars: ["dollars for 1,000 questions", 1000],
+  tokens: ["tokens a question", 1],
+  calls: ["calls a question", 1],
+  seconds: ["seconds a question", 1],
+};
 
-function ticks(low, high) {
-  const rough = (high - low) / 6;
+function ticks(low, high, most) {
+  const rough = (high - low) / most;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((times) => times * power >= rough);
   const first = Math.floor(low / step);
@@ -14,66 +21,115 @@ function ticks(low, high) {
 const scale = (marks, from, to) => (value) =>
   from + ((value - marks[0]) / (marks.at(-1) - marks[0])) * (to - from);
 
-// Moves a label down until it covers no earlier one.
-function placeLabel(text, x, y, taken) {
-  const width = text.length * 7;
-  const left = x + 9 + width > PLOT.width ? x - 9 - width : x + 9;
-  const covers = (box) =>
-    left < box.left + box.width && box.left < left + width && Math.abs(box.y - y) < 14;
-  while (taken.some(covers)) y += 2;
-  taken.push({ left, width, y });
-  return { x: left, y: y + 4 };
+// Axes from 0 to `reach` and over `shares`. `draw` is given their scales and the area inside them.
+function chart({ width, height = 320, title, reach, shares }, draw) {
+  const { left, top } = MARGIN;
+  const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
+  const across = ticks(0, reach, width < 440 ? 4 : 6);
+  const [low, high] = [Math.min(...shares) * 100, Math.max(...shares) * 100];
+  const up = ticks(Math.max(0, low - 1), Math.min(100, high + 1), 6);
+  const x = scale(across, left, right);
+  const y = (share) => scale(up, bottom, top)(share * 100);
+  const level = (share, name) =>
+    svg("line", { class: name, x1: left, x2: right, y1: y(share), y2: y(share) });
+  const text = (words, x, y, anchor) => svg("text", { x, y, "text-anchor": anchor }, words);
+  return svg("svg", { width, height, role: "img", "aria-label": `Accuracy against ${title}` },
+    up.map((mark) => [level(mark / 100, "grid"), text(`${mark}%`, left - 6, y(mark / 100) + 4, "end")]),
+    across.map((mark) => text(mark < 1 ? `${mark}` : number(mark), x(mark), bottom + 17, "middle")),
+    text(title, (left + right) / 2, height - 4, "middle"),
+    draw({ x, y, level, area: { left, right, top, bottom } }));
 }
 
-function drawPlot(runs, unit) {
+function redrawn(draw) {
+  const holder = el("div", { class: "plot" }, draw(560));
+  holder.redraw = () => holder.replaceChildren(draw(holder.clientWidth));
+  new ResizeObserver(holder.redraw).observe(holder);
+  return holder;
+}
+
+const ruler = Object.assign(document.createElement("canvas").getContext("2d"), { font: LABEL.font });
+
+// The free place nearest to a point. A label that is too long loses its beginning.
+function placeLabel(text, [cx, cy], area, taken) {
+  const widthOf = (words) => ruler.measureText(words).width;
+  while (text.length > 2 && widthOf(text) > (area.right - area.left) * 0.7) text = `…${text.slice(2)}`;
+  const width = widthOf(text);
+  const places = [];
+  for (let y = area.top; y < area.bottom - 6; y += 1) {
+    for (const wanted of [cx + 9, cx - 9 - width]) {
+      const left = Math.max(area.left + 2, Math.min(wanted, area.right - width));
+      places.push({ left, width, y, distance: Math.hypot(left - wanted, y - cy) });
+    }
+  }
+  const isFree = ({ left, y }) => taken.every((box) =>
+    left > box.left + box.width + 4 || box.left > left + width + 4 || Math.abs(box.y - y) > LABEL.height);
+  places.sort((a, b) => Math.round(a.distance) - Math.round(b.distance));
+  const place = places.find(isFree) ?? places[0];
+  taken.push(place);
+  const nearest = Math.max(place.left - 2, Math.min(cx, place.left + width + 2));
+  return [
+    place.distance > 8 && svg("line", { x1: cx, y1: cy, x2: nearest, y2: place.y }),
+    svg("text", { x: place.left, y: place.y + 4 }, text),
+  ];
+}
+
+function costChart(runs, unit, width) {
+  const [title, times] = UNITS[unit];
   const methods = runs.flatMap((run) => run.methods).filter((m) => m.cost?.[unit] != null);
-  const baselines = new Set(runs.flatMap((run) => run.baseline.accuracy?.value ?? []));
-  const heights = [...methods.flatMap((m) => m.accuracy.interval), ...baselines].map((v) => v * 100);
-  const across = ticks(0, Math.max(...methods.map((m) => m.cost[unit])) * 1.1 || 1);
-  const up = ticks(Math.min(...heights), Math.max(...heights));
-  const { width, height, left, top } = PLOT;
-  const [right, bottom] = [width - PLOT.right, height - PLOT.bottom];
-  const [x, y] = [scale(across, left, right), scale(up, bottom, top)];
-  const level = (value, name) =>
-    svg("line", { class: name, x1: left, x2: right, y1: y(value), y2: y(value) });
-  const taken = [];
-  const point = (method) => {
-    const [low, high] = method.accuracy.interval.map((end) => y(end * 100));
-    const [cx, cy] = [x(method.cost[unit]), y(method.accuracy.value * 100)];
-    return svg("g", { class: "point", style: `color: ${method.color}` },
-      svg("title", {}, `${method.label}: ${method.metrics.accuracy.join(" ")}`),
-      svg("path", { d: `M${cx} ${low}V${high}M${cx - 4} ${low}h8M${cx - 4} ${high}h8` }),
-      svg("circle", { cx, cy, r: 5 }),
-      svg("text", placeLabel(method.label, cx, cy, taken), method.label));
-  };
-  return svg("svg",
-    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `Accuracy against ${unit}` },
-    up.map((value) => [
-      level(value, "grid"),
-      svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, `${value}%`),
-    ]),
-    across.map((value) =>
-      svg("text", { x: x(value), y: bottom + 17, "text-anchor": "middle" }, number(value))),
-    svg("text", { x: (left + right) / 2, y: height - 4, "text-anchor": "middle" },
-      `${unit} a question`),
-    [...baselines].map((value) => level(value * 100, "baseline")),
-    methods.map(point));
+  const baselines = distinct(runs.flatMap((run) => run.baseline.metrics.accuracy?.value ?? []));
+  const shares = [...methods.flatMap((m) => m.metrics.accuracy.interval), ...baselines];
+  const reach = Math.max(...methods.map((m) => m.cost[unit])) * times * 1.1 || 1;
+  const height = Math.max(320, 100 + 2 * LABEL.height * methods.length);
+  return chart({ width, height, title, reach, shares }, ({ x, y, level, area }) => {
+    const centre = (m) => [x(m.cost[unit] * times), y(m.metrics.accuracy.value)];
+    const taken = methods.map(centre).map(([cx, cy]) => ({ left: cx - 4, width: 8, y: cy }));
+    const point = (method) => {
+      const [low, high] = method.metrics.accuracy.interval.map(y);
+      const [cx, cy] = centre(method);
+      return svg("g", { class: "point", style: `color: ${method.color}` },
+        svg("title", {}, `${method.label}: ${method.metrics.accuracy.words.join(" ")}`),
+        svg("path", { d: `M${cx} ${low}V${high}M${cx - 4} ${low}h8M${cx - 4} ${high}h8` }),
+        svg("circle", { cx, cy, r: 5 }));
+    };
+    const label = (method) => svg("g", { class: "label", style: `color: ${method.color}` },
+      placeLabel(method.label, centre(method), area, taken));
+    return [baselines.map((share) => level(share, "baseline")), methods.map(point), methods.map(label)];
+  });
 }
 
-function plotPanel(runs) {
-  const methods = runs.flatMap((run) => run.methods);
-  const units = ["tokens", "calls", "seconds"].filter((unit) =>
-    methods.some((method) => method.cost?.[unit] != null));
-  if (!units.length) return null;
-  // Start with a unit that every method has, so that none is missing from the plot.
-  const whole = units.find((unit) => methods.every((m) => !m.cost || m.cost[unit] != null));
-  const holder = el("div", { class: "plot" }, drawPlot(runs, whole));
-  const onchange = (event) => holder.replaceChildren(drawPlot(runs, event.target.value));
-  const choice = el("select", { "aria-label": "Cost in", onchange },
+function costPanel(runs) {
+  const methods = runs.flatMap((run) => run.methods).filter((method) => method.cost);
+  if (!methods.length) return null;
+  const units = Object.keys(UNITS).filter((unit) => methods.some((m) => m.cost[unit] != null));
+  const choice = el("select", { "aria-label": "Cost in", onchange: () => plot.redraw() },
     units.map((unit) => el("option", {}, unit)));
-  choice.value = whole;
-  return el("div", { class: "panel" },
+  // Start with a unit that every method has, so that none is missing from the plot.
+  choice.value = units.find((unit) => methods.every((method) => method.cost[unit] != null));
+  const plot = redrawn((width) => costChart(runs, choice.value, width));
+  return el("div", { class: "panel costs" },
     el("h3", {}, "Accuracy against ", choice),
-    holder,
-    el("p", { class: "muted" }, "Bars are 95% intervals. The dashed line is the commonest answer."));
+    plot,
+    el("p", { class: "muted" }, "Bars are 95% intervals.",
+      runs.some((run) => run.baseline.metrics.accuracy) && " The dashed line is the commonest answer."));
+}
+
+function coveragePanel(runs) {
+  const methods = runs.flatMap((run) => run.methods).filter((method) => method.coverage.length);
+  if (!methods.length) return null;
+  const shares = methods.flatMap((method) => method.coverage.map(([, accuracy]) => accuracy));
+  const curves = ({ x, y }) => methods.map((method) => {
+    const points = method.coverage.map(([answered, accuracy]) => [x(answered * 100), y(accuracy)]);
+    return svg("g", { class: "curve", style: `color: ${method.color}` },
+      svg("polyline", { points: points.join(" ") }),
+      points.length < 15 && points.map(([cx, cy]) => svg("circle", { cx, cy, r: 3.5 })));
+  });
+  return el("div", { class: "panel coverage" },
+    el("h3", {}, "Accuracy against the share answered"),
+    redrawn((width) => chart({ width, title: "% answered, surest first", reach: 100, shares }, curves)),
+    el("p", { class: "key" }, methods.map((method) =>
+      el("span", {}, swatch(method), method.label,
+        method.auroc !== null && el("small", {}, ` AUROC ${method.auroc.toFixed(2)}`)))),
+    el("p", { class: "muted" },
+      "What is left if the least sure answers go to a person. AUROC is the chance that a right " +
+      "answer is surer than a wrong one: 0.5 is no use."));
 }

@@ -1,50 +1,119 @@
-// One question in full: its image, every method's answer, and the plan beside what was found.
+// One question in full: its images, every method's answer, and the plan beside what was found.
 
-const MARKS = { right: "✓", wrong: "✗", unparsed: "?", error: "!", waiting: "·" };
+const MARKS = { right: "✓", wrong: "✗", mixed: "±", unparsed: "?", error: "!", waiting: "·" };
+const LONG_REPLY = { characters: 600, lines: 7 };
 
-function outcome(answer) {
-  if (!answer) return "waiting";
-  if ("error" in answer) return "error";
-  if (answer.correct) return "right";
-  return answer.extracted === null ? "unparsed" : "wrong";
+// Of one row, or of a question's repeats together.
+function outcome(rows) {
+  if (!scored(rows).length) return rows.length ? "error" : "waiting";
+  if (shareRight(rows) > 0) return shareRight(rows) < 1 ? "mixed" : "right";
+  return scored(rows).every((row) => row.extracted === null) ? "unparsed" : "wrong";
 }
 
-function mark(method, question) {
-  const state = outcome(method.answers.get(question));
-  const title = `${method.label}: ${state}`;
+function stateMark(state, title = state) {
   return el("span", { class: `mark ${state}`, title, role: "img", "aria-label": title }, MARKS[state]);
 }
 
-function picture(question, alt) {
-  const jpeg = byId(`image-${question.image}`)?.textContent;
+function mark(method, question) {
+  const state = outcome(rowsOf(method, question));
+  return stateMark(state, `${method.label}: ${state === "mixed" ? "right in some repeats" : state}`);
+}
+
+function picture(digest, alt) {
+  const jpeg = byId(`image-${digest}`)?.textContent;
   if (jpeg) return el("img", { src: `data:image/jpeg;base64,${jpeg}`, alt });
   return el("span", { class: "no-image muted" }, alt && "No image");
 }
 
-const prose = (text) => el("div", { class: "prose", dir: "auto" }, text);
-
-function answerCard(method, question, isChosen) {
-  const answer = method.answers.get(question);
-  const state = outcome(answer);
-  const reading = { waiting: "not run yet", error: "error" }[state] ?? answer.extracted ?? "unparsed";
-  const trace = answer?.trace;
-  return el("div", { class: `answer ${state}${isChosen ? " chosen" : ""}` },
-    el("h4", {}, mark(method, question), method.label,
-      el("span", { class: "reading", title: reading }, reading),
-      trace && el("span", { class: "muted route" }, `route: ${trace.route}`)),
-    answer && prose(answer.error ?? (answer.response || "(an empty reply)")),
-    trace?.warnings.map((warning) => el("p", { class: "caution" }, warning)));
+// Where a method looked closer, with the fields that it found there.
+function regionsOf(row) {
+  const regions = new Map();
+  const add = (region, ...names) => {
+    const key = JSON.stringify([region.image, region.box]);
+    regions.set(key, { ...region, names: [...(regions.get(key)?.names ?? []), ...names] });
+  };
+  row?.trace?.regions?.forEach((region) => add(region));
+  for (const [path, { region }] of Object.entries(row?.trace?.fields ?? {})) region && add(region, path);
+  return [...regions.values()];
 }
 
-function planTable({ steps, rationales }) {
-  const step = (text, place) =>
-    el("td", {}, el("div", { class: "step" }, el("b", {}, `${place + 1}`), prose(text)));
-  const whole = el("td", { rowspan: steps.length }, rationales.map(prose));
+function pictureWithRegions(digest, place, answers) {
+  const outline = ({ color }, { box: [left, top, right, bottom], names }) => {
+    const inset = [top, 1 - right, 1 - bottom, left].map((side) => `${side * 100}%`).join(" ");
+    return el("span", { class: "region", style: `inset: ${inset}; color: ${color}` },
+      names.length > 0 && el("b", {}, names.join(", ")));
+  };
+  const image = picture(digest, "The question's image");
+  const onclick = () => frame.classList.toggle("zoomed");
+  const frame = el("button", { class: "picture", title: "Enlarge", onclick },
+    image,
+    answers.toReversed().map(({ method, row }) =>
+      regionsOf(row).filter((r) => r.image === place + 1).map((r) => outline(method, r))));
+  // The frame must have the image's shape, or the regions would be out of place.
+  image.onload = () => frame.style.setProperty("--ratio", image.naturalWidth / image.naturalHeight);
+  return frame;
+}
+
+// A long reply loses its middle, since its end holds the answer.
+function reply(text) {
+  text = text.trim();
+  const lines = text.split("\n");
+  if (text.length <= LONG_REPLY.characters && lines.length <= LONG_REPLY.lines) return prose(text);
+  const head = lines.slice(0, 3).join("\n").slice(0, 200);
+  const tail = lines.slice(-2).join("\n").slice(-300);
+  const short = prose([head, " ", link("… show all …", () => short.replaceWith(prose(text))), "\n", tail]);
+  return short;
+}
+
+const confidenceNote = ({ confidence, unsure } = {}) =>
+  confidence != null && el("span", { class: unsure ? "unsure" : "muted" },
+    `${unsure ? "unsure, " : ""}confidence ${confidence.toFixed(2)}`);
+
+// A scorer's reading of an object need not be JSON.
+function fieldValues(json) {
+  try {
+    return new Map(Object.entries(JSON.parse(json)));
+  } catch {
+    return new Map();
+  }
+}
+
+function fieldList(paths, json, row) {
+  const values = fieldValues(json);
+  const item = (path) => [
+    el("dt", {}, row && stateMark(row.fields[path] ? "right" : "wrong"), path),
+    el("dd", {}, prose(asText(values.get(path) ?? "(none)")), confidenceNote(row?.trace?.fields?.[path])),
+  ];
+  return el("dl", { class: "fields" }, paths.map(item));
+}
+
+function answerCard({ method, row }, question, isChosen) {
+  const state = outcome(row ? [row] : []);
+  const isObject = row?.fields && row.extracted !== null && state !== "error";
+  const waiting = { waiting: "no result yet", error: "error" }[state];
+  const reading = waiting ?? (isObject ? "" : row.extracted ?? "unparsed");
+  const trace = row?.trace;
+  return el("div", { class: `answer ${state}${isChosen ? " chosen" : ""}` },
+    el("h4", {}, stateMark(state), method.label,
+      el("span", { class: "reading", title: reading }, reading),
+      el("span", { class: "notes muted" },
+        row?.score != null && el("span", {}, `score ${row.score.toFixed(2)}`),
+        confidenceNote(trace ?? {}), trace?.route && el("span", {}, `route: ${trace.route}`))),
+    isObject ? fieldList(question.fields, row.extracted, row)
+      : row && reply(row.error ?? (row.response || "(an empty reply)")),
+    trace?.warnings?.map((warning) => el("p", { class: "caution" }, warning)));
+}
+
+function plan({ steps, rationales = [] }) {
+  const step = (text, place) => el("div", { class: "step" }, el("b", {}, `${place + 1}`), prose(text));
+  const finding = (...texts) => el("div", { class: "finding" }, texts.map(prose));
   // A reply that could not be split by step stands beside the whole plan.
-  const finding = (place) =>
-    rationales.length === steps.length ? el("td", {}, prose(rationales[place])) : !place && whole;
-  return table(["Plan, made without the image", "Findings, made without the question"],
-    steps.map((text, place) => el("tr", {}, step(text, place), finding(place))), "plan");
+  const pairs = rationales.length === steps.length
+    ? steps.map((text, place) => [step(text, place), finding(rationales[place])])
+    : [[el("div", {}, steps.map(step)), finding(...rationales)]];
+  return el("div", { class: "plan" },
+    el("div", { class: "heading muted" }, el("b", {}, "Plan"), el("b", {}, "Findings")),
+    pairs.map((pair) => el("div", {}, pair)));
 }
 
 function callList({ calls, reused = [] }) {
@@ -59,38 +128,54 @@ function callList({ calls, reused = [] }) {
     el("ol", {}, reused.map((call) => item(call, " · reused")), calls.map((call) => item(call, ""))));
 }
 
-function reasoning(method, question) {
-  const trace = method.answers.get(question)?.trace;
-  if (!trace || (!trace.steps.length && trace.calls.length < 2 && !trace.reused?.length)) return null;
-  const labelled = (label, text) => el("div", { class: "labelled" }, el("b", {}, label), prose(text));
+function reasoning({ method, row }) {
+  const trace = row?.trace;
+  if (!trace?.calls || (!trace.steps?.length && trace.calls.length < 2 && !trace.reused?.length)) return null;
+  const labelled = (label, ...parts) => el("div", { class: "labelled" }, el("b", {}, label), el("div", {}, parts));
   return el("div", { class: "reasoning" },
-    el("h4", {}, mark(method, question), `How ${method.label} got there`),
-    trace.steps.length > 0 && planTable(trace),
-    trace.answer_format && labelled("Answer format", trace.answer_format),
-    Object.entries(trace.candidates ?? {}).map(([path, text]) => labelled(`${path} said`, text)),
+    el("h4", {}, swatch(method), `How ${method.label} got there`),
+    trace.glance && labelled("First look", reply(trace.glance.answer), confidenceNote(trace.glance)),
+    trace.steps?.length > 0 && plan(trace),
+    trace.answer_format && labelled("Answer format", prose(trace.answer_format)),
+    Object.entries(trace.candidates ?? {}).map(([path, text]) => labelled(`${path} said`, reply(text))),
     callList(trace));
 }
 
-// `methods` starts with the chosen one. `related` are the others on the same image, pair or figure.
-function questionView(question, methods, position, related, open) {
-  const zoom = (event) => event.currentTarget.classList.toggle("zoomed");
+// `pair` is the chosen method and what it is held against. `go` changes the browser's state.
+function questionView(question, { pair, others, repeat, position, go }) {
+  const answerOf = (method) => {
+    const rows = rowsOf(method, question);
+    return { method, row: rows.find((row) => repeatOf(row) === repeat) ?? rows[0] };
+  };
+  const [chosen, rest] = [pair, others].map((methods) => methods.map(answerOf));
+  const card = (answer) => answerCard(answer, question, answer === chosen[0]);
+  const lookers = chosen.filter(({ row }) => regionsOf(row).length);
+  const related = pair[0].run.questions.filter((q) => q.group === question.group && q !== question);
   const relative = (other) =>
-    el("button", { class: "relative", title: other.prompt, onclick: () => open(other) },
-      picture(other, `Question ${other.id}`), mark(methods[0], other));
-  const cards = methods.map((method, place) => answerCard(method, question, place === 0));
-  const reasonings = methods.map((method) => reasoning(method, question));
+    el("button", { class: "relative", title: other.prompt, onclick: () => go({ question: other.id }) },
+      picture(other.images[0], `Question ${other.id}`), mark(pair[0], other));
+  const repeats = distinct(pair.flatMap((method) => rowsOf(method, question).map(repeatOf))).sort((a, b) => a - b);
+  const repeatButton = (n) =>
+    el("button", { "aria-pressed": n === repeat, onclick: () => go({ question: question.id, repeat: n }) },
+      `repeat ${n + 1}`, stateMark(outcome(rowsOf(pair[0], question).filter((r) => repeatOf(r) === n))));
   return el("div", { class: "question" },
     el("div", { class: "asked" },
-      el("button", { class: "picture", title: "Enlarge", onclick: zoom },
-        picture(question, "The question's image")),
+      (question.images.length ? question.images : [""]).map((d, place) => pictureWithRegions(d, place, lookers)),
+      lookers.map(({ method }) => el("p", { class: "muted" }, swatch(method), `Where ${method.label} looked closer`)),
       el("p", { class: "muted" }, [position, `id ${question.id}`, ...question.categories].join(" · ")),
       el("h3", {}, prose(question.prompt)),
-      el("p", { class: "gold" }, "Correct answer: ", el("strong", {}, question.answer)),
+      el("div", { class: "gold" }, "Correct answer: ",
+        question.fields.length ? fieldList(question.fields, question.answers[0])
+          : question.answers.map((answer, place) => [place > 0 && " or ", el("strong", {}, answer)])),
+      question.extra.length > 0 && el("details", {}, el("summary", {}, "Other columns"),
+        question.extra.map(([column, value]) => prose(`${column}: ${asText(value)}`))),
       related.length > 0 && [
         el("p", { class: "muted" }, "In the same group"),
         el("div", { class: "related" }, related.slice(0, 12).map(relative)),
       ]),
     el("div", {},
-      // However many methods there are, the chosen one's plan stays in view.
-      cards.slice(0, 3), reasonings[0], cards.slice(3), reasonings.slice(1)));
+      repeats.length > 1 && el("div", { class: "pills" }, repeats.map(repeatButton)),
+      chosen.map(card),
+      el("div", { class: "side-by-side" }, chosen.map(reasoning)),
+      rest.map(card), rest.map(reasoning)));
 }

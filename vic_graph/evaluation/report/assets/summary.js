@@ -3,17 +3,18 @@
 const withCode = (text) =>
   text.split("`").map((part, place) => (place % 2 ? el("code", {}, part) : part));
 
-const link = (text, onclick) => el("button", { class: "link", onclick }, text);
-
-const nameCell = (method) =>
-  el("th", { scope: "row" },
-    el("span", { class: "swatch", style: `background: ${method.color ?? "none"}` }), method.name);
+const swatch = ({ color }) => el("span", { class: "swatch", style: `background: ${color ?? "none"}` });
+const nameCell = (method) => el("th", { scope: "row" }, swatch(method), method.name);
+const estimateCell = ([value, interval] = ["-", ""]) =>
+  el("td", {}, value, " ", el("small", {}, interval));
+const panel = (title, ...parts) => el("div", { class: "panel" }, el("h3", {}, title), parts);
+const withBaseline = (run) => [...run.methods, ...(run.baseline.metrics.accuracy ? [run.baseline] : [])];
 
 // A table's rows, under their run's name where there are several runs.
-const rowsByRun = (runs, rowsOf) =>
+const rowsByRun = (runs, rowsOfRun) =>
   runs.map((run) => [
     runs.length > 1 && el("tr", { class: "run" }, el("th", { colspan: 99 }, run.label)),
-    rowsOf(run),
+    rowsOfRun(run),
   ]);
 
 function intervalBar({ value, interval: [low, high] }, reach) {
@@ -27,89 +28,109 @@ function intervalBar({ value, interval: [low, high] }, reach) {
     svg("text", { x: "100%", y: 27, "text-anchor": "end" }, "better"));
 }
 
+const evidence = ({ points, correction, pWords: p }) =>
+  el("span", { class: "muted" },
+    `95% interval ${points[1]}, p ${p.startsWith("<") ? p : `= ${p}`}${correction}`);
+
+// One sentence, which opens on the settings in full.
+const howTheyDiffer = (method, against, { how, differing }) =>
+  how && el("details", { class: "differing" },
+    el("summary", {}, how),
+    table(["", method.label, against.label], differing.map(([key, ...values]) =>
+      el("tr", {}, el("th", { scope: "row" }, key), values.map((v) => el("td", {}, prose(v))))), "texts"));
+
 function verdictCard(method, reach, browse) {
-  const { verdict, sentence, points, p, fixed, broke, n } = method.difference;
-  const times = method.cost.calls / method.run.direct.cost.calls;
+  const against = method.run.reference;
+  const comparison = method.comparisons.get(against);
+  const { verdict, sentence, points, fixed, broke, n } = comparison;
+  const times = method.cost?.calls / against.cost?.calls;
   return el("div", { class: "panel verdict", "data-verdict": verdict },
     method.label !== method.name && el("div", { class: "muted" }, method.run.label),
     el("h3", {}, sentence),
-    el("p", {}, el("strong", {}, points[0]), " accuracy points ",
-      el("span", { class: "muted" }, `95% interval ${points[1]}, p ${p.startsWith("<") ? p : `= ${p}`}`)),
-    intervalBar(method.difference, reach),
+    el("p", {}, el("strong", {}, points[0]), " accuracy points ", evidence(comparison)),
+    intervalBar(comparison, reach),
     el("p", {},
-      link(`Fixed ${number(fixed)}`, () => browse({ method, filter: "fixed" })), " and ",
-      link(`broke ${number(broke)}`, () => browse({ method, filter: "broken" })),
-      ` of ${number(n)}`, Number.isFinite(times) && `, for ${times.toFixed(1)}× the calls`));
+      link(`Fixed ${number(fixed)}`, () => browse({ method, against, filter: "fixed" })), " and ",
+      link(`broke ${number(broke)}`, () => browse({ method, against, filter: "broken" })),
+      ` of ${number(n)}`, Number.isFinite(times) && `, for ${times.toFixed(1)}× the calls`),
+    howTheyDiffer(method, against, comparison));
 }
 
-function scoreTable(runs) {
-  const names = runs.map((run) => run.metricNames).sort((a, b) => b.length - a.length)[0];
+function scorePanel(runs) {
+  const names = distinct(runs.flatMap((run) => run.metricNames));
   const row = (method) => el("tr", { class: method.run ? "" : "muted" },
-    nameCell(method),
-    names.map((name) => {
-      const [value, interval] = method.metrics[name] ?? ["-", ""];
-      return el("td", {}, value, " ", el("small", {}, interval));
-    }));
-  const rows = rowsByRun(runs, (run) => [...run.methods, run.baseline].map(row));
-  return table(["method", ...names], rows, names.length > 5 ? "figures stacked" : "figures");
+    nameCell(method), names.map((name) => estimateCell(method.metrics[name]?.words)));
+  return panel("Scores",
+    table(["method", ...names], rowsByRun(runs, (run) => withBaseline(run).map(row)),
+      names.length > 5 ? "figures stacked" : "figures"),
+    distinct(runs.map((run) => run.legend)).map((text) => el("p", { class: "muted" }, withCode(text))));
 }
 
-function costTable(runs, browse) {
-  const row = (method) => {
-    const count = (filter) => el("td", {},
-      method[filter] ? link(number(method[filter]), () => browse({ method, filter })) : "0");
-    return el("tr", {}, nameCell(method), el("td", {}, number(method.answered)),
-      count("unparsed"), count("errors"), method.costs.map((figure) => el("td", {}, figure)));
+const fieldPanel = (run) =>
+  run.fields.length > 0 && panel("Accuracy by field",
+    table(["field", ...run.methods.map((method) => method.label)], run.fields.map(([path, cells]) =>
+      el("tr", {}, el("th", { scope: "row" }, path), cells.map((cell) => estimateCell(cell))))));
+
+function countPanel(runs, browse) {
+  const names = distinct(runs.flatMap((run) => run.methods).flatMap((m) => Object.keys(m.counts)));
+  const count = (method, filter) => {
+    const n = method.counts[filter];
+    return el("td", {}, n ? link(number(n), () => browse({ method, filter })) : `${n ?? "-"}`);
   };
-  return table(["method", "answered", "unparsed", "errors", ...runs[0].costNames],
-    rowsByRun(runs, (run) => run.methods.map(row)));
+  const row = (method) => el("tr", {}, nameCell(method), names.map((name) => count(method, name)),
+    method.costWords.map((figure) => el("td", {}, figure)));
+  return panel("Questions, and cost a question",
+    table(["method", ...names, ...runs[0].costNames], rowsByRun(runs, (run) => run.methods.map(row))));
 }
 
 function categoryPanel(runs, browse) {
-  const columns = runs.flatMap((run) => [...run.methods, { ...run.baseline, of: run }]);
-  const counts = new Map(columns.map((column) => [column, new Map(column.categories)]));
-  const names = [...new Set(columns.flatMap((c) => c.categories.map(([name]) => name)))].sort();
+  const columns = runs.flatMap(withBaseline);
+  const scores = new Map(columns.map((column) => [column, new Map(column.categories)]));
+  const names = distinct(columns.flatMap((c) => c.categories.map(([name]) => name))).sort();
   if (!names.length) return null;
   const cell = (method, category) => {
-    const [right, n] = counts.get(method).get(category) ?? [];
+    const [accuracy, n] = scores.get(method).get(category) ?? [];
     if (!n) return el("td", {}, "-");
-    const figure = percent(right / n);
-    const [directRight, directN] = counts.get(method.run?.direct)?.get(category) ?? [];
-    const gain = directN ? right / n - directRight / directN : 0;
+    const gain = accuracy - (scores.get(method.run?.reference)?.get(category)?.[0] ?? accuracy);
     const tint = `var(--${gain > 0 ? "right" : "wrong"}) ${Math.min(30, Math.abs(gain) * 100)}%`;
+    const open = () => browse({ method, category, filter: "answered" });
     return el("td", { style: `background: color-mix(in srgb, ${tint}, transparent)` },
-      method.run ? link(figure, () => browse({ method, category })) : figure,
+      method.run ? link(percent(accuracy), open) : percent(accuracy),
       " ", el("small", {}, `of ${number(n)}`));
   };
-  const header = (column) => [
-    column.name, runs.length > 1 && el("small", {}, (column.run ?? column.of).label)];
+  const references = distinct(runs.flatMap((run) => run.reference?.name ?? [])).join(" or ");
   return el("div", { class: "panel categories" },
     el("h3", {}, "Accuracy by category"),
-    table(["category", ...columns.map(header)], names.map((name) =>
+    table(["category", ...columns.map((column) => column.label ?? column.name)], names.map((name) =>
       el("tr", {}, el("th", { scope: "row" }, name), columns.map((c) => cell(c, name))))),
-    el("p", { class: "muted" },
-      "Green is above direct and red below. These are not tested: small categories vary by chance."));
+    el("p", { class: "muted" }, references && `Green is above ${references} and red below. `,
+      "These are not tested: small categories vary by chance."));
 }
 
 function benchmarkSection(runs, browse) {
-  const compared = runs.flatMap((run) => run.methods).filter((method) => method.difference);
-  const reach = Math.max(...compared.flatMap((m) => m.difference.interval.map(Math.abs)));
-  const legends = [...new Set(runs.map((run) => run.legend))];
-  const scores = el("div", { class: "panel" }, el("h3", {}, "Scores"), scoreTable(runs),
-    legends.map((legend) => el("p", { class: "muted" }, withCode(legend))));
-  const costs = el("div", { class: "panel" },
-    el("h3", {}, "Answers, and cost a question"), costTable(runs, browse));
+  const methods = runs.flatMap((run) => run.methods);
+  const verdictOf = (method) => method.comparisons.get(method.run.reference);
+  const compared = methods.filter(verdictOf);
+  const reach = Math.max(...compared.flatMap((m) => verdictOf(m).interval.map(Math.abs)));
+  const tables = [scorePanel(runs), ...runs.map(fieldPanel)].filter(Boolean);
+  const plots = [costPanel(runs), coveragePanel(runs)].filter(Boolean);
   const isWide = runs.some((run) => run.metricNames.length > 3);
+  // A lone table and a lone plot share a row.
+  const rows = isWide ? [...tables.map((each) => [each]), plots]
+    : tables.length + plots.length > 2 ? [tables, plots] : [[...tables, ...plots]];
   return el("section", {},
-    el("h2", {}, runs[0].benchmark),
+    el("div", { class: "toolbar" },
+      el("h2", {}, runs[0].benchmark),
+      downloadButton("summary", () => methods.map(summaryRecord)),
+      compared.length > 0 &&
+        downloadButton("verdicts", () => compared.map((m) => verdictRecord(m, verdictOf(m))))),
     runs.map((run) => [
       el("p", { class: "setting" }, el("strong", {}, run.label), `: ${run.setting}`),
       run.cautions.length > 0 &&
-        el("p", { class: "caution" }, withCode(run.cautions.join(" "))),
+        el("div", { class: "caution" }, run.cautions.map((text) => el("p", {}, withCode(text)))),
     ]),
     el("div", { class: "verdicts" }, compared.map((m) => verdictCard(m, reach, browse))),
-    isWide && scores,
-    el("div", { class: "halves" },
-      el("div", { class: "stack" }, !isWide && scores, costs), plotPanel(runs)),
+    rows.map((panels) => el("div", { class: "halves" }, panels)),
+    countPanel(runs, browse),
     categoryPanel(runs, browse));
 }

@@ -1,0 +1,85 @@
+"""What `vic calibrate` found, in the terminal."""
+
+from collections.abc import Iterator, Mapping
+
+from rich.console import RenderableType
+from rich.table import Table
+
+from vic_graph.evaluation.analysis.calibration import Calibration
+from vic_graph.evaluation.analysis.statistics import Difference
+from vic_graph.evaluation.analysis.thresholds import Performance, Threshold
+from vic_graph.evaluation.report import wording
+from vic_graph.evaluation.report.table import plain, show, table, with_intervals
+
+
+def print_calibration(found: Calibration) -> None:
+    sections = [[*_routing(found)], *([*_threshold(*each)] for each in found.thresholds.items())]
+    for place, parts in enumerate(filter(None, sections)):
+        if place:
+            print()
+        show(*parts)
+
+
+def _threshold(method: str, found: Threshold) -> Iterator[RenderableType]:
+    options = {
+        "direct": found.direct,
+        "first look only": found.first_look,
+        f"as run (sure_above={found.used:g})": found.as_run,
+        "fitted (cross-validated)": found.expected,
+    }
+    yield plain(f"{method}: {wording.count(found.n, 'question')}")
+    yield _options("threshold", {name: each for name, each in options.items() if each})
+    rival = "direct" if found.direct else "the first look alone, which stands for direct"
+    yield plain(f"The fitted threshold against {rival}: {_gain(found.gain)}")
+    if found.used < 1:
+        yield plain(
+            f"This run says nothing about thresholds above {found.used:g}. To cover them all, "
+            'evaluate VicSettings(strategy="adaptive", sure_above=1).',
+            "yellow" if found.sure_above == found.used else "dim",
+        )
+    if found.graded_by_rules:
+        yield plain(
+            f"The rules graded {wording.count(found.graded_by_rules, 'first look')} without the "
+            "run's judge or scorer, which may favour going deeper.",
+            "yellow",
+        )
+    setting = f"sure_above={found.sure_above:g}"
+    if found.gain.verdict == "better":
+        yield plain(f"Recommended: {setting}", "bold")
+    else:
+        yield plain(
+            f"Nothing beats direct on this run. If you use {method}, set {setting}.", "bold"
+        )
+
+
+def _routing(found: Calibration) -> Iterator[RenderableType]:
+    if not (found.router and found.routed and found.gain):
+        return
+    options = {f"always {name}": each for name, each in found.fixed.items()}
+    yield plain(f"{wording.count(found.n, 'question')}, model {found.router.model}")
+    yield _options("strategy", options | {"routed (cross-validated)": found.routed})
+    yield plain(f"Routing against {found.best}, the best fixed strategy: {_gain(found.gain)}")
+    strategy, *others = found.router.strategies
+    if others:
+        decision = f"The router chooses from {', '.join([strategy, *others])} for each question."
+    elif strategy == found.best:
+        decision = f"The router always chooses {strategy}."
+    else:
+        decision = f"The router always chooses {strategy}: it costs less, and is not clearly worse."
+    if found.router.strategies == ["direct"]:
+        decision = f"Nothing beats direct among these strategies. {decision}"
+    yield plain(decision, "bold")
+
+
+def _options(kind: str, options: Mapping[str, Performance]) -> Table:
+    accuracies = with_intervals([wording.metric("accuracy", o.accuracy) for o in options.values()])
+    calls = [f"{option.calls:.2f}" for option in options.values()]
+    return table(
+        [kind, "expected accuracy", "calls a question"],
+        zip(options, accuracies, calls, strict=True),
+    )
+
+
+def _gain(gain: Difference) -> str:
+    value, interval = wording.points(gain)
+    return f"{gain.verdict}.\n{value} points, 95% interval {interval}, p {wording.p_value(gain.p)}."

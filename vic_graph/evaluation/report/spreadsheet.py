@@ -1,0 +1,35 @@
+"""Every result as a row of a CSV file, in which text is never taken for a formula."""
+
+import csv
+import json
+import re
+from collections.abc import Mapping
+from itertools import islice
+from pathlib import Path
+
+from vic_graph.evaluation.analysis.rows import flat_rows
+from vic_graph.evaluation.report.files import writing
+from vic_graph.evaluation.runs.folder import Run
+
+# assets/spreadsheet.js has the same rule. A plain number such as -3 is no formula.
+_FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)([\t\r]|\s*[=+\-@＝＋－＠])")
+
+
+def write_csv(runs: Mapping[str, Run], path: Path) -> None:
+    """With several runs, the first column names each row's folder."""
+    firsts = [row for run in runs.values() for row in islice(flat_rows(run), 1)]
+    columns = list(dict.fromkeys(name for row in firsts for name in row))
+    several = len(runs) > 1
+    # Excel needs the byte order mark to read UTF-8.
+    with writing(path, ".csv", encoding="utf-8-sig") as file:
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(map(_cell, ["run"] * several + columns))
+        for label, run in runs.items():
+            for row in flat_rows(run):
+                writer.writerow(map(_cell, [label] * several + [row.get(c) for c in columns]))
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
