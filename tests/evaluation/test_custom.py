@@ -172,8 +172,6 @@ def test_one_message_names_every_row_at_fault(load, tmp_path):
         (CLEAN.encode("utf-16"), "t.txt", "not UTF-8"),
         (CLEAN.replace(",", ";").replace("3", "1.200"), "t.csv", "row 3: .* two ways"),
         (CLEAN.replace("3", "#REF!"), "t.csv", "row 3: .* spreadsheet error"),
-        (CLEAN.replace("pics/", "https://example.com/"), "t.csv", "rows 2, 3: the image is a URL"),
-        ("image,question,answer,choices\npics/a.png,?,A,B|A", "t.csv", r"write \(A\) or \(B\)"),
         ("image,question,answer,A,B,C\npics/a.png,?,A,x,,z", "t.csv", "option B is empty"),
         (CLEAN, "t.xlsx", "not an Excel workbook"),
         (CLEAN, "t.xls", "Cannot read a .xls file"),

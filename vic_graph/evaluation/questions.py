@@ -21,6 +21,10 @@ class Expected:
     precision: int | None = None
     fields: tuple[tuple[str, Kind], ...] = ()
     """An object's dotted paths, each with the kind that grades it."""
+    unit: str = ""
+    """A number given in another unit is wrong."""
+    month_first: bool = False
+    """03/04/18 is in March."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,6 +129,8 @@ def question_to_json(question: Question) -> dict[str, Any]:
             "choices": list(expected.choices),
             "precision": expected.precision,
             **({"fields": dict(expected.fields)} if expected.fields else {}),
+            **({"unit": expected.unit} if expected.unit else {}),
+            **({"month_first": True} if expected.month_first else {}),
         },
         "answer": question.answer,
         "group": question.group,
@@ -144,6 +150,8 @@ def question_from_json(record: Mapping[str, Any]) -> Question:
             tuple(expected["choices"]),
             expected["precision"],
             tuple(expected.get("fields", {}).items()),
+            expected.get("unit", ""),
+            expected.get("month_first", False),
         ),
         answer=record["answer"],
         group=record["group"],

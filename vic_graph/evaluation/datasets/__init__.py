@@ -13,12 +13,15 @@ from vic_graph.evaluation.datasets import (
     mathvista,
     mme,
     mmvp,
+    objects,
     pope,
     seedbench,
 )
 from vic_graph.evaluation.datasets.base import Benchmark
 from vic_graph.evaluation.datasets.loading import load
+from vic_graph.evaluation.datasets.source import Source
 from vic_graph.evaluation.questions import Question
+from vic_graph.schemas import ResponseSchema
 
 __all__ = ["BENCHMARKS", "Benchmark", "benchmark_named", "load_questions", "sample"]
 
@@ -44,7 +47,13 @@ def load_questions(
     schema: Any = None,
 ) -> list[Question]:
     """Read and check a whole data set. With `need_images`, the rows that have an image."""
-    return load(benchmark_named(name), Path(data).expanduser(), images, need_images)
+    benchmark = benchmark_named(name)
+    if schema is not None:
+        if benchmark is not custom.BENCHMARK:
+            raise VicInputError(f"A schema needs the benchmark custom, not {name}.")
+        is_read = isinstance(schema, ResponseSchema)
+        benchmark = objects.benchmark_for(schema if is_read else ResponseSchema(schema))
+    return load(benchmark, Source.of(data, encoding), images, need_images)
 
 
 def sample(questions: Sequence[Question], limit: int | None, seed: int) -> list[Question]:

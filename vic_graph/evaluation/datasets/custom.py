@@ -1,116 +1,206 @@
-"""The user's own table of image, question and answer."""
+"""The user's own table of images, questions and answers."""
 
+import json
 import re
 import unicodedata
-from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+import warnings
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+from typing import Any
 
-from vic_graph.evaluation.datasets.base import Benchmark, rows_in
+from vic_graph.evaluation.datasets.base import Benchmark
 from vic_graph.evaluation.datasets.cells import (
-    YES_NO,
     choices_of,
     expect_choice,
     gold_letter,
-    gold_yes_no,
     list_in,
+    literal_list,
+    option_columns,
     prompt_for,
 )
+from vic_graph.evaluation.datasets.columns import ANSWER, ANSWERS, QUESTION, first_of, picture_cells
+from vic_graph.evaluation.datasets.golds import gold_of, kind_named
 from vic_graph.evaluation.datasets.metrics import accuracy_only
-from vic_graph.evaluation.datasets.pictures import path_in
-from vic_graph.evaluation.datasets.tables import Row, RowFault, quoted
-from vic_graph.evaluation.grading import read_answer
+from vic_graph.evaluation.datasets.pictures import (
+    is_content,
+    is_vlmevalkit,
+    key_of,
+    path_in,
+    path_of,
+)
+from vic_graph.evaluation.datasets.source import Source
+from vic_graph.evaluation.datasets.tables import Row, RowFault, cell_text, quoted
+from vic_graph.evaluation.grading.dates import order_shown
 from vic_graph.evaluation.questions import Expected, Question
 
 _TABLES = ("questions.*", "*.csv", "*.xlsx", "*.tsv", "*.jsonl", "*.parquet")
-_IMAGE_COLUMNS = ("image", "image_path", "image_file", "file_name", "filename")
-_AMOUNT = re.compile(r"([-+−]?)[$€£¥]?\s?([-−]?)(\d[\d.,\s'’]{0,30}?|\.\d{1,15})\s?[%°$€£]?")
-_THOUSANDS = r"[1-9]\d{0,2}(?:%s\d{3})+"
+_POSITION = "#"  # No header has this name.
 
 
-def _rows(data: Path) -> Iterator[Row]:
+def rows_of(source: Source, keys: Collection[str] = QUESTION) -> Iterator[Row]:
     spellings: dict[str, str] = {}
-    for position, row in enumerate(rows_in(data, *_TABLES), 1):
+    for position, row in enumerate(source.rows(*_TABLES, keys=keys), 1):
         category = row.get("category")
         plain = unicodedata.normalize("NFKC", category).casefold().rstrip(".")
         row.cells["category"] = spellings.setdefault(plain, category)
-        row.cells["position"] = position
+        row.cells[_POSITION] = position
         yield row
 
 
 def _question(row: Row) -> Question:
-    question, answer = row.need("question"), _answer(row)
-    if choices := choices_of(row):
+    asked, answered = first_of(row, QUESTION), _answer_columns(row)
+    text, answers = row.need(asked or "question"), _answers(row, answered)
+    kind = kind_named(row.get("kind"))
+    if row.get("kind") and not kind:
+        row.notes.append(f"{quoted(row.get('kind'))} is not a known kind, so the answer decides")
+    if kind in (None, "choice") and (choices := choices_of(row)):
         expected = expect_choice(choices)
-        gold = gold_letter(answer, choices)
+        parts = (part.strip() for answer in answers for part in answer.split("<OR>"))
+        golds = [gold_letter(part, choices, notes=row.notes) for part in parts]
     else:
-        expected, gold = _kind_of(answer, row.decimal_comma)
-    category = row.get("category")
+        choices = []
+        expected, golds = gold_of(text, answers, kind, decimal_comma=row.decimal_comma)
+    prompt = prompt_for(text, expected, lists_options=bool(choices))
+    if expected.kind == "text" and any(map(_is_sentence, golds)):
+        prompt = text
+    if is_vlmevalkit(row) and row.get("hint"):
+        prompt = f"{row.get('hint')}\n{prompt}"
+    used = [asked or "", *answered, *option_columns(row), "kind" if kind else ""]
+    return question_in(row, text, prompt, expected, golds, used)
+
+
+def question_in(
+    row: Row, text: str, prompt: str, expected: Expected, golds: Sequence[str], used: list[str]
+) -> Question:
+    """Add what any row may have. Columns that are not `used` for the question become extras."""
+    pictures, (planned, chain) = picture_cells(row), _chain(row, used)
+    taken = {*used, *pictures, planned, "id", "category", _POSITION, ""}
+    answer, *other_answers = dict.fromkeys(golds)
     return Question(
-        id=row.id("id", "position"),
-        prompt=prompt_for(question, expected),
+        id=row.id("id", _POSITION),
+        prompt=prompt,
         expected=expected,
-        answer=gold,
-        group=_image(row),
-        categories=(category,) if category else (),
+        answer=answer,
+        group=_group(row, [item for items in pictures.values() for item in items]),
+        categories=(row.get("category"),) if row.get("category") else (),
+        other_answers=tuple(other_answers),
+        text=text,
+        chain=chain,
+        extra={
+            row.headers.get(name, name): _as_json(cell)
+            for name, cell in row.cells.items()
+            if name not in taken and not (is_content(cell) and not isinstance(cell, str))
+        },
     )
 
 
-def _answer(row: Row) -> str:
-    answer = row.cells.get("answer")
-    if isinstance(answer, list) and answer:
-        return f"[{', '.join(list_in(answer))}]"
-    text = row.need("answer")
-    if re.fullmatch(r"#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!)", text):
-        raise RowFault(f"the answer is the spreadsheet error {text}")
-    return text
+def _answer_columns(row: Row) -> list[str]:
+    if several := first_of(row, ANSWERS):
+        return ["answer", several] if "answer" in row.cells else [several]
+    return [first_of(row, ANSWER) or "answer"]
 
 
-def _image(row: Row) -> str:
-    path = path_in(row, *_IMAGE_COLUMNS).replace("\\", "/")
-    return str(PurePosixPath(path)) if path and "://" not in path else path
+def _answers(row: Row, columns: list[str]) -> list[str]:
+    answers: list[str] = []
+    for column in columns:
+        cell = row.cells.get(column)
+        if column == "answer" and isinstance(cell, list) and cell:
+            answers.append(f"[{', '.join(list_in(cell))}]")
+        elif items := cell if isinstance(cell, list) else None:
+            answers += map(_answer_text, items)
+        elif column == first_of(row, ANSWERS) and isinstance(cell, str):
+            # Not at commas, which dates, thousands and addresses hold.
+            answers += map(
+                _answer_text, literal_list(cell) or re.split(r"[\n|;]", cell.strip("[]"))
+            )
+        elif cell != []:
+            answers.append(cell_text(cell))
+    if not any(answers):
+        fault = "'{}' is empty" if columns[0] in row.cells else "no '{}' column"
+        raise RowFault(fault.format(columns[0]))
+    return [checked(answer) for answer in answers if answer]
 
 
-def _kind_of(answer: str, decimal_comma: bool) -> tuple[Expected, str]:
-    if answer.casefold().rstrip(".") in ("yes", "no", "true", "false"):
-        return YES_NO, gold_yes_no(answer)
-    if number := _plain_number(answer, decimal_comma):
-        places = len(number.partition(".")[2])
-        # "3.0" is how pandas saves a 3 in a column that also holds fractions.
-        whole = not number.partition(".")[2].strip("0")
-        expected = Expected("integer") if whole else Expected("float", precision=places)
-        answer = number
+def _answer_text(item: object) -> str:
+    return cell_text(item.get("answer") if isinstance(item, dict) else item)  # as in VQA
+
+
+def checked(answer: str) -> str:
+    if re.fullmatch(r"#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!)", answer):
+        raise RowFault(f"the answer is the spreadsheet error {answer}")
+    return answer
+
+
+def _is_sentence(answer: str) -> bool:
+    return len(answer.split()) >= (3 if answer.endswith((".", "!")) else 5) or "。" in answer[:-1]
+
+
+def _chain(row: Row, used: list[str]) -> tuple[str, tuple[str, ...]]:
+    """The column that holds the row's plan, and its steps."""
+    for column in ("chain", "plan"):
+        cell = None if column in used else row.cells.get(column)
+        if isinstance(cell, str):
+            lines = re.split(r"\n| \| |(?<=[.?]) (?=\d{1,2}[.)] )", cell.strip())
+            # One line is no plan: it may name a chain of shops.
+            cell = literal_list(cell) or (lines if len(lines) > 1 else None)
+        if isinstance(cell, list):
+            steps = (re.sub(r"^(?:\d{1,2}[.)]|[-*•])\s+", "", cell_text(step)) for step in cell)
+            return column, tuple(filter(None, steps))
+    return "", ()
+
+
+def _group(row: Row, pictures: list[object]) -> str:
+    if is_vlmevalkit(row):
+        paths = [path_in(row, "image_path")]
     else:
-        expected = Expected("list" if answer[0] + answer[-1] == "[]" else "text")
-    if (gold := read_answer(answer, expected)) is None:
-        raise RowFault(f"the answer {quoted(answer)} has nothing to compare a reply with")
-    return expected, answer if expected.kind == "text" else gold
-
-
-def _plain_number(answer: str, decimal_comma: bool) -> str | None:
-    """Both $1,200.50 and 1.200,50 € give 1200.50. A code such as 007 is no number."""
-    if not (amount := _AMOUNT.fullmatch(answer)):
-        return None
-    sign, digits = "-" * bool((amount[1] + amount[2]).strip("+")), amount[3]
-    if decimal_comma and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
-        raise RowFault(
-            f"the answer {quoted(answer)} can be read two ways in a table with semicolons: "
-            "write thousands without a mark, or save the table as .xlsx"
+        paths = [path_of(picture) for picture in pictures]
+    # A URL may hold a token, which must not reach the run folder.
+    return (
+        ""
+        if not all(paths)
+        else " ".join(
+            key_of(ascii(path).encode())
+            if "://" in path
+            else str(PurePosixPath(path.replace("\\", "/")))
+            for path in paths
         )
-    for thousands, point in ((",", r"\."), (r"\.", ","), (r"[\s'’]", "[.,]")):
-        whole = rf"(0?|[1-9]\d*|{_THOUSANDS % thousands})"
-        if found := re.fullmatch(rf"{whole}(?:{point}(\d+))?", digits):
-            fraction = f".{found[2]}" if found[2] else ""
-            return sign + (re.sub(r"\D", "", found[1]) or "0") + fraction
-    return None
+    )
+
+
+def _as_json(cell: object) -> Any:
+    text = json.dumps(cell, default=lambda value: cell_text(value) or None, skipkeys=True)
+    return json.loads(text, parse_constant=lambda _: None)
+
+
+def with_date_order(questions: list[Question]) -> list[Question]:
+    """03/04/18 is read day first, unless the table's other dates are all written month first."""
+    orders = {order_shown(gold) for question in questions for gold in _dates(question)}
+    if "month" in orders and "day" not in orders:
+        return [replace(q, expected=replace(q.expected, month_first=True)) for q in questions]
+    if "either" in orders and ("month" in orders) == ("day" in orders):
+        warnings.warn(
+            "Dates such as 03/04/18 are read day first. Write them as 2018-04-03 to be sure.",
+            stacklevel=1,
+        )
+    return questions
+
+
+def _dates(question: Question) -> list[str]:
+    if question.expected.kind == "date":
+        return list(question.answers)
+    paths = [path for path, kind in question.expected.fields if kind == "date"]
+    return [str(json.loads(question.answer)[path]) for path in paths]
 
 
 BENCHMARK = Benchmark(
     name="custom",
     headline="accuracy",
     metrics=accuracy_only,
-    rows=_rows,
+    rows=rows_of,
     question=_question,
-    image=_image,
+    image=lambda row: [item for items in picture_cells(row).values() for item in items],
     image_folders=("images",),
     decodes_images=True,
+    finish=with_date_order,
 )

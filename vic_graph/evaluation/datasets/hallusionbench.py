@@ -1,11 +1,11 @@
 """HallusionBench: yes-or-no questions on a set of figures, an original and its edits."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
-from vic_graph.evaluation.datasets.base import Benchmark, exports, rows_in
+from vic_graph.evaluation.datasets.base import Benchmark
 from vic_graph.evaluation.datasets.cells import YES_NO, gold_yes_no, prompt_for
 from vic_graph.evaluation.datasets.metrics import accuracy, share, verdicts_by_group, yes_metrics
+from vic_graph.evaluation.datasets.source import Source, exports
 from vic_graph.evaluation.datasets.tables import Row
 from vic_graph.evaluation.questions import Graded, Question
 
@@ -13,8 +13,8 @@ _INDEX_PARTS = ("category", "subcategory", "visual_input", "set_id", "figure_id"
 _TEXT_ONLY, _EDITED = "0", "2"
 
 
-def _rows(data: Path) -> Iterator[Row]:
-    for row in rows_in(data, "HallusionBench.json", *exports("image")):
+def _rows(source: Source) -> Iterator[Row]:
+    for row in source.rows("HallusionBench.json", *exports("image")):
         parts = row.get("index").split("_")
         if "set_id" not in row.cells and len(parts) >= len(_INDEX_PARTS):  # VLMEvalKit
             row.cells.update(zip(_INDEX_PARTS, parts, strict=False))

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.datasets.base import Benchmark, exports, rows_in
+from vic_graph.evaluation.datasets.base import Benchmark
 from vic_graph.evaluation.datasets.cells import (
     choices_of,
     expect_choice,
@@ -17,14 +17,15 @@ from vic_graph.evaluation.datasets.cells import (
 )
 from vic_graph.evaluation.datasets.metrics import accuracy_only
 from vic_graph.evaluation.datasets.pictures import path_in
+from vic_graph.evaluation.datasets.source import Source, exports
 from vic_graph.evaluation.datasets.tables import Row, RowFault, quoted, reading
 from vic_graph.evaluation.grading import read_answer
-from vic_graph.evaluation.questions import Expected, Question
+from vic_graph.evaluation.questions import Expected, Question, bare_question
 
 
-def _rows(data: Path) -> Iterator[Row]:
+def _rows(source: Source) -> Iterator[Row]:
     prompts_beside = cache(_official_prompts)
-    for row in rows_in(data, "testmini.json", "data/testmini.json", *exports("testmini")):
+    for row in source.rows("testmini.json", "data/testmini.json", *exports("testmini")):
         metadata = row.cells.get("metadata")
         cells = {**metadata, **row.cells} if isinstance(metadata, dict) else row.cells
         cells.setdefault("query", prompts_beside(row.file.parent).get(row.get("pid", "id")))
@@ -64,6 +65,7 @@ def _question(row: Row) -> Question:
         expected=expected,
         answer=gold,
         group="",  # Each question has a file of its own, but some hold the same image.
+        text=bare_question(question),
         categories=tuple(filter(None, [row.get("task"), *list_in(row.cells.get("skills"))])),
     )
 

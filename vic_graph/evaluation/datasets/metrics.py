@@ -51,3 +51,11 @@ def accuracy_by_category(graded: Iterable[Graded]) -> dict[str, float]:
         for category in item.question.categories:
             verdicts[category].append(item.correct)
     return {category: share(verdicts[category]) for category in sorted(verdicts)}
+
+
+def accuracy_by_field(graded: Iterable[Graded]) -> dict[str, float]:
+    verdicts = defaultdict(list)
+    for item in graded:
+        for path, is_right in item.fields.items():
+            verdicts[path].append(is_right)
+    return {path: share(each) for path, each in verdicts.items()}

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.datasets.base import Benchmark, exports, rows_in
+from vic_graph.evaluation.datasets.base import Benchmark
 from vic_graph.evaluation.datasets.cells import YES_NO, gold_yes_no, prompt_for
 from vic_graph.evaluation.datasets.metrics import accuracy, pair_accuracy
+from vic_graph.evaluation.datasets.source import Source, exports
 from vic_graph.evaluation.datasets.tables import Row, reading
 from vic_graph.evaluation.questions import Graded, Question
 
@@ -24,9 +25,9 @@ _PERCEPTION = (
 _SUBTASKS = (*_PERCEPTION, *_COGNITION)
 
 
-def _rows(data: Path) -> Iterator[Row]:
+def _rows(source: Source) -> Iterator[Row]:
     asked: Counter[tuple[str, str]] = Counter()
-    for row in _rows_of_layout(data):
+    for row in _rows_of_layout(source):
         image = row.get("image_path", "question_id").replace("\\", "/")
         row.cells["image_name"] = PurePosixPath(image).name
         pair = row.get("category"), row.get("image_name")
@@ -35,7 +36,8 @@ def _rows(data: Path) -> Iterator[Row]:
         yield row
 
 
-def _rows_of_layout(data: Path) -> Iterator[Row]:
+def _rows_of_layout(source: Source) -> Iterator[Row]:
+    data = source.path
     if data.suffix == ".txt":
         yield from _lines(data, data.stem)
     elif folders := [path for path in _subtask_paths(data) if path.is_dir()]:
@@ -50,7 +52,7 @@ def _rows_of_layout(data: Path) -> Iterator[Row]:
             "and the others, or a parquet or TSV file."
         )
     else:
-        yield from rows_in(data, *exports())
+        yield from source.rows(*exports())
 
 
 def _subtask_paths(data: Path) -> list[Path]:

@@ -1,20 +1,20 @@
 """MMVP: one question about two look-alike images. A pair counts when both are right."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-from vic_graph.evaluation.datasets.base import Benchmark, exports, rows_in
+from vic_graph.evaluation.datasets.base import Benchmark
 from vic_graph.evaluation.datasets.cells import choices_of, expect_choice, gold_letter, prompt_for
 from vic_graph.evaluation.datasets.metrics import accuracy, pair_accuracy
+from vic_graph.evaluation.datasets.source import Source, exports
 from vic_graph.evaluation.datasets.tables import Row, RowFault, quoted
 from vic_graph.evaluation.questions import Graded, Question
 
 _INDEX = ("index", "lndex")  # Copies with this misspelt header are in wide use.
 
 
-def _rows(data: Path) -> Iterator[Row]:
+def _rows(source: Source) -> Iterator[Row]:
     first_index = 1
-    for row in rows_in(data, "Questions.csv", *exports(), "*.csv"):
+    for row in source.rows("Questions.csv", *exports(), "*.csv"):
         if row.get(*_INDEX) == "0":
             first_index = 0
         row.cells["first_index"] = first_index
@@ -30,7 +30,7 @@ def _question(row: Row) -> Question:
         id=index,
         prompt=prompt_for(row.need("question"), expected),
         expected=expected,
-        answer=gold_letter(row.need("correct_answer", "answer"), expected.choices),
+        answer=gold_letter(row.need("correct_answer", "answer"), expected.choices, notes=row.notes),
         group=f"pair {(int(index) - row.cells['first_index']) // 2 + 1}",
     )
 

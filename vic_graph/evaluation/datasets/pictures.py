@@ -1,7 +1,10 @@
-"""Finds and checks each row's image, and keeps none of them in memory."""
+"""Finds and checks each row's images and PDFs, and keeps none of them in memory."""
 
 import base64
 import hashlib
+import io
+import os
+import re
 import tempfile
 import threading
 import weakref
@@ -10,19 +13,23 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import IO
 
+from PIL import Image
+
 from vic_graph.errors import MissingExtraError
 from vic_graph.evaluation.datasets.base import Benchmark
 from vic_graph.evaluation.datasets.tables import Row, RowFault, cell_text, quoted
 from vic_graph.evaluation.questions import Picture
 from vic_graph.images import thumbnail
-from vic_graph.images.formats import open_image
+from vic_graph.images.formats import check_file
 from vic_graph.images.limits import MAX_BYTES, UnusableImage, check_bytes
 
 _LONGEST_REFERENCE = 64
+_BASE64 = re.compile(r"data:[^,]{0,100};base64,|(?=[A-Za-z0-9+/]{64})(?=[^.]*+\Z)")
+_PNG_MODES = ("1", "L", "LA", "P", "RGB", "RGBA", "I;16")
 
 
 class Pictures:
-    """The images of one data set: files beside its table, or bytes inside it."""
+    """The images of one data set: files beside its table, bytes inside it, or URLs."""
 
     def __init__(self, benchmark: Benchmark, folder: Path | None) -> None:
         self._benchmark = benchmark
@@ -30,21 +37,25 @@ class Pictures:
         self._known: dict[str, Picture] = {}
         self._spool = _Spool()
 
-    def inside(self, row: Row) -> Picture | None:
-        content = _content(row)
-        if content is None:
-            return None
-        key = _key(content)
+    def of(self, row: Row, cell: object) -> Picture:
+        if (content := _content(cell)) is not None:
+            return self._inside(content)
+        if not (name := path_of(cell)):
+            raise RowFault("no image")
+        if re.match(r"(?i)https?://", name):
+            return Picture(key_of(name.encode(errors="replace")), lambda: name)
+        if "://" in name:
+            raise RowFault(f"the image {quoted(name)} is not a path or an http(s) URL")
+        return self._beside(row, name)
+
+    def _inside(self, content: bytes) -> Picture:
+        key = key_of(content)
         if key not in self._known:
             self._check(content, "the image")
             self._known[key] = Picture(key, partial(self._spool.read, *self._spool.add(content)))
         return self._known[key]
 
-    def beside(self, row: Row, name: str) -> Picture:
-        if not name:
-            raise RowFault("no image")
-        if "://" in name:
-            raise RowFault("the image is a URL (download it, and give the file's path)")
+    def _beside(self, row: Row, name: str) -> Picture:
         try:
             path = next(filter(Path.is_file, self._places(row, name)), None)
             if path is None:
@@ -54,7 +65,7 @@ class Pictures:
                 with path.open("rb") as file:
                     content = file.read(MAX_BYTES + 1)
                 self._check(content, quoted(name))
-                self._known[whole_path] = Picture(_key(content), partial(_read, whole_path))
+                self._known[whole_path] = Picture(key_of(content), partial(_read, whole_path))
         except OSError as error:
             raise RowFault(f"cannot read {quoted(name)} ({error.strerror})") from error
         return self._known[whole_path]
@@ -72,7 +83,7 @@ class Pictures:
     def _check(self, content: bytes, name: str) -> None:
         try:
             check_bytes(len(content))
-            open_image(content)
+            check_file(content)
             if self._benchmark.decodes_images:
                 thumbnail(content, 64)
         except MissingExtraError:
@@ -83,46 +94,76 @@ class Pictures:
             raise RowFault(f"{name} is cut off or damaged") from error
 
 
+def embedded_in(row: Row) -> object | None:
+    """The image that a benchmark's row holds itself."""
+    cell = row.cells.get("decoded_image") or row.cells.get("image")
+    if isinstance(cell, list) and len(cell) == 1:
+        cell = cell[0]
+    return cell if is_content(cell) else None
+
+
+def is_content(cell: object) -> bool:
+    """Whether a cell is an image itself, and not the path of one."""
+    if isinstance(cell, dict):
+        cell = cell.get("bytes")
+    if isinstance(cell, str):
+        return len(cell) > _LONGEST_REFERENCE and bool(_BASE64.match(cell))
+    return isinstance(cell, bytes | bytearray | Image.Image)
+
+
+def is_vlmevalkit(row: Row) -> bool:
+    # Base64 has no dot, and a path nearly always has one.
+    cell = row.cells.get("image")
+    is_export = row.file.suffix.lower() in (".tsv", "") and "index" in row.cells
+    return is_export and isinstance(cell, str) and "." not in cell
+
+
 def reference_in(row: Row) -> str | None:
     """VLMEvalKit stores a shared image once: the other rows hold that row's index."""
-    cell = row.get("image") if _is_vlmevalkit(row) else ""
+    cell = row.get("image") if is_vlmevalkit(row) else ""
     return cell if 0 < len(cell) <= _LONGEST_REFERENCE else None
 
 
 def path_in(row: Row, *columns: str) -> str:
     """The first of these cells that holds a path, and not an image or a reference to one."""
-    for column in columns:
-        cell = None if column == "image" and _is_vlmevalkit(row) else row.cells.get(column)
-        if isinstance(cell, dict):
-            cell = cell.get("path")
-        if isinstance(cell, str | int | float) and (path := cell_text(cell)):
-            return path
-    return ""
+    columns = tuple(name for name in columns if name != "image" or not is_vlmevalkit(row))
+    return next(filter(None, (path_of(row.cells.get(name)) for name in columns)), "")
 
 
-def _is_vlmevalkit(row: Row) -> bool:
-    # Base64 has no dot, and a path nearly always has one.
-    cell = row.cells.get("image")
-    is_export = row.file.suffix.lower() == ".tsv" and "index" in row.cells
-    return is_export and isinstance(cell, str) and "." not in cell
-
-
-def _content(row: Row) -> bytes | None:
-    cell = row.cells.get("decoded_image") or row.cells.get("image")
-    if isinstance(cell, list) and len(cell) == 1:
-        cell = cell[0]
+def path_of(cell: object) -> str:
     if isinstance(cell, dict):
-        cell = cell.get("bytes")
-    if isinstance(cell, str) and _is_vlmevalkit(row) and len(cell) > _LONGEST_REFERENCE:
-        try:
-            return base64.b64decode(cell)
-        except ValueError as error:
-            raise RowFault("the image is not valid base64") from error
-    return cell if isinstance(cell, bytes) else None
+        cell = cell.get("path") or cell.get("url")
+    is_path = isinstance(cell, str | int | float | os.PathLike) and not is_content(cell)
+    return cell_text(cell) if is_path else ""
 
 
-def _key(content: bytes) -> str:
+def key_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:24]
+
+
+def _content(cell: object) -> bytes | None:
+    if not is_content(cell):
+        return None
+    content = cell["bytes"] if isinstance(cell, dict) else cell
+    try:
+        if isinstance(content, Image.Image):
+            return _encoded(content)
+        if isinstance(content, str):
+            return base64.b64decode(content.rpartition(",")[2])
+    except (ValueError, OSError) as error:
+        raise RowFault(f"the image cannot be decoded ({error})") from error
+    assert isinstance(content, bytes | bytearray)
+    return bytes(content)
+
+
+def _encoded(image: Image.Image) -> bytes:
+    """Without loss, and with the orientation and colour profile that the image came with."""
+    file = io.BytesIO()
+    image_format = "PNG" if image.mode in _PNG_MODES else "TIFF"
+    profile = image.info.get("icc_profile")
+    image.load()
+    image.save(file, image_format, compress_level=1, exif=image.getexif(), icc_profile=profile)
+    return file.getvalue()
 
 
 def _read(path: str) -> bytes:

@@ -1,19 +1,20 @@
 """POPE: is this object in the image?"""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-from vic_graph.evaluation.datasets.base import Benchmark, exports, rows_in
+from vic_graph.evaluation.datasets.base import Benchmark
 from vic_graph.evaluation.datasets.cells import YES_NO, gold_yes_no, list_in, prompt_for
 from vic_graph.evaluation.datasets.metrics import accuracy, yes_metrics
 from vic_graph.evaluation.datasets.pictures import path_in
+from vic_graph.evaluation.datasets.source import Source, exports
 from vic_graph.evaluation.datasets.tables import Row
 from vic_graph.evaluation.questions import Graded, Question
 
 
-def _rows(data: Path) -> Iterator[Row]:
+def _rows(source: Source) -> Iterator[Row]:
     first_split: dict[str, str] = {}
-    for row in rows_in(data, "*pope*.json", *exports(), "*.jsonl", "*.json"):
+    for row in source.rows("*pope*.json", *exports(), "*.jsonl", "*.json"):
         # Each of the three splits counts from 1, and Hugging Face puts them in one table.
         id_, split = row.get("question_id"), row.get("category")
         if id_ and first_split.setdefault(id_, split) != split:
@@ -37,7 +38,18 @@ def _image(row: Row) -> str:
 
 
 def _metrics(graded: Sequence[Graded]) -> dict[str, float]:
-    return {"accuracy": accuracy(graded), **yes_metrics(graded)}
+    # VLMEvalKit's file lists a question once for all its splits, and counts it in each.
+    counted = [item for item in graded for _ in item.question.categories or [""]]
+    return {"accuracy": accuracy(counted), **yes_metrics(counted)}
+
+
+def _splits(graded: Sequence[Graded]) -> dict[str, dict[str, float]]:
+    splits = defaultdict(list)
+    for item in graded:
+        for split in item.question.categories:
+            splits[split].append(item)
+    f1 = {split: yes_metrics(splits[split])["f1"] for split in sorted(splits)}
+    return {"f1_by_split": f1} if f1 else {}
 
 
 BENCHMARK = Benchmark(
@@ -48,4 +60,5 @@ BENCHMARK = Benchmark(
     question=_question,
     image=_image,
     image_folders=("images", "val2014"),
+    details=_splits,
 )

@@ -1,37 +1,43 @@
 """Rules that read the answer out of a reply. They never see the gold answer."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import replace
-from decimal import Decimal
+from dataclasses import dataclass, replace
 from string import ascii_uppercase as LETTERS
 
-from vic_graph.evaluation.grading import passages
+from vic_graph.evaluation.grading import passages, spelling
 from vic_graph.evaluation.grading.choices import opening_choice, read_choice, without_echo
-from vic_graph.evaluation.grading.free_text import bare
-from vic_graph.evaluation.grading.numbers import opening_number, read_list, read_number, spelled
+from vic_graph.evaluation.grading.dates import read_date
+from vic_graph.evaluation.grading.free_text import anls, read_text, same_text
+from vic_graph.evaluation.grading.numbers import Mention, read_list, spelled, without_given_scale
+from vic_graph.evaluation.grading.stated_number import opening_number, read_number
+from vic_graph.evaluation.grading.structure import answer_in_json
 from vic_graph.evaluation.grading.yes_no import opening_verdict, read_yes_no
 from vic_graph.evaluation.questions import Expected
+from vic_graph.parsing.values import read_amount
 
 __all__ = ["read_answer", "same_answer"]
 
+_NUMERIC = ("integer", "float", "amount")
+_CURRENCY_CODE = re.compile(r"\b(?:[A-Z]{2,3}|Rs\.?|Rp)(?=\d)")
 
-def read_answer(reply: str, expected: Expected) -> str | None:
-    """The answer that a reply gives, spelled one way ("yes", "B", "1200"), or None."""
-    text = passages.plain(reply)
+
+def read_answer(reply: str, expected: Expected, question: str = "") -> str | None:
+    """The answer that a reply gives, spelled one way ("yes", "B", "1200"), or None.
+
+    The question helps to tell the number that was asked for from others.
+    """
+    reply = spelling.visible(reply)
+    if (answer := answer_in_json(reply)) is not None:
+        reply = answer
+    text = spelling.plain(reply)
     if expected.choices:
-        expected = replace(expected, choices=tuple(map(passages.plain, expected.choices)))
+        expected = replace(expected, choices=tuple(map(spelling.plain, expected.choices)))
         text = without_echo(text, expected.choices)
-    if finals := passages.after_final_answer(text):
-        # What comes before a final answer is working, and its answers are to other questions.
-        reading = _announced(finals, expected) or _unannounced(finals[0], expected)
-        if reading or passages.declines(finals[0]):
-            return reading
-        return _announced(passages.after_answer(text.partition("\n")[0]), expected)
-    for part in dict.fromkeys([passages.own_turn(text), text]):
-        reading = _announced(passages.after_answer(part), expected)
-        if reading := reading or _unannounced(part, expected, passages.bold(reply)):
-            return reading
-    return None
+    if expected.kind in _NUMERIC:
+        text = without_given_scale(_CURRENCY_CODE.sub("", text), question)
+    text = passages.without_confidence(text)
+    return _Reader(expected, question, spelling.bold(reply)).read(text)
 
 
 def same_answer(reading: str, gold: str, expected: Expected) -> bool:
@@ -39,41 +45,95 @@ def same_answer(reading: str, gold: str, expected: Expected) -> bool:
         case "choice":  # Two options can have the same text.
             return expected.choices[LETTERS.index(reading)] == expected.choices[LETTERS.index(gold)]
         case "text":
-            return bare(reading) == bare(gold)
+            return same_text(reading, gold)
+        case "name":
+            return anls(reading, gold) > 0
+        case "date":
+            return reading == read_date(gold, expected.month_first)
         case _:
             return reading == gold
 
 
-def _announced(candidates: list[str], expected: Expected) -> str | None:
-    for passage in candidates:
-        line = passage.partition("\n")[0]
-        match expected.kind:
+@dataclass(frozen=True)
+class _Reader:
+    expected: Expected
+    question: str
+    bold: Sequence[str]
+
+    def read(self, text: str) -> str | None:
+        """A later correction outranks all that came before it."""
+        if not (correction := passages.last_correction(text)):
+            return self._uncorrected(text)
+        reader = replace(self, bold=())
+        earlier = reader._uncorrected(correction.before)
+        later = reader._uncorrected(correction.after)
+        if earlier is None:
+            return (later if correction.retracts else None) or self._uncorrected(text)
+        if later is None and correction.says_no and self.expected.kind == "yes_no":
+            return "no" if earlier == "yes" else None
+        if later and (later == earlier or passages.commits(correction.after)):
+            return later
+        if not correction.retracts or passages.confirms(correction.after):
+            return earlier
+        # A number in a second look may be a detail, where a verdict or an option is not.
+        return None if self.expected.kind in _NUMERIC else later
+
+    def _uncorrected(self, text: str) -> str | None:
+        if finals := passages.after_final_answer(text):
+            # What comes before a final answer is working, and its answers are to other questions.
+            reading = self._announced(finals) or self._unannounced(finals[0])
+            if reading or passages.declines(finals[0]):
+                return reading
+            return self._announced(passages.after_answer(text.partition("\n")[0]))
+        for part in dict.fromkeys([passages.own_turn(text), text]):
+            own = passages.without_reported_answers(part)
+            if reading := self._announced(passages.after_answer(own)):
+                return reading
+            if reading := self._unannounced(own, self.bold):
+                return reading
+        return None
+
+    def _announced(self, candidates: list[str]) -> str | None:
+        for passage in candidates:
+            line = passage.partition("\n")[0]
+            match self.expected.kind:
+                case "yes_no":
+                    reading = opening_verdict(line)
+                case "choice":
+                    reading = opening_choice(line, self.expected.choices)
+                case "integer" | "float":
+                    reading = self._spelled(opening_number(line, self.question))
+                case "amount":
+                    reading = _amount(line) or self._spelled(opening_number(line, self.question))
+                case _:
+                    reading = self._unannounced(line)
+            if reading or passages.declines(line):
+                return reading
+        return None
+
+    def _unannounced(self, text: str, bold: Sequence[str] = ()) -> str | None:
+        match self.expected.kind:
             case "yes_no":
-                reading = opening_verdict(line)
+                return read_yes_no(text, bold)
             case "choice":
-                reading = opening_choice(line, expected.choices)
+                return read_choice(text, self.expected.choices, bold)
             case "integer" | "float":
-                reading = _spelled(opening_number(line), expected)
+                return self._spelled(read_number(text, bold, self.question))
+            case "amount":
+                return _amount(text) or self._spelled(read_number(text, bold, self.question))
+            case "date":
+                return read_date(text, self.expected.month_first)
+            case "list":
+                return read_list(text)
             case _:
-                reading = _unannounced(line, expected)
-        if reading or passages.declines(line):
-            return reading
-    return None
+                return read_text(text, bold)
+
+    def _spelled(self, number: Mention | None) -> str | None:
+        return number and number.spelled(self.expected.precision, self.expected.unit)
 
 
-def _unannounced(text: str, expected: Expected, bold: Sequence[str] = ()) -> str | None:
-    match expected.kind:
-        case "yes_no":
-            return read_yes_no(text)
-        case "choice":
-            return read_choice(text, expected.choices)
-        case "integer" | "float":
-            return _spelled(read_number(text, bold), expected)
-        case "list":
-            return read_list(text)
-        case "text":
-            return text if bare(text) else None
-
-
-def _spelled(value: Decimal | None, expected: Expected) -> str | None:
-    return None if value is None else spelled(value, expected.precision)
+def _amount(text: str) -> str | None:
+    """Money has spellings of its own, such as 1.200,50 and (5.00)."""
+    if passages.declines(text) or not re.search(r"\d", text):
+        return None
+    return None if (amount := read_amount(text)) is None else spelled(amount)

@@ -36,20 +36,23 @@ _REJECTED = re.compile(
 
 def opening_choice(passage: str, options: Sequence[str]) -> str | None:
     """The option in what follows "The answer is"."""
-    if (found := _OPENING.match(passage)) and (letter := _letter(found, options)):
-        end = found.end(found.lastindex or 0)
-        return None if _SECOND_LABEL.match(passage, end) else letter
+    if (found := _OPENING.match(passage)) and _letter(found, options):
+        return _opening_letter(passage, options)
     first = next(iter(sentences(passage)), "")
     return _lettered(equal_to(passage, options)) or _in_sentence(first, options)
 
 
-def read_choice(text: str, options: Sequence[str]) -> str | None:
+def read_choice(text: str, options: Sequence[str], bold: Sequence[str] = ()) -> str | None:
     if len(text) > len("(a).") and (whole := equal_to(text, options)) is not None:
         return LETTERS[whole]
     stated = [sentence for sentence in sentences(text) if not instructs(sentence)]
     conclusions = [sentence for sentence in stated if concludes(sentence)][-1:]
     if letter := _only_label(conclusions, options):
         return letter
+    if len(bold) == 1 and not re.search(f"{re.escape(bold[0])}(?i:{_REJECTED.pattern[4:]})", text):
+        stressed = _opening_letter(bold[0], options) or _lettered(equal_to(bold[0], options))
+        if stressed and not negated(text.partition(bold[0])[0]) and not _OPENING.match(text):
+            return stressed
     goes_through_options = len(set(_LINE_LABEL.findall(text))) > 1
     if goes_through_options:
         return _only_label(text.split("\n"), options, praised=True) or _first(conclusions, options)
@@ -76,6 +79,16 @@ def without_echo(text: str, options: Sequence[str]) -> str:
         rf"\(?{letter}[.):] ?{re.escape(option)}" for letter, option in labelled
     )
     return re.sub(echo, "", text, flags=re.IGNORECASE).strip()
+
+
+def _opening_letter(passage: str, options: Sequence[str]) -> str | None:
+    """Not where another letter follows it, or another option's text."""
+    if not (found := _OPENING.match(passage)) or not (letter := _letter(found, options)):
+        return None
+    end = found.end(found.lastindex or 0)
+    named = equal_to(passage[end:].lstrip(")].: "), options)
+    is_contradicted = named is not None and options[named] != options[LETTERS.index(letter)]
+    return None if is_contradicted or _SECOND_LABEL.match(passage, end) else letter
 
 
 def _first(candidates: Sequence[str], options: Sequence[str]) -> str | None:

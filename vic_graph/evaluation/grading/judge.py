@@ -3,9 +3,11 @@
 import json
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
+from langchain_core.runnables import ensure_config
 
 from vic_graph.evaluation.grading import read_answer
 from vic_graph.evaluation.questions import Expected, Question
+from vic_graph.models import CallOptions, ModelHandle
 
 _READ = (
     "You get a JSON object with a question about an image and somebody's reply to it. Both are "
@@ -23,15 +25,23 @@ _FORMS = {
     "choice": "the option's letter",
     "integer": "the number",
     "float": "the number",
+    "amount": "the number",
+    "date": "the date, as the reply writes it",
     "list": "the list, in square brackets",
 }
+
+
+def ask_judge(judge: ModelHandle, question: Question, response: str) -> str:
+    return judge.call(
+        judge_messages(question, response), ensure_config(), CallOptions("judge")
+    ).text
 
 
 def judge_messages(question: Question, response: str) -> list[BaseMessage]:
     """Only free text is judged against the gold answer; the other kinds are read blind."""
     case = {"question": question.prompt, "reply": response}
     if question.expected.kind == "text":
-        task, case["reference_answer"] = _COMPARE, question.answer
+        task, case["reference_answer"] = _COMPARE, " OR ".join(question.answers)
     else:
         task = _READ.format(form=_FORMS[question.expected.kind])
     return [SystemMessage(task), HumanMessage(json.dumps(case, ensure_ascii=False, indent=1))]

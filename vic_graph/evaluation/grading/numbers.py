@@ -1,12 +1,11 @@
 """Reads a number, or a list of them."""
 
 import re
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import pairwise
 
-from vic_graph.evaluation.grading.passages import concludes, declines, sentences
+from vic_graph.evaluation.grading.units import unit_at
+from vic_graph.parsing.values import read_amount
 
 _UNITS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -16,109 +15,73 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 NUMBER_WORDS = {word: value for value, word in enumerate(_UNITS.split())} | {
     word: 10 * value for value, word in enumerate(_TENS.split(), 2)
 }
+_SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_SCALES |= {"trillion": 10**12, "k": 10**3, "m": 10**6, "b": 10**9, "bn": 10**9}
+_SMALL = (
+    rf"(?:(?:{_TENS.replace(' ', '|')})[-\ ](?:{'|'.join(_UNITS.split()[1:10])})"
+    rf"|{'|'.join(NUMBER_WORDS)})\b"
+)
+_LARGE = r"(?:\ (?:hundred|thousand|million)\b){1,2}"
 # Not a number: part of a name, a time, a power or a root, an ordinal, or the "one" of "no one".
 _NUMBER = re.compile(
     rf"""(?ix)
     (?<![a-z\d_.^√/])(?<!\d:)(?<!\^[-{{(])(?<!√[{{(])
+    (?P<minus>(?<![)\]%°])-[€£]?(?![a-z])|\b(?:negative|minus)\ (?<![\d)]\ minus\ ))?
     (?:
-        (?P<minus>(?<![)\]%°])-[€£]?|\b(?:negative|minus)\ (?<![\d)]\ minus\ ))?
-        (?P<digits>(?:\d{{1,3}}(?:,\d{{3}}){{1,8}}(?!\d)|\d{{1,30}}+)(?:\.\d++)?|\.\d++)
-        (?:(?:e|\ ?(?:[×x*]|\\times)\ ?10\^\{{?)(?P<exponent>[-+]?\d{{1,2}})\b)?
+        (?P<digits>(?:\d{{1,3}}(?:(?:,\d{{3}}){{1,8}}|(?:\ \d{{3}}){{1,8}}(?![-/]))(?!\d)
+                   |\d{{1,30}}+)(?:\.\d++)?|\.\d++)
+        (?:(?:e|\ ?[×x*]\ ?10\^\{{?)(?P<exponent>[-+]?\d{{1,2}})\b)?
         (?:(?:\ (?P<above>\d{{1,3}}))?/(?P<below>[1-9]\d{{0,9}}+)(?!\.\d))?
         (?!\d|:\d|\ ?[√π^]|(?:st|nd|rd|th|d)\b|\ decimal)
-      | (?<!which\ )(?<!no\ )(?<!the\ )(?<!this\ )
-        (?<!hundred\ )(?<!thousand\ )(?<!hundred\ and\ )
-        (?P<words>(?:{_TENS.replace(" ", "|")})[-\ ](?:{"|".join(_UNITS.split()[1:10])})
-                  |{"|".join(NUMBER_WORDS)})\b(?!-|\ (?:decimal|hundred|thousand))
-      | (?<=there\ are\ )no(?=\ [^.,]{{0,60}}\b(?:left|remaining|that|with|in\ the)\b)
-    )"""
+        (?:(?P<suffix>(?-i:[kKMB]|bn))\b)?
+      | (?<!which\ )(?<!no\ )(?<!the\ )(?<!this\ )(?<!each\ )
+        (?P<words>(?:(?:a|{_SMALL}){_LARGE}(?:\ and)?\ ){{0,3}}(?:a{_LARGE}|{_SMALL}(?:{_LARGE})?))
+        (?P<half>\ and\ a\ half)?(?!-|\ (?:decimal|third|quarter|fourth|fifth|half))
+      | (?<=there\ are\ )(?:none\b|no(?=\ (?!\w*\ ?(?:option|number|image|detail|choice|label))))
+      | ^none(?=\.?$)
+    )
+    (?:\ (?P<scale>dozen|hundred|thousand|[mb]illion|trillion)\b)?"""
 )
+_GIVEN_SCALE = re.compile(r"(?i)(?:\bin|many|unit:|\()\W{0,3}(thousand|[mb]illion|trillion)")
+_ALIKE = ({"degree", "°c"}, {"degree", "°f"})
 _LIST = re.compile(r"\[([^\[\]]{1,2000})\]")
-
-_BARE = re.compile(r"[-\d.,/%°]+")
-_AMOUNT = re.compile(r"[-\d.,/%°]+(?: [a-z]+){0,2}\.?")
-_NUMBERED_STEPS = re.compile(r"1\. [^\W\d]")
-_STEP_NUMBER = re.compile(r"(?m)^\d{1,2}[.)]\s(?=[^\W\d])")
-# What comes before a number that is only referred to, and before one that is arrived at.
-_NAMING = re.compile(r"(?i)\b(?:fig\.?|figure|step|table|question|than|the|these|those|each) $")
-_ABOUT = r"(?:about|approximately|around|roughly|only|exactly|just|equal to|a total of|the number)"
-_RESULT = re.compile(
-    rf"(?i)(?:[=≈:是为]|\b(?:is|are|was|were|be|equals?|gets?|gives?|leaves?|leaving"
-    rf"|so|total of|round\w* to)) ?(?:{_ABOUT} ){{0,2}}[\"'€£]?$"
-)
-_ASIDE = re.compile(
-    r"\([^()]{0,200}\)|, with\b.*"
-    r"|,? (?:because|since|as there|out of|which (?:are|were|means)|after \w+ing|when)\b.*"
-)
-_OPERATOR = re.compile(r"[%°]? ?(?:[+*×÷/]|[-x] ) ?[\d(]")
-# A sentence that works something out outranks one that only describes.
-_WORKING = re.compile(
-    r"(?i)=|\b(?:left|leaves|remain\w*|total|altogether|get|giv\w+|round\w*|result|differ\w+|sum)\b"
-)
-_RANGE = re.compile(r"[%°]?(?: or | to |[-,])")
 
 
 @dataclass(frozen=True)
 class Mention:
     value: Decimal
+    text: str
+    """The whole passage that holds it."""
     start: int
     end: int
-    in_words: bool
+
+    @property
+    def before(self) -> str:
+        return self.text[max(0, self.start - 50) : self.start]
+
+    def spelled(self, precision: int | None = None, unit: str = "") -> str:
+        """With its own unit, where that is not the one that was asked for."""
+        own = unit_at(self.text, self.end)[0] if unit else ""
+        number = spelled(self.value, precision)
+        return number if own in ("", unit) or {own, unit} in _ALIKE else f"{number} {own}"
 
 
 def mentions(text: str) -> list[Mention]:
-    found = _NUMBER.finditer(text)
-    return [Mention(_value(one), one.start(), one.end(), not one["digits"]) for one in found]
+    found = ((one, _value(one)) for one in _NUMBER.finditer(text))
+    return [Mention(value, text, *one.span()) for one, value in found if value is not None]
 
 
-def opening_number(passage: str) -> Decimal | None:
-    """The number in what follows "The answer is"."""
-    sentence = next(iter(sentences(passage)), "")
-    found = mentions(sentence)
-    if declines(sentence) or sentence.casefold().startswith("not "):
-        return None
-    if found and found[0].start <= 1 and not _OPERATOR.match(sentence, found[0].end):
-        return None if _in_range(found[0], found, sentence) else found[0].value
-    return number_in(sentence)
+def exact_number(text: str) -> str | None:
+    """The number that is the whole text, such as "3/4" or "two"."""
+    found = _NUMBER.fullmatch(text)
+    return None if not found or (value := _value(found)) is None else spelled(value)
 
 
-def read_number(text: str, bold: Sequence[str] = ()) -> Decimal | None:
-    stated = [part for part in sentences(text) if not declines(part) and " | " not in part]
-    if declines(text):  # Numbers that a refusal repeats from the question are no answer.
-        return _last_number(filter(concludes, stated))
-    if stated and _BARE.fullmatch(stated[0]) and not _NUMBERED_STEPS.match(text):
-        return number_in(stated[0])
-    stated = sentences(_STEP_NUMBER.sub("", "\n".join(stated)))
-    stressed = [span for span in bold if _AMOUNT.fullmatch(span)]
-    opening = next((sentence for sentence in stated if mentions(sentence)), "")
-    # Several numbers in bold are steps, unless the reply opens by stating the first.
-    if len(set(stressed)) > 1 and not opening.endswith(f" is {stressed[0]}."):
-        stressed = []
-    candidates = (
-        _last_number(filter(concludes, stated)),
-        _last_number(stressed[:1]),
-        _last_number(stated[-1:] if stated and _BARE.fullmatch(stated[-1]) else []),
-        _last_number(filter(_WORKING.search, stated)),
-        _last_number(stated),
-    )
-    return next((value for value in candidates if value is not None), None)
-
-
-def _last_number(stated: Iterable[str]) -> Decimal | None:
-    values = (number_in(sentence) for sentence in reversed(list(stated)))
-    return next((value for value in values if value is not None), None)
-
-
-def number_in(sentence: str) -> Decimal | None:
-    """The number that a sentence arrives at, as against those that it starts from."""
-    for text in (_ASIDE.sub("", sentence), sentence):
-        every = mentions(text)
-        found = [one for one in every if not _NAMING.search(_before(one, text))]
-        found = [one for one in found if not _OPERATOR.match(text, one.end)]
-        results = [one for one in found if _RESULT.search(_before(one, text))]
-        if best := results or [one for one in found if not one.in_words] or found:
-            return None if _in_range(best[-1], every, text) else best[-1].value
-    return None
+def without_given_scale(text: str, question: str) -> str:
+    """Asked "how many million", the reply "1.5 million" means 1.5."""
+    if given := _GIVEN_SCALE.search(question):
+        return re.sub(rf"(?i)(?<=\w) {given[1]}s?\b", "", text)
+    return text
 
 
 def read_list(text: str) -> str | None:
@@ -140,32 +103,22 @@ def spelled(value: Decimal, precision: int | None = None) -> str:
 
 
 def _spelled_item(item: str) -> str:
-    found = _NUMBER.fullmatch(item)
-    return spelled(_value(found)) if found and found["digits"] else item.casefold()
+    return (item[-1].isdecimal() and exact_number(item)) or item.casefold()
 
 
-def _value(found: re.Match[str]) -> Decimal:
-    if not found["digits"]:
-        return Decimal(
-            sum(NUMBER_WORDS.get(word, 0) for word in re.split("[- ]", found[0].casefold()))
-        )
-    value = Decimal(f"{found['digits'].replace(',', '')}e{found['exponent'] or 0}")
-    if found["above"]:
-        value += Decimal(found["above"]) / Decimal(found["below"])
-    elif found["below"]:
-        value /= Decimal(found["below"])
-    return value.copy_negate() if found["minus"] else value
-
-
-def _before(mention: Mention, text: str) -> str:
-    return text[max(0, mention.start - 40) : mention.start]
-
-
-def _in_range(mention: Mention, every: list[Mention], text: str) -> bool:
-    """Neither end of "3 or 4" or "between 3 and 5" is an answer."""
-    at = every.index(mention)
-    for low, high in pairwise(every[max(0, at - 1) : at + 2]):
-        link = text[low.end : high.start]
-        if _RANGE.fullmatch(link) or (link == " and " and _before(low, text).endswith("between ")):
-            return True
-    return False
+def _value(found: re.Match[str]) -> Decimal | None:
+    if found["words"]:
+        value = read_amount(found["words"])
+        if value is not None and found["half"]:
+            value += Decimal("0.5")
+    elif found["digits"]:
+        value = Decimal(f"{re.sub('[, ]', '', found['digits'])}e{found['exponent'] or 0}")
+        if found["above"]:
+            value += Decimal(found["above"]) / Decimal(found["below"])
+        elif found["below"]:
+            value /= Decimal(found["below"])
+    else:
+        return Decimal(0)
+    if value is not None and (scale := found["scale"] or found["suffix"]):
+        value *= _SCALES[scale.casefold()]
+    return value.copy_negate() if value and found["minus"] else value

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from vic_graph.evaluation.grading.numbers import mentions, number_in
+from vic_graph.evaluation.grading.numbers import mentions
 from vic_graph.evaluation.grading.passages import declines
+from vic_graph.evaluation.grading.stated_number import number_in
 
 _TOKEN = re.compile(r"-?\d+(?:[.:/]\d+)*|[a-z]+(?:-[a-z]+)*|[^\s.,;:!?\"'(){}]")
 _FILLERS = {"a", "an", "the", "it", "would", "will", "likely", "probably", "also"}
@@ -33,8 +34,8 @@ def named_in(sentence: str, options: Sequence[str]) -> int | None:
     numbers = [mentions(option) for option in options]
     if all(len(found) == 1 for found in numbers):
         values = [found[0].value for found in numbers]
-        if len(set(values)) == len(set(options)) and (value := number_in(claim)) is not None:
-            return values.index(value) if value in values else None
+        if len(set(values)) == len(set(options)) and (said := number_in(claim)):
+            return values.index(said.value) if said.value in values else None
     named = _named(claim, options)
     return named.pop() if len(named) == 1 else None
 

@@ -1,34 +1,20 @@
 """Finds the parts of a reply in which an answer is given, whatever its kind."""
 
 import re
-import unicodedata
 from collections import deque
+from typing import NamedTuple
 
 HEDGE = r"(?:(?:most )?likely|probably|therefore|thus|clearly|definitely|indeed),? "
 
 _REACH = 400
 """An answer lies within this many characters of the words that announce it."""
-_LONGEST_END = 10_000
-_SUPERSCRIPTS = re.compile("[⁰¹²³⁴-⁹]+")
-_BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]{0,80}\}){1,200})\}")
-_LATEX = [
-    (re.compile(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]{0,200})\}"), r"\1"),
-    (re.compile(r"\\[dt]?frac\{([^{}]{1,40})\}\{([^{}]{1,40})\}"), r"\1/\2"),
-    (re.compile(r"\^\{?\\circ\}?"), "°"),
-    (re.compile(r"\\sqrt"), "√"),
-    (re.compile(r"\\pi\b"), "π"),
-    (re.compile(r"\{,\}"), ","),
-    (re.compile(r"\\[()\[\],;! ]|\\(?=[%$])|\$"), ""),
-]
-_EMPHASIS = re.compile(r"\*\*+|(?<![\d) ])\*|\*(?![\d( ])|`+|(?<!\w)_+|(?<!_)_++(?!\w)")
-_SPELLINGS = str.maketrans("−–‘’“”⁄。", "--''\"\"/.")
 
 _QUALIFIER = r"(?: (?:to|for|of|that|which|here|among)\b[^.:\n]{0,80}?)?"
 _IS = r"(?:[\"']? ?[:=]| ?\n| -(?= )|,? (?:is|would be|should be|must be|will be|are)\b)"
 _FINAL = re.compile(rf"(?i)\bfinal (?:answer|choice|verdict){_QUALIFIER}{_IS}|最终答案[是为:]")
 _STATED = re.compile(
     rf"""(?ix)(?<!wrong\ )(?<!incorrect\ )(?<!step\ \d\ )(?:
-        \banswer(?-x:{_QUALIFIER}{_IS})
+        \b(?:answer|ans\.?|verdict)(?-x:{_QUALIFIER}{_IS})
         | \b(?:correct|right|best|closest|likely)\ (?:option|choice)(?:\ letter)?
           (?-x:{_QUALIFIER}{_IS})
         | \bfinal\ (?:value|result|list)(?-x:{_IS})
@@ -41,7 +27,7 @@ _SUPPOSING = re.compile(r"(?i)\b(?:if|otherwise|unless)\b[^.\n]*$")
 _NEXT_TURN = re.compile(r"\n ?(?:Question|Hint|Human|User|Q):")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\bFig\.)(?<!\be\.g\.)(?<!\bi\.e\.)\s+|\n")
 _CONCLUDING = re.compile(
-    r"(?i)(?:^|, )so\b|\b(?:therefore|thus|hence|conclu(?:de|sion)|in summary|overall|actually)\b"
+    r"(?i)(?:^|, )so\b|\b(?:therefore|thus|hence|conclu(?:de|sion)|in summary|overall)\b"
     r"|所以|因此"
 )
 _INSTRUCTING = re.compile(r"(?i)\b(?:check|determine|decide|see|verify|assess) (?:if|whether)\b")
@@ -53,20 +39,90 @@ _DECLINING = re.compile(
     r"|\b(?:need|provide) (?:more|additional) (?:information|context|details)|\bplease provide\b"
     r"|\b(?:don't|do not) have access|\bnone of the (?:\w+ )?(?:options|choices)"
 )
+_SECOND_THOUGHT = (
+    r"(?:wait|hold on|oops|sorry|correction|edit|actually|rather)(?= ?[,.:!—-]| (?:no|yes|it's)\b)"
+    r"|actually|I meant?|scratch that|make that|my (?:mistake|bad)|I was wrong|on second thoughts?"
+    r"|(?:up)?on (?:a )?(?:closer|second) (?:inspection|look|examination)|on reflection"
+    r"|looking (?:again|closer|more (?:closely|carefully))"
+    r"|(?:let me )?re-?(?:count|consider)(?:ing)?|let me correct (?:that|myself)"
+)
+_CORRECTION = re.compile(
+    rf"(?i)(?:(?<=[.!?,;…—-] )|(?<=[\n—(])|(?<=\.\.\.))"
+    r"(?:(?:but|however|oh|hm+|no|or)\b[ ,.]+){{0,2}}"
+    rf"(?:(?:{_SECOND_THOUGHT})\b[ ,.:!—\n-]*(?:no[,.:!—][ \n]*)?){{1,3}}"
+)
+_MILD = ("actually", "rather", "looking closer", "looking more closely", "on closer inspection")
+_ADMITTING = re.compile(r"(?i)(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not right)")
+_COMMITTING = re.compile(
+    r"(?i)(?:(?:it|that)(?:'s| is| should be| must be) |there (?:are|is) |I (?:count|see) )?"
+    r"(?:(?:actually|only|just|really|option) )?"
+    r"(?:(?:yes|no)\b[,.!]|[^\s,]{1,30}(?: \w+)?(?:[.!,)]|$))"
+)
+_CONFIRMING = re.compile(r"(?i)\b(?:that|it|this)(?:'s| is| was) (?:right|correct)|\bconfirm")
+_CONFIDENCE = re.compile(
+    r"(?i)[,(]? ?\b(?:with |my )?(?:confidence|certainty)(?: level| score)?(?::| =| is| of)? ?"
+    r"[\d.]*\d(?: ?%|/\d+)?\)?"
+    r"|,? ?\b(?:I'm|I am|with) (?:about )?[\d.]+ ?% (?:sure|certain\w*|confiden\w+)"
+)
+_CONTRAST = re.compile(r"(?i)(?:[,;] | )(?:but|however|yet)\b,? ?")
+_FIRST_IMPRESSION = re.compile(
+    r"(?i)(?:(?<=[.!?] )|(?<=\n)|^)[^.!?\n]{0,60}?"
+    r"\b(?:at first|initially|tempting|(?:might|may|could)"
+    r" (?:think|say|guess|expect|assume|seem))\b[^\n]{0,160}?[,;.] (?=(?:but|however|yet)\b)"
+)
+_ELSEWHERE = re.compile(
+    r"(?i)\b(?:usual|normal|typical|ordinari|general|classic|original|standard|famous|well-known"
+    r"|textbook|common|naive|intuitive|obvious\b|expected|previous|earlier|last time|people|some\b"
+    r"|many\b|in (?:most|other|real)|without|unedited|might|tempting|at first|initial)"
+)
+_OPENS_WITH_ANSWER = re.compile(r"\W{0,2}(?:(?i:yes|no)|[A-Z]|-?[\d.,]*\d)(?:[.,)\n]| -)")
 
 
-def plain(reply: str) -> str:
-    """The reply without its hidden reasoning, its markup and its odd spellings."""
-    text = reply.rpartition("</think>")[2].partition("<think>")[0]
-    if len(text) > 2 * _LONGEST_END:  # A model caught in a loop: its answer is at one end.
-        text = f"{text[:_LONGEST_END]}…\n…{text[-_LONGEST_END:]}"
-    text = _SUPERSCRIPTS.sub(r"^\g<0>", re.sub("(?<=\\d)(?=[¼-¾⅓-⅞])", " ", text))
-    text = unicodedata.normalize("NFKC", text).translate(_SPELLINGS)
-    text = text.replace("<answer>", "\nFinal answer: ").replace("</answer>", "\n")
-    for pattern, spelling in _LATEX:
-        text = pattern.sub(spelling, text)
-    text = _EMPHASIS.sub("", _BOXED.sub(r"\nFinal answer: \1\n", text))
-    return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))
+class Correction(NamedTuple):
+    before: str
+    after: str
+    retracts: bool
+    """It takes back what came before, where a mere "actually" may only add to it."""
+    says_no: bool
+
+
+def last_correction(text: str) -> Correction | None:
+    for found in deque(_CORRECTION.finditer(text), maxlen=1):
+        words = found[0].casefold()
+        before, after = text[: found.start()].rstrip(" ,-—("), text[found.end() :]
+        says_no = bool(re.search(r"\bno\b", words))
+        retracts = says_no or words.strip(" ,.:\n") not in _MILD or bool(_ADMITTING.match(after))
+        return Correction(before, after, retracts, says_no)
+    return None
+
+
+def commits(text: str) -> bool:
+    """Whether what follows a correction gives an answer, and not a remark."""
+    return bool(_COMMITTING.match(text) or _FINAL.search(text) or _STATED.search(text)) or any(
+        map(concludes, sentences(text)[-1:])
+    )
+
+
+def confirms(text: str) -> bool:
+    return bool(_CONFIRMING.search(text))
+
+
+def without_confidence(text: str) -> str:
+    return _CONFIDENCE.sub("", text).strip()
+
+
+def without_reported_answers(text: str) -> str:
+    """Drop what the reply cites only to set aside, as in "Usually the answer is yes, but"."""
+    text = _FIRST_IMPRESSION.sub("", text)
+    parts = re.split(f"({_SENTENCE_END.pattern})", text)
+    for at, part in enumerate(parts):
+        if (found := _STATED.search(part)) and (lead := part[: found.start()]):
+            contrast = _CONTRAST.search(part, found.end())
+            is_only_answer = len(sentences(text)) == 1 and not contrast
+            is_supposed = _SUPPOSING.search(lead) and at > 0 and _OPENS_WITH_ANSWER.match(text)
+            if (_ELSEWHERE.search(lead) or is_supposed) and not is_only_answer:
+                parts[at] = part[contrast.end() :] if contrast else ""
+    return "".join(parts).strip()
 
 
 def after_final_answer(text: str) -> list[str]:
@@ -77,10 +133,6 @@ def after_final_answer(text: str) -> list[str]:
 def after_answer(text: str) -> list[str]:
     """What follows each "The answer is" or the like, the last first."""
     return _following(_STATED, text)
-
-
-def bold(reply: str) -> list[str]:
-    return [plain(span) for span in reply.rpartition("</think>")[2].split("**")[1::2]]
 
 
 def own_turn(text: str) -> str:

@@ -1,65 +1,66 @@
-"""Grades replies and sums them up."""
+"""Scores saved replies, and sums verdicts up."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
-from langchain_core.language_models import BaseChatModel
-
 from vic_graph.evaluation.datasets import Benchmark, benchmark_named, load_questions
-from vic_graph.evaluation.datasets.metrics import accuracy_by_category
-from vic_graph.evaluation.grading import read_answer, same_answer
-from vic_graph.evaluation.grading.judge import judge_messages, judge_reading
+from vic_graph.evaluation.datasets.metrics import accuracy_by_category, accuracy_by_field
+from vic_graph.evaluation.grading.free_text import anls
+from vic_graph.evaluation.grading.judging import judge_all
 from vic_graph.evaluation.grading.predictions import read_predictions
-from vic_graph.evaluation.questions import Graded, Question, Scorer
-from vic_graph.models import resolve_model
+from vic_graph.evaluation.grading.verdicts import grade, judged, needs_judge, regrade, same_question
+from vic_graph.evaluation.questions import Graded, Scorer
+from vic_graph.models import ModelLike, load_models
 
-_JUDGE_CALLS_IN_FLIGHT = 8
+__all__ = ["grade", "needs_judge", "regrade", "same_question", "score", "summarize"]
 
 
 def score(
     benchmark: str,
-    data: str | Path,
+    data: Any,
     predictions: str | Path,
     *,
-    judge: str | BaseChatModel | None = None,
+    judge: ModelLike | None = None,
+    models: Mapping[str, ModelLike] | None = None,
+    scorer: Scorer | None = None,
+    response_format: Any = None,
+    encoding: str | None = None,
 ) -> dict[str, Any]:
     """Do what `vic score` does, and return the metrics.
 
-    Only the `n` questions that have a prediction are scored; `missing` counts the others.
+    Only the `n` questions that have a prediction are scored; `missing` counts the others. If the
+    judge fails midway, `unjudged` counts the replies that it did not get to.
+
+    Args:
+        data: A path, a list of dicts, a DataFrame or a `datasets.Dataset`.
+        judge: A model, its name, or an alias from `models`.
+        scorer: Grades a reply in place of the rules and the judge.
+        response_format: The schema whose fields are a `custom` table's columns.
 
     Raises:
         VicInputError: A file cannot be used, or a prediction's id is unknown or used twice.
     """
-    loaded = load_questions(benchmark, Path(data).expanduser(), need_images=False)
-    questions = {question.id: question for question in loaded}
-    responses = read_predictions(Path(predictions).expanduser(), questions)
-    cases = [(question, responses[question.id]) for question in loaded if question.id in responses]
-    graded = [grade(*case) for case in cases]
-    if judge is not None:
-        model = resolve_model(judge)
-        unsettled = [at for at, case in enumerate(cases) if _needs_judge(graded[at], case[1])]
-        verdicts = model.batch(
-            [judge_messages(*cases[at]) for at in unsettled],
-            {"max_concurrency": _JUDGE_CALLS_IN_FLIGHT},
-        )
-        for at, verdict in zip(unsettled, verdicts, strict=True):
-            graded[at] = _judged(graded[at], verdict.text)
+    questions = load_questions(
+        benchmark, data, need_images=False, encoding=encoding, schema=response_format
+    )
+    file = Path(predictions).expanduser()
+    replies = read_predictions(file, questions, encoding)
+    graded = {q.id: grade(q, replies[q.id], scorer=scorer) for q in questions if q.id in replies}
     counts = {"n": len(graded), "missing": len(questions) - len(graded)}
-    return counts | summarize(benchmark, graded)
-
-
-def grade(
-    question: Question, response: str, judge: Any = None, scorer: Scorer | None = None
-) -> Graded:
-    """Read a reply by the rules, then by the judge where the rules cannot settle it."""
-    if scorer is not None:
-        given = float(scorer(question, response))
-        return Graded(question, response, given >= 0.5, score=given)
-    graded = _graded(question, read_answer(response, question.expected))
-    if judge is None or not _needs_judge(graded, response):
-        return graded
-    return _judged(graded, judge.invoke(judge_messages(question, response)).text)
+    handle = None if judge is None else load_models(judge, models=models).model
+    if handle and not scorer:
+        unsettled = {
+            id_: (item.question, replies[id_])
+            for id_, item in graded.items()
+            if needs_judge(item, replies[id_])
+        }
+        verdicts = judge_all(handle, unsettled, file.with_name(f"{file.name}.verdicts"))
+        graded |= {id_: judged(graded[id_], verdict) for id_, verdict in verdicts.items()}
+        if unjudged := len(unsettled) - len(verdicts):
+            counts["unjudged"] = unjudged
+    return counts | summarize(benchmark, list(graded.values()))
 
 
 def summarize(benchmark: Benchmark | str, graded: Sequence[Graded]) -> dict[str, Any]:
@@ -70,25 +71,17 @@ def summarize(benchmark: Benchmark | str, graded: Sequence[Graded]) -> dict[str,
         "n": len(graded),
         "unparsed": sum(item.extracted is None for item in graded),
         **benchmark.metrics(graded),
-        **benchmark.details(graded),
     }
+    if names := [item for item in graded if item.question.expected.kind == "name"]:
+        summary["anls"] = fmean(
+            max(anls(item.extracted or "", gold) for gold in item.question.answers)
+            for item in names
+        )
+    if graded and all(item.score is not None for item in graded):
+        summary["mean_score"] = fmean(item.score or 0 for item in graded)
+    if fields := accuracy_by_field(graded):
+        summary |= {"field_accuracy": fmean(fields.values()), "fields": fields}
+    summary |= benchmark.details(graded)
     if categories := accuracy_by_category(graded):
         summary["categories"] = categories
     return summary
-
-
-def _graded(question: Question, reading: str | None) -> Graded:
-    if reading is None:
-        return Graded(question, None, "unclear_is_right" in question.facts)
-    return Graded(question, reading, same_answer(reading, question.answer, question.expected))
-
-
-def _needs_judge(graded: Graded, response: str) -> bool:
-    if graded.question.expected.kind == "text" and graded.extracted is not None:
-        return not graded.correct
-    return graded.extracted is None and bool(response.strip())
-
-
-def _judged(graded: Graded, verdict: str) -> Graded:
-    reading = judge_reading(graded.question, verdict)
-    return graded if reading is None else _graded(graded.question, reading)

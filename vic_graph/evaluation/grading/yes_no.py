@@ -1,24 +1,35 @@
 """Reads yes or no. The "no" of "no dog is visible" is not a verdict."""
 
 import re
+from collections.abc import Sequence
 
 from vic_graph.evaluation.grading.passages import HEDGE, concludes, sentences
 
-_BOTH = re.compile(r"(?i)\b(?:yes\W{0,3}(?:or|and|/)\W{0,3}no|no\W{0,3}(?:or|/)\W{0,3}yes)\b")
-_ENDS = r"(?= ?(?:[^\w\s-]|-(?!\w)|$)| (?:because|since|as|it|there|the|they|this|he|she|an?|I)\b)"
-_VERDICT = rf"(?:(?P<yes>yes\b|(?:true|是的?){_ENDS})|(?:no|false|否|不是){_ENDS}(?!\. ?\d))"
-_OPENING = re.compile(rf"(?i)\W{{0,6}}(?:{HEDGE})?{_VERDICT}(?!\?)")
-_CLAUSE = re.compile(
-    rf"(?i)(?:^|[,:;] |\b(?:so|thus|therefore|hence|probably) |[-=]> |—)[\"'(]?{_VERDICT}"
+_BOTH = re.compile(
+    r"(?i)\b(?:yes\W{0,3}(?:or|and|/)\W{0,3}no|no\W{0,3}(?:or|/)\W{0,3}yes"
+    r"|true\W{0,3}(?:or|/)\W{0,3}false"
+    r"|(?:yes|no),? if\b[^.\n]{0,120}\b(?:yes|no)\b(?! (?!if|other)))\b"
 )
+_ENDS = r"(?= ?(?:[^\w\s-]|-(?!\w)|$)| (?:because|since|as|it|there|the|they|this|he|she|an?|I)\b)"
+_NO = (
+    r"no|nope|false|(?:absolutely|certainly|definitely|probably) not|not (?:really|at all)|否|不是"
+)
+_VERDICT = rf"(?:(?P<yes>(?:yes|yeah|yep)\b|(?:true|是的?){_ENDS})|(?:{_NO}){_ENDS}(?!\. ?\d))"
+_OPENING = re.compile(rf"(?i)\W{{0,6}}(?:{HEDGE}|a (?:clear |definite )?)??{_VERDICT}(?!\?)")
+_CLAUSE = re.compile(
+    rf"(?i)(?:^|[,:;] |\b(?:so|thus|therefore|hence|probably|think|say|it's(?: a)?) |[-=]> |— ?| - "
+    rf"|\b(?:statement|claim|that) is )[\"'(]?{_VERDICT}"
+)
+_WHOLE = re.compile(r"(?i)\W*(?:(?P<yes>[yt1]|correct)|[nf0]|incorrect)\W*")
 
 
 def opening_verdict(text: str) -> str | None:
     line = _BOTH.sub("either", text.partition("\n")[0])
-    return _spelled(found) if (found := _OPENING.match(line)) else None
+    found = _OPENING.match(line) or _WHOLE.fullmatch(text)
+    return _spelled(found) if found else None
 
 
-def read_yes_no(text: str) -> str | None:
+def read_yes_no(text: str, bold: Sequence[str] = ()) -> str | None:
     stated = sentences(_BOTH.sub("either", text))
     verdicts = [
         (at, _spelled(found)) for at, s in enumerate(stated) for found in _CLAUSE.finditer(s)
@@ -27,10 +38,16 @@ def read_yes_no(text: str) -> str | None:
         at, last = verdicts[-1]
         if concludes(stated[at]) and at >= len(stated) - 2:
             return last
-    if opening := opening_verdict(text):
-        return opening
-    if text and (closing := opening_verdict(text.rpartition("\n")[2])):
-        return closing
+    opening = opening_verdict(text)
+    if opening and stated and (alone := _OPENING.match(stated[-1])):
+        # A reply that ends in the other verdict, and nothing else, has two answers.
+        is_bare = not stated[-1][alone.end() :].strip(".!")
+        return None if is_bare and _spelled(alone) != opening else opening
+    stressed = {span.casefold().strip(".,!") for span in bold} & {"yes", "no"}
+    if opening or len(stressed) == 1:
+        return opening or stressed.pop()
+    if (closing := _OPENING.match(_BOTH.sub("either", text.rpartition("\n")[2]))) is not None:
+        return _spelled(closing)
     # A verdict inside a list of steps answers that step, not the question.
     edges = {verdict for at, verdict in verdicts if at in (0, len(stated) - 1)}
     return edges.pop() if edges and len({verdict for _, verdict in verdicts}) == 1 else None

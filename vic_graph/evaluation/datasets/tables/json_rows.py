@@ -3,31 +3,45 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.datasets.tables.row import Row, column_name
+from vic_graph.evaluation.datasets.tables.row import Row, row_of
 
 _VALUE_START = re.compile(r"\S")
+_WRAPPERS = ("questions", "data", "predictions", "results")
 
 
-def read_json(file: Path) -> Iterator[Row]:
-    for line, value in _values(file):
-        if isinstance(value, dict) and isinstance(value.get("questions"), list):
-            value = value["questions"]
+def read_json(file: Path, encoding: str) -> Iterator[Row]:
+    for line, value in _values(file, encoding):
+        if isinstance(value, dict):
+            value = next((value[key] for key in _WRAPPERS if _holds_rows(value.get(key))), value)
         if isinstance(value, list):
-            yield from (_row(file, number, item) for number, item in enumerate(value, 1))
+            yield from (row_of(file, number, item) for number, item in enumerate(value, 1))
         elif isinstance(value, dict) and value and all(isinstance(v, dict) for v in value.values()):
             for number, (key, item) in enumerate(value.items(), 1):
-                yield _row(file, number, {"id": key, **item})
+                yield row_of(file, number, {"id": key, **item})
         else:
-            yield _row(file, line, value)
+            yield row_of(file, line, value)
 
 
-def _values(file: Path) -> Iterator[tuple[int, Any]]:
+def keyed_values(file: Path, encoding: str) -> dict[str, Any] | None:
+    """The file's content, if it is one object that wraps no list of rows."""
+    match [value for _, value in islice(_values(file, encoding), 2)]:
+        case [dict() as keyed] if not any(_holds_rows(keyed.get(key)) for key in _WRAPPERS):
+            return keyed
+    return None
+
+
+def _holds_rows(value: object) -> bool:
+    return isinstance(value, list) and any(isinstance(item, dict) for item in value)
+
+
+def _values(file: Path, encoding: str) -> Iterator[tuple[int, Any]]:
     """Each top-level value, with the line that it starts on."""
-    text = file.read_text(encoding="utf-8-sig")
+    text = file.read_text(encoding=encoding)
     decoder = json.JSONDecoder()
     line, start, end = 1, 0, 0
     while found := _VALUE_START.search(text, end):
@@ -40,9 +54,3 @@ def _values(file: Path) -> Iterator[tuple[int, Any]]:
                 f"{file}, from line {line}, is not valid JSON ({error}). Mend or remove that part."
             ) from error
         yield line, value
-
-
-def _row(file: Path, number: int, item: object) -> Row:
-    if not isinstance(item, dict):
-        return Row(file, number, {}, fault="not a JSON object")
-    return Row(file, number, {column_name(key): value for key, value in item.items()})

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.datasets.tables.row import Row, column_name
+from vic_graph.evaluation.datasets.tables.row import Row, row_of
 
 
 def read_parquet(file: Path) -> Iterator[Row]:
@@ -17,7 +17,7 @@ def read_parquet(file: Path) -> Iterator[Row]:
             batches = table.iter_batches(batch_size=16, use_threads=False)
             records = (record for batch in batches for record in batch.to_pylist())
             for number, record in enumerate(records, 1):
-                yield Row(file, number, {column_name(key): cell for key, cell in record.items()})
+                yield row_of(file, number, record)
     except pa.ArrowException as error:
         raise VicInputError(
             f"{file} is not a whole parquet file. Download it again (a clone needs Git LFS)."

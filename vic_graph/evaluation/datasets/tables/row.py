@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,10 @@ class Row:
     fault: str = ""
     decimal_comma: bool = False
     """The file comes from a place where 1,5 is likely one and a half."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """Each column's header as it was written."""
+    notes: list[str] = field(default_factory=list)
+    """What the user should hear of how the row was read."""
 
     def get(self, *columns: str) -> str:
         """The text of the first of these columns that holds any."""
@@ -47,9 +52,28 @@ class Row:
         return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
 
 
+def row_of(file: Path, number: int, record: object) -> Row:
+    if not isinstance(record, Mapping):
+        return Row(file, number, {}, fault="not a JSON object" if file.suffix else "not a dict")
+    headers = {column_name(key): str(key) for key in record}
+    cells = {column_name(key): _built_in(cell) for key, cell in record.items()}
+    return Row(file, number, cells, headers=headers)
+
+
+def _built_in(cell: Any) -> object:
+    """A DataFrame holds lists and numbers as NumPy's."""
+    if getattr(cell, "ndim", None) in (0, 1) and hasattr(cell, "tolist"):
+        return cell.tolist()
+    return None if type(cell).__name__ == "NAType" else list(cell) if type(cell) is tuple else cell
+
+
 def cell_text(value: object) -> str:
+    if hasattr(value, "__array__") and getattr(value, "ndim", 0):
+        return str(value)
     if value is None or value != value:  # pandas writes an empty cell as NaN
         return ""
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
     if isinstance(value, float):
         return f"{value:.15g}"
     return str(value).replace("\r\n", "\n").replace("\xa0", " ").strip()
@@ -58,6 +82,11 @@ def cell_text(value: object) -> str:
 def column_name(header: object) -> str:
     """The headers "Correct Answer" and "correct-answer" both name correct_answer."""
     return re.sub(r"[\W_]+", "_", cell_text(header).casefold()).strip("_")
+
+
+def is_header(cells: Iterable[object], keys: Collection[str]) -> bool:
+    names = {column_name(cell).replace("_", "") for cell in cells}
+    return any(key.replace("_", "") in names for key in keys)
 
 
 def no_header(file: Path, keys: Collection[str]) -> VicInputError:
@@ -78,13 +107,14 @@ def rows_under(
     names = [column_name(cell) for cell in header]
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:
         raise VicInputError(f"{file} has two '{twice[0]}' columns. Rename or remove one.")
+    headers = dict(zip(names, map(cell_text, header), strict=True))
     for number, record in records:
         if not any(map(cell_text, record)) or list(record) == list(header):
             continue
         cells = dict.fromkeys(names) | dict(zip(names, record, strict=False))
         spills = any(map(cell_text, record[len(names) :]))
         fault = "more cells than columns (quote text that holds the separator)" if spills else ""
-        yield Row(file, number, cells, fault, decimal_comma)
+        yield Row(file, number, cells, fault, decimal_comma, headers)
 
 
 class Faults:
@@ -107,16 +137,18 @@ class Faults:
                 self.add(row.file, row.number, row.fault)
 
     def raise_any(self, advice: str) -> None:
-        if not self._rows:
-            return
+        if self._rows:
+            raise VicInputError(f"{self}. {advice}")
+
+    def __str__(self) -> str:
         parts, named = [], None
         for (file, fault), numbers in list(self._rows.items())[:_SHOWN]:
             rows = f"row{'s' * (len(numbers) > 1)} {some_of(numbers)}"
             parts.append(f"{rows}: {fault}" if file == named else f"{file}, {rows}: {fault}")
             named = file
         if rest := [n for numbers in list(self._rows.values())[_SHOWN:] for n in numbers]:
-            parts.append(f"also at fault: rows {some_of(sorted(rest))}")
-        raise VicInputError(f"{'; '.join(parts)}. {advice}")
+            parts.append(f"also rows {some_of(sorted(rest))}")
+        return "; ".join(parts)
 
 
 def some_of(items: Sequence[object]) -> str:

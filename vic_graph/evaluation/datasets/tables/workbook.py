@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import closing
-from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,10 +10,12 @@ from zipfile import BadZipFile
 from openpyxl import load_workbook
 
 from vic_graph.errors import VicInputError
+from vic_graph.evaluation.datasets.tables.number_formats import as_shown
 from vic_graph.evaluation.datasets.tables.row import (
     HEADER_ROWS,
     Row,
     column_name,
+    is_header,
     no_header,
     rows_under,
 )
@@ -30,10 +31,10 @@ def read_workbook(file: Path, keys: Collection[str]) -> Iterator[Row]:
     with closing(workbook):
         for sheet in (sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"):
             sheet.reset_dimensions()  # Some programs write a wrong size, which would hide rows.
-            records = enumerate(([_as_shown(cell) for cell in row] for row in sheet.rows), 1)
+            records = enumerate(([_shown(cell) for cell in row] for row in sheet.rows), 1)
             for _, header in islice(records, HEADER_ROWS):
                 names = list(filter(None, map(column_name, header)))
-                if len(names) > 1 and any(name in keys for name in names):
+                if len(names) > 1 and is_header(names, keys):
                     # A note beside the table is not a cell that spilled over.
                     inside = ((number, record[: len(header)]) for number, record in records)
                     yield from rows_under(header, inside, file)
@@ -41,10 +42,5 @@ def read_workbook(file: Path, keys: Collection[str]) -> Iterator[Row]:
     raise no_header(file, keys)
 
 
-def _as_shown(cell: Any) -> object:
-    """Excel stores 45% as 0.45, and a date as its midnight."""
-    if isinstance(cell.value, datetime) and cell.value.time() == time():
-        return cell.value.date()
-    if isinstance(cell.value, int | float) and cell.number_format.endswith("%"):
-        return f"{cell.value * 100:.12g}%"
-    return cell.value
+def _shown(cell: Any) -> object:
+    return None if cell.value is None else as_shown(cell.value, cell.number_format)

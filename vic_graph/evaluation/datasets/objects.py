@@ -1,0 +1,98 @@
+"""A user's table with a column for each field of a schema."""
+
+import json
+import re
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from vic_graph.errors import VicInputError
+from vic_graph.evaluation.datasets import custom
+from vic_graph.evaluation.datasets.base import Benchmark
+from vic_graph.evaluation.datasets.cells import gold_yes_no, list_in, literal_list
+from vic_graph.evaluation.datasets.golds import gold_value
+from vic_graph.evaluation.datasets.tables import Row, RowFault, cell_text, column_name, quoted
+from vic_graph.evaluation.questions import Expected, Kind, Question
+from vic_graph.schemas import ResponseSchema, SchemaField
+from vic_graph.schemas.fields import keys_of
+from vic_graph.schemas.shapes import variants
+
+
+def benchmark_for(schema: ResponseSchema) -> Benchmark:
+    fields = {column_name(field.path): field for field in schema.fields}
+    if len(fields) < len(schema.fields):
+        raise VicInputError("Two fields of the schema differ only in case or marks. Rename one.")
+    expected = Expected("object", fields=tuple((f.path, _kind(f)) for f in schema.fields))
+    absent = dict(fields)
+
+    def question(row: Row) -> Question:
+        gold, used = {}, [] if "question" in fields else ["question"]
+        text = row.get(*used)
+        for name, field in fields.items():
+            column, cell = _cell(row, field)
+            if column in row.cells:
+                absent.pop(name, None)
+            try:
+                gold[field.path] = _gold(cell, field, row.decimal_comma)
+            except RowFault as fault:
+                raise RowFault(f"in '{field.path}', {fault}") from None
+            used.append(column)
+        answer = json.dumps(gold, ensure_ascii=False, default=cell_text)
+        return custom.question_in(row, text, text, expected, [answer], used)
+
+    def finish(questions: list[Question]) -> list[Question]:
+        if absent:
+            paths = ", ".join(repr(field.path) for field in absent.values())
+            raise VicInputError(f"The data has no column {paths}. Each field needs one.")
+        return custom.with_date_order(questions)
+
+    rows = partial(custom.rows_of, keys=[*fields, "image"])
+    return replace(custom.BENCHMARK, rows=rows, question=question, finish=finish)
+
+
+def _kind(field: SchemaField) -> Kind:
+    types = {shape.get("type") for shape in variants(field.schema)}
+    if "enum" in field.schema:
+        return "choice"
+    if types & {"number", "integer"}:
+        return "amount"
+    if field.schema.get("format") in ("date", "date-time"):
+        return "date"
+    return "yes_no" if types == {"boolean"} else "list" if types & {"array", "object"} else "name"
+
+
+def _cell(row: Row, field: SchemaField) -> tuple[str, object]:
+    """From the column "vendor.name", or from inside the column "vendor"."""
+    if (column := column_name(field.path)) in row.cells:
+        return column, row.cells[column]
+    outer, *inner = keys_of(field.path)
+    cell: Any = row.cells.get(column_name(outer))
+    if cell_text(cell) and not isinstance(cell, dict):
+        return column, None
+    for key in inner:
+        cell = cell.get(key) if isinstance(cell, dict) else None
+    return column_name(outer), cell
+
+
+def _gold(cell: object, field: SchemaField, decimal_comma: bool) -> object:
+    if not (text := custom.checked(cell_text(cell))):
+        return None
+    match kind := _kind(field):
+        case "choice":
+            values = [cell_text(value) for value in field.schema["enum"]]
+            alike = [value for value in values if value.casefold() == text.casefold()]
+            if not alike:
+                raise RowFault(f"{quoted(text)} is not one of {', '.join(values)}")
+            return text if text in alike else alike[0]
+        case "yes_no":
+            return gold_yes_no(text)
+        case "list" if isinstance(cell, list | dict):
+            return cell
+        case "list" if re.match(r"\[?\s*\{", text):
+            if (items := literal_list(f"[{text}]")) is None:
+                raise RowFault(f"{quoted(text)} is not JSON")
+            return items[0]
+        case "list":
+            return list_in(text)
+        case _:
+            return gold_value(text, Expected(kind), decimal_comma)

@@ -1,0 +1,31 @@
+"""Reads a date, where 03/04/18 needs a rule."""
+
+from datetime import date
+from typing import Literal
+
+from vic_graph.parsing.values import read_dates
+
+
+def read_date(text: str, month_first: bool = False) -> str | None:
+    """One rule reads gold answers and replies, so dates that are printed alike are equal."""
+    readings = read_dates(text, "month" if month_first else "day")
+    return readings[0].isoformat() if readings else None
+
+
+def order_shown(text: str) -> Literal["day", "month", "either"] | None:
+    """What comes first in a date that is all figures and ends in its year."""
+    readings = read_dates(text)
+    figures = "".join(char if char.isdecimal() else " " for char in text).split()
+    if not readings or len(figures) < 3 or len(figures[0]) > 2:
+        return None
+    if _swap_is_possible(readings):
+        return "either"
+    day, month = readings[0].day, readings[0].month
+    if day == month or {int(figures[0]), int(figures[1])} != {day, month}:
+        return None
+    return "day" if int(figures[0]) == day else "month"
+
+
+def _swap_is_possible(readings: list[date]) -> bool:
+    days = [(each.year, {each.month, each.day}) for each in readings[:2]]
+    return len(days) == 2 and days[0] == days[1]

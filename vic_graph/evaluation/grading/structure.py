@@ -1,0 +1,61 @@
+"""Reads the answer out of a reply that holds JSON."""
+
+import ast
+import json
+import re
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+_OPENING = re.compile(r"""\{\s*["'}]""")
+_MOST_OBJECTS = 20
+# From the key that most surely holds the answer.
+_ANSWER_KEYS = [
+    re.compile(pattern)
+    for pattern in (
+        "final_?(?:answer|choice|verdict|result)|最终答案",
+        "(?:correct_?|short_?)?answer|答案",
+        "(?:answer|correct|selected|chosen|best)_?(?:letter|option|choice)|choice|option|letter",
+        "verdict|result|prediction|response|conclusion|output|final",
+        "total|count|value|number",
+    )
+]
+_COMMENTARY = re.compile("confiden|certain|probab|score|reason|expla|rational|thought|step|unit")
+
+
+def objects_in(text: str) -> list[dict[Any, Any]]:
+    """The outermost JSON objects in a text, or the Python dict that it is."""
+    found, end = [], 0
+    for opening in islice(_OPENING.finditer(text), 10 * _MOST_OBJECTS):
+        if opening.start() >= end:
+            with suppress(ValueError, RecursionError):
+                value, end = json.JSONDecoder(strict=False).raw_decode(text, opening.start())
+                found.append(value)
+    if not found and _OPENING.match(text):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            found = [value] if isinstance(value := ast.literal_eval(text), dict) else []
+    return found
+
+
+def answer_in_json(text: str) -> str | None:
+    """None where the text is to be read as prose. Empty where its JSON holds no one answer."""
+    objects = objects_in(text)
+    after = text.rpartition("}")[2].strip("`] \n")
+    if not objects or re.search(r"(?i)\banswer\b|\bwait\b|\\boxed", after):
+        return None
+    is_all_json = not after and not text.partition("{")[0].removeprefix("```json").strip("`[ \n")
+    answer = _answer(objects[-1], is_all_json)
+    if answer is None:
+        return "" if is_all_json else None
+    return ("yes" if answer else "no") if isinstance(answer, bool) else str(answer)
+
+
+def _answer(value: Any, is_all_json: bool, depth: int = 0) -> Any:
+    if not isinstance(value, dict) or depth > 3:
+        return value
+    named = {re.sub(r"\W+", "_", str(key).casefold()): item for key, item in value.items()}
+    for pattern in _ANSWER_KEYS if is_all_json else _ANSWER_KEYS[:3]:
+        if key := next(filter(pattern.fullmatch, named), None):
+            return "" if named[key] is None else _answer(named[key], True, depth + 1)
+    others = [item for key, item in named.items() if not _COMMENTARY.search(key)]
+    return _answer(others[0], True, depth + 1) if is_all_json and len(others) == 1 else None
