@@ -65,6 +65,8 @@ def _question(row: Row) -> Question:
         expected=expected,
         answer=gold,
         group="",  # Each question has a file of its own, but some hold the same image.
+        # A chart in billions has the gold answer 1.45, and the reply "1.45 billion" is right.
+        facts={} if expected.choices else {"scale_is_optional": "yes"},
         text=bare_question(question),
         categories=tuple(filter(None, [row.get("task"), *list_in(row.cells.get("skills"))])),
     )

@@ -88,7 +88,9 @@ class _Reader:
         for part in dict.fromkeys([passages.own_turn(text), text]):
             own = passages.without_reported_answers(part)
             if reading := self._announced(passages.after_answer(own)):
-                return reading
+                leading = self._announced([own]) if passages.opens_with_answer(own) else None
+                is_disputed = leading not in (None, reading) and not passages.announces_plainly(own)
+                return None if is_disputed else reading
             if reading := self._unannounced(own, self.bold):
                 return reading
         return None

@@ -20,17 +20,19 @@ _OPENING = re.compile(
 _LABEL = re.compile(
     r"""(?x) (?<![\w)])[(\[]([A-Za-z])[)\]]
     | (?i:\b(?:option|choice)\ |选项)["']?([A-Z]|[b-h])\b
-    | (?:(?<=\bis\ )|(?<=\bbe\ )|(?<=it's\ )|(?<=:\ )|(?<=\b[Ss]o\ )|(?<=[eos],\ )|^)
-      ([A-Z])(?=[.)](?!\w)|$)
+    | (?:(?<=\bis\ )|(?<=\bbe\ )|(?<=[Ii]t's\ )|(?<=but\ )|(?<=leaves\ )|(?<=leaving\ )
+      |(?<=:\ )|(?<=\b[Ss]o\ )|(?<=[eos],\ )|^)
+      ([A-Z])(?=[.)](?!\w)|$|,\ (?:I|as|because|since|not)\b|:\ (?i:correct|right))
     | (?<!and\ )\b([A-Z])(?=\ is\ (?:the\ )?(?:correct|best|answer))"""
 )
 _LINE_LABEL = re.compile(r"(?m)^(?:- )?(?:Option )?\(?([A-Za-z])[.):]")
-_SECOND_LABEL = re.compile(r"[)\]]?(?:,? (?:or|and) |/|, )(?:\([A-Za-z]\)|[A-Z](?:[.,]|$))")
+_SECOND_LABEL = re.compile(r"[)\]]?(?:,? (?:or|and) (?:maybe |perhaps |possibly )?|/|, )(?:\([A-Za-z]\)|[A-Z](?:[.,]|$| are | both ))")
 _ANYWAY = re.compile(r"(?i)\b(?:but|however|closest)\b.*")
-_PRAISED = re.compile(r"(?i)[^(\n]{0,60}?\bis (?:the )?(?:correct|right|best|answer)\b")
+_PRAISED = re.compile(r"(?i)[^(\n]{0,60}?(?:\bis|:) (?:the )?(?:correct|right|best|answer)\b")
 _REJECTED = re.compile(
     r"(?i)\)?(?: [\w°%]+){0,2} is"
     r"(?:(?: not|n't) (?:correct|right|it|the answer)| incorrect| wrong)\b"
+    r"|\)?:? (?:no|wrong|incorrect)(?=[,.;]|$)"
 )
 
 
@@ -49,16 +51,19 @@ def read_choice(text: str, options: Sequence[str], bold: Sequence[str] = ()) -> 
     conclusions = [sentence for sentence in stated if concludes(sentence)][-1:]
     if letter := _only_label(conclusions, options):
         return letter
-    if len(bold) == 1 and not re.search(f"{re.escape(bold[0])}(?i:{_REJECTED.pattern[4:]})", text):
+    if len(bold) == 1 and bold[0] and not _OPENING.match(text):
+        before, _, after = text.partition(bold[0])
         stressed = _opening_letter(bold[0], options) or _lettered(equal_to(bold[0], options))
-        if stressed and not negated(text.partition(bold[0])[0]) and not _OPENING.match(text):
+        if stressed and not negated(before) and not _REJECTED.match(after):
             return stressed
     goes_through_options = len(set(_LINE_LABEL.findall(text))) > 1
+    if goes_through_options and re.search(r"\n\(?[A-Z]\)?\.?$", text):
+        return _opening_letter(text.rpartition("\n")[2], options)
     if goes_through_options:
         return _only_label(text.split("\n"), options, praised=True) or _first(conclusions, options)
     for line in (text.partition("\n")[0], text.rpartition("\n")[2]):
         found = _OPENING.match(line)
-        if found and _letter(found, options) and not _REJECTED.match(line, found.end()):
+        if found and _letter(found, options) and not _is_rejected(found, options):
             return opening_choice(line, options)
     if declines(text):
         anyway = _only_label(_ANYWAY.findall(text), options)
@@ -82,13 +87,17 @@ def without_echo(text: str, options: Sequence[str]) -> str:
 
 
 def _opening_letter(passage: str, options: Sequence[str]) -> str | None:
-    """Not where another letter follows it, or another option's text."""
+    """Not where another letter follows it."""
     if not (found := _OPENING.match(passage)) or not (letter := _letter(found, options)):
         return None
-    end = found.end(found.lastindex or 0)
-    named = equal_to(passage[end:].lstrip(")].: "), options)
-    is_contradicted = named is not None and options[named] != options[LETTERS.index(letter)]
-    return None if is_contradicted or _SECOND_LABEL.match(passage, end) else letter
+    has_rival = _SECOND_LABEL.match(passage, found.end(found.lastindex or 0))
+    return None if has_rival else letter
+
+
+def _is_rejected(label: re.Match[str], options: Sequence[str]) -> bool:
+    """The reply "(B) no" turns B down, unless "no" is B's text."""
+    found = _REJECTED.match(label.string, label.end())
+    return bool(found and equal_to(found[0].strip("): "), options) is None)
 
 
 def _first(candidates: Sequence[str], options: Sequence[str]) -> str | None:
@@ -115,7 +124,7 @@ def _only_label(
         for found in _LABEL.finditer(text)
         if (letter := _letter(found, options))
         and not negated(text[max(0, found.start() - 60) : found.start()])
-        and not _REJECTED.match(text, found.end())
+        and not _is_rejected(found, options)
         and (not praised or _PRAISED.match(text, found.end()))
     }
     return letters.pop() if len(letters) == 1 else None

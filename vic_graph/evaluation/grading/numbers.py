@@ -77,6 +77,10 @@ def exact_number(text: str) -> str | None:
     return None if not found or (value := _value(found)) is None else spelled(value)
 
 
+def without_scale(text: str) -> str:
+    return re.sub(r"(?i)(?<=\d) (?:thousand|[mb]illion|trillion)s?\b", "", text)
+
+
 def without_given_scale(text: str, question: str) -> str:
     """Asked "how many million", the reply "1.5 million" means 1.5."""
     if given := _GIVEN_SCALE.search(question):

@@ -23,7 +23,7 @@ _STATED = re.compile(
         | 答案(?:应该)?[是为选:] | 选(?=\(?[A-Z])
     )"""
 )
-_SUPPOSING = re.compile(r"(?i)\b(?:if|otherwise|unless)\b[^.\n]*$")
+_SUPPOSING = re.compile(r"(?i)\b(?:if|otherwise|unless|^were|^had)\b[^.\n]*$")
 _NEXT_TURN = re.compile(r"\n ?(?:Question|Hint|Human|User|Q):")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\bFig\.)(?<!\be\.g\.)(?<!\bi\.e\.)\s+|\n")
 _CONCLUDING = re.compile(
@@ -44,19 +44,20 @@ _SECOND_THOUGHT = (
     r"|actually|I meant?|scratch that|make that|my (?:mistake|bad)|I was wrong|on second thoughts?"
     r"|(?:up)?on (?:a )?(?:closer|second) (?:inspection|look|examination)|on reflection"
     r"|looking (?:again|closer|more (?:closely|carefully))"
-    r"|(?:let me )?re-?(?:count|consider)(?:ing)?|let me correct (?:that|myself)"
+    r"|(?:let me )?re-?(?:count|consider)(?:ing)?|let me correct (?:that|myself)|hm+(?=,)"
+    r"|(?<=or )rather|no(?=, (?:it's )?\(?(?-i:[A-Z]|[\d.]+)\)?[.!]?$)"
 )
 _CORRECTION = re.compile(
     rf"(?i)(?:(?<=[.!?,;…—-] )|(?<=[\n—(])|(?<=\.\.\.))"
-    r"(?:(?:but|however|oh|hm+|no|or)\b[ ,.]+){{0,2}}"
+    rf"(?:(?:but|however|oh|hm+|no|or)\b[ ,.]+){{0,2}}"
     rf"(?:(?:{_SECOND_THOUGHT})\b[ ,.:!—\n-]*(?:no[,.:!—][ \n]*)?){{1,3}}"
 )
-_MILD = ("actually", "rather", "looking closer", "looking more closely", "on closer inspection")
+_MILD = ("hmm", "actually", "rather", "looking closer", "looking more closely", "on closer inspection")
 _ADMITTING = re.compile(r"(?i)(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not right)")
 _COMMITTING = re.compile(
     r"(?i)(?:(?:it|that)(?:'s| is| should be| must be) |there (?:are|is) |I (?:count|see) )?"
     r"(?:(?:actually|only|just|really|option) )?"
-    r"(?:(?:yes|no)\b[,.!]|[^\s,]{1,30}(?: \w+)?(?:[.!,)]|$))"
+    r"(?:(?:yes|no)\b[,.!]|[^\s,]{1,30}(?: \w+)?(?:[.!,]|$))"
 )
 _CONFIRMING = re.compile(r"(?i)\b(?:that|it|this)(?:'s| is| was) (?:right|correct)|\bconfirm")
 _CONFIDENCE = re.compile(
@@ -67,15 +68,16 @@ _CONFIDENCE = re.compile(
 _CONTRAST = re.compile(r"(?i)(?:[,;] | )(?:but|however|yet)\b,? ?")
 _FIRST_IMPRESSION = re.compile(
     r"(?i)(?:(?<=[.!?] )|(?<=\n)|^)[^.!?\n]{0,60}?"
-    r"\b(?:at first|initially|tempting|(?:might|may|could)"
+    r"\b(?:(?:at|I) first|initially|tempting|(?:might|may|could)"
     r" (?:think|say|guess|expect|assume|seem))\b[^\n]{0,160}?[,;.] (?=(?:but|however|yet)\b)"
 )
 _ELSEWHERE = re.compile(
     r"(?i)\b(?:usual|normal|typical|ordinari|general|classic|original|standard|famous|well-known"
     r"|textbook|common|naive|intuitive|obvious\b|expected|previous|earlier|last time|people|some\b"
-    r"|many\b|in (?:most|other|real)|without|unedited|might|tempting|at first|initial)"
+    r"|many\b|would|in (?:most|other|real)|without|unedited|might|tempting|at first|initial)"
 )
-_OPENS_WITH_ANSWER = re.compile(r"\W{0,2}(?:(?i:yes|no)|[A-Z]|-?[\d.,]*\d)(?:[.,)\n]| -)")
+_OPENS_WITH_ANSWER = re.compile(r"\W{0,2}(?:(?i:yes|no)|[A-Z]|-?[\d.,]*\d)(?:[.,)\n]| -| is (?:correct|right))")
+_SECOND_ITEM = re.compile(r"\n\(?[2Bb][.):] ")
 
 
 class Correction(NamedTuple):
@@ -114,15 +116,37 @@ def without_confidence(text: str) -> str:
 def without_reported_answers(text: str) -> str:
     """Drop what the reply cites only to set aside, as in "Usually the answer is yes, but"."""
     text = _FIRST_IMPRESSION.sub("", text)
-    parts = re.split(f"({_SENTENCE_END.pattern})", text)
+    leads = opens_with_answer(text)
+    parts, has_answer = re.split(f"({_SENTENCE_END.pattern})", text), leads
     for at, part in enumerate(parts):
-        if (found := _STATED.search(part)) and (lead := part[: found.start()]):
-            contrast = _CONTRAST.search(part, found.end())
-            is_only_answer = len(sentences(text)) == 1 and not contrast
-            is_supposed = _SUPPOSING.search(lead) and at > 0 and _OPENS_WITH_ANSWER.match(text)
-            if (_ELSEWHERE.search(lead) or is_supposed) and not is_only_answer:
-                parts[at] = part[contrast.end() :] if contrast else ""
+        if not (found := _STATED.search(part)):
+            continue
+        lead, contrast = part[: found.start()], _CONTRAST.search(part, found.end())
+        is_elsewhere = _ELSEWHERE.search(lead) and not concludes(lead)
+        is_qualified = contrast or _SUPPOSING.search(lead) or " only " in part[found.end() :]
+        if (is_elsewhere and (has_answer or contrast)) or (
+            leads and is_qualified and not _is_plain_lead(lead, at)
+        ):
+            rest = part[contrast.end() :] if contrast else ""
+            parts[at] = f"{lead.partition(',')[0]}. {rest}" if leads and at == 0 else rest
+        else:
+            has_answer = True
     return "".join(parts).strip()
+
+
+def opens_with_answer(text: str) -> bool:
+    """Unlike the first item of a list of steps or options."""
+    return bool(_OPENS_WITH_ANSWER.match(text)) and not _SECOND_ITEM.search(text)
+
+
+def announces_plainly(text: str) -> bool:
+    """Whether the last "the answer is" is the reply's own conclusion beyond doubt."""
+    leads = [found.string[: found.start()] for found in map(_STATED.search, sentences(text)) if found]
+    return not leads or _is_plain_lead(leads[-1], 1)
+
+
+def _is_plain_lead(lead: str, sentence_number: int) -> bool:
+    return concludes(lead) or (len(lead.split()) <= 2 and not (sentence_number == 0 and "," in lead))
 
 
 def after_final_answer(text: str) -> list[str]:

@@ -33,7 +33,7 @@ _RESPELLINGS = [
 ]
 _EMPHASIS = re.compile(r"\*\*+|(?<![\d) ])\*|\*(?![\d( ])|`+|(?<!\w)_+|(?<!_)_++(?!\w)")
 _LOOSE_SPACE = re.compile(r" (?=[.,](?: |$)|\))|(?<=\() ")
-_CHARACTERS = str.maketrans("−–‘’“”⁄。", "--''\"\"/.")
+_CHARACTERS = str.maketrans("−–‘’“”⁄。【】", "--''\"\"/.[]")
 
 
 def visible(reply: str) -> str:

@@ -11,13 +11,16 @@ _BARE = re.compile(r"[-\d.,/%°]+")
 _AMOUNT = re.compile(r"[-\d.,/%°]+(?: [a-z]+){0,2}\.?")
 _NUMBERED_STEPS = re.compile(r"1\. [^\W\d]")
 _STEP_NUMBER = re.compile(r"(?m)^\d{1,2}[.)]\s(?=[^\W\d])")
+_NOT_THE_POINT = re.compile(r"\bwould be \S+ if\b|^(?:Check|Verif\w+|To (?:check|verify))\b")
 _ASIDE = re.compile(
     r"(?i)\([^()]{0,200}\)"
     r"|^(?:if|given|since|although|while|because|(?:out )?of)\b.*?, (?!and |or )"
     r"|,? \b(?:because|since(?! \d)|as there|which (?:are|were|means)|after \w+ing|when)\b"
     r"(?:(?!, so\b|, the\b).)*"
-    r"|\b(?:out of|of a total of|(?<!or )not|instead of|compared (?:to|with)|(?:up|down) from)"
+    r"|\b(?:out of|of a total of|(?<!or )not|instead of|as opposed to|or about"
+    r"|compared (?:to|with)|(?:up|down) from|(?<=, )each)"
     r" (?:[a-z]+ ){0,3}[\d.,]*\d"
+    r"|\bon a scale\b[^,]*"
 )
 
 # What comes before a number.
@@ -27,30 +30,35 @@ _ABOUT = (
 )
 _NAMED = re.compile(
     r"(?i)(?:\b(?:fig\.?|figure|step|table|question|than|the|these|those|each|image|page|row"
-    r"|column|panel|line|grade|version) |#|[+*×÷] ?|[\d)%°] [-x/] )$"
+    r"|column|panel|line|grade|level|version) |#|[a-z]-|[+*×÷] ?|[\d)%°] [-x/] )$"
 )
 _ARRIVED_AT = re.compile(
-    r"(?i)(?:[=≈→]|[-=]>|\b(?:equals?|gets?|gives?|giving|leaves?|leaving|mak(?:es|ing)|so"
+    r"(?i)(?:[=≈→]|[-=]>|\b(?:equals?|gets?|gives?|giving|leaves?|leaving|mak(?:es?|ing)|so"
     rf"|total(?: of| is|:)?|round\w* to|comes? to|up to)),? ?{_ABOUT}"
 )
+_ARGUMENT = re.compile(r"(?i)\b(?:at|when|for|with) (?:\w+ ){0,3}?\w+ ?= ?$")
 _CLAIMED = re.compile(rf"(?i)(?:[:是为]|\b(?:is|are|was|were|be)) ?{_ABOUT}")
 _PLACED = re.compile(
     r"(?i)\b(?:in|on|across|among|above|below|over|under|from|per|within|near|beside|behind"
-    r"|next to|after|before|during|of|at least|at most|aged?) (?:all |its |their )?$"
+    r"|next to|after|before|during|between(?: \S+ and)?"
+    r"|(?<!value )(?<!height )(?<!mum )of|at least|at most|aged?) (?:all |its |their )?$"
 )
-_DATED = re.compile(r"(?i)\b(?:in|by|since|of|for|during|from|until|to|year|[a-z]+ber|[a-z]+ary) $")
+_DATED = re.compile(r"(?i)\b(?:in|by|since|of|for|during|from|until|to|year|q[1-4]|[a-z]+(?:ber|uary)|march|april"
+    r"|may|june|july|august) $")
 # What comes after one.
 _OPERATOR = re.compile(r"[%°]? ?(?:[+*×÷/]|[-x] |plus |minus |times (?=\d)) ?[\d(]")
 _IN_ALL = re.compile(
     r"(?i)(?: \w+){0,2}? (?:in all|in total|total|altogether|overall|remains?)\b(?! \w)"
 )
-_CLAUSE_END = re.compile(r"[%°]?(?: [\w^]+){0,2}[\"']?(?:[.!;]|$)")
+_CLAUSE_END = re.compile(r"[%°]?(?: [\w^]+){0,2}[\"']?(?:[.!;]|$|,? (?:and|while|but) )")
 _PART = re.compile(r"(?i) (?:of (?:them|which|these|those|the)|are|is|were|has|have)\b")
 
 _RANGE = re.compile(
     r"[%°]?(?:,? or (?:maybe |perhaps |possibly )?|, (?:maybe|perhaps|possibly) | to |[-,]| - )"
 )
 _ALONGSIDE = re.compile(r"[%°]?(?: \w+)?(?:,|,? and) \w+ ?= ?")
+_ASKS_FOR_YEAR = re.compile(r"(?i)\b(?:what|which) (?:is the |was the )?(?:\w+ )?year|^when\b")
+_FACTOR = re.compile(r" (?:rows|columns|groups|sets|stacks|pairs|boxes|packs) of ")
 _BREAKDOWN = re.compile(
     r"(?i)[:—;]| - |,? (?:including|consisting|made up|namely|of which)|, with "
 )
@@ -90,6 +98,7 @@ def read_number(text: str, bold: Sequence[str] = (), question: str = "") -> Ment
         stated = list(filter(concludes, stated))
     elif stated and _BARE.fullmatch(stated[0]) and not _NUMBERED_STEPS.match(text):
         return number_in(stated[0])
+    stated = [part for part in stated if not _NOT_THE_POINT.search(part)] or stated
     stated = sentences(_STEP_NUMBER.sub("", "\n".join(stated)))
     offers = {part: found for part in stated if (found := _candidates(part, question))}
     if not offers:
@@ -105,7 +114,10 @@ def read_number(text: str, bold: Sequence[str] = (), question: str = "") -> Ment
         return _only(offers[stated[-1]])
     if working := [at for at, part in enumerate(stated) if _WORKING.search(part)]:
         later = (one for part in stated[working[-1] + 1 :] for one in offers[part])
-        return _only(_narrowed([*offers[stated[working[-1]]], *filter(_is_claim, later)], question))
+        found = [*offers[stated[working[-1]]], *filter(_is_claim, later)]
+        claimed = [one.value for one in offers[stated[0]] if _is_claim(one)]
+        borne_out = [one for one in found if len(claimed) == 1 and one.value in claimed]
+        return _only(_narrowed(found, question)) or _only(borne_out if working[-1] else [])
     return _only(_narrowed([one for part in stated for one in offers[part]], question))
 
 
@@ -115,6 +127,7 @@ def _candidates(sentence: str, question: str) -> list[Mention]:
         found = [one for one in mentions(text) if not _NAMED.search(one.before)]
         if found := [one for one in found if not _OPERATOR.match(text, one.end)]:
             break
+    found = [one for one in found if not _ARGUMENT.search(one.before)] or found
     if results := [one for one in found if _ARRIVED_AT.search(one.before) or _is_in_all(one)]:
         is_a_pair = len(results) > 1 and _ALONGSIDE.fullmatch(_link(*results[-2:]))
         return _narrowed(results[-2:] if is_a_pair else results[-1:], question)
@@ -122,21 +135,21 @@ def _candidates(sentence: str, question: str) -> list[Mention]:
 
 
 def _narrowed(found: list[Mention], question: str) -> list[Mention]:
-    """Apply each sign of an answer in turn, as long as one number has it."""
+    """Apply each sign of an answer in turn, as long as some number has it."""
+    if len(found) < 2 or _FACTOR.fullmatch(_link(*found[:2])):
+        return found
     given = {one.value for one in mentions(question)}
-    asks_for_year = bool(
-        re.search(r"(?i)\b(?:what|which) (?:is the |was the )?year|^when\b", question)
-    )
-    signs: list[Callable[[Mention], object]] = [
-        lambda one: (
-            _is_year(one) if asks_for_year else not (_is_year(one) and _DATED.search(one.before))
-        ),
+    asks_for_count = "how many" in question.casefold()
+
+    def is_a_date(one: Mention) -> bool:
+        return _is_year(one) and (asks_for_count or bool(_DATED.search(one.before)))
+
+    signs: list[Callable[[Mention], bool]] = [
+        _is_year if _ASKS_FOR_YEAR.search(question) else lambda one: not is_a_date(one),
         lambda one: one.value not in given,
-        lambda one: (
-            not _PLACED.search(one.before) or re.search(r"(?:value|height|\w+um) of $", one.before)
-        ),
+        lambda one: not _PLACED.search(one.before),
     ]
-    for has_sign in signs if len(found) > 1 else []:
+    for has_sign in signs:
         found = list(filter(has_sign, found)) or found
     if len({one.value for one in found}) < 2:
         return found
@@ -145,6 +158,10 @@ def _narrowed(found: list[Mention], question: str) -> list[Mention]:
     if _is_broken_down(whole, parts):
         named = [one for one in parts if (_clause_words(one) - _clause_words(whole)) & asked]
         return named if len(named) == 1 else [whole]
+    if not asks_for_count:
+        found = [one for one in found if not one.text[one.start].isalpha()] or found
+        if len(claims := list(filter(_is_claim, found))) == 1:
+            return claims
     overlaps = [len(_clause_words(one) & asked) for one in found]
     found = [one for one, overlap in zip(found, overlaps, strict=True) if overlap == max(overlaps)]
     claims = [one for one in found if _CLAIMED.search(one.before)]
@@ -168,9 +185,9 @@ def _only(found: list[Mention]) -> Mention | None:
 
 
 def _is_claim(one: Mention) -> bool:
-    return bool(_CLAIMED.search(one.before) and _CLAUSE_END.match(one.text, one.end)) and (
-        "there " not in one.before[-20:].casefold() and not one.before.endswith(": ")
-    )
+    """As in "the area is 24", unlike "there are 24" and "red: 24"."""
+    is_stated = _CLAIMED.search(one.before) and _CLAUSE_END.match(one.text, one.end)
+    return bool(is_stated) and not re.search(r"(?i)(?:there |and is ).{0,14}$|: $", one.before)
 
 
 def _is_in_all(one: Mention) -> bool:

@@ -47,6 +47,8 @@ def answer_in_json(text: str) -> str | None:
     answer = _answer(objects[-1], is_all_json)
     if answer is None:
         return "" if is_all_json else None
+    if isinstance(answer, list):
+        return f"[{', '.join(map(str, answer))}]"
     return ("yes" if answer else "no") if isinstance(answer, bool) else str(answer)
 
 

@@ -10,7 +10,7 @@ from vic_graph.evaluation.datasets.golds import reread
 from vic_graph.evaluation.grading import read_answer, same_answer
 from vic_graph.evaluation.grading.free_text import anls
 from vic_graph.evaluation.grading.judge import ask_judge, judge_reading
-from vic_graph.evaluation.grading.numbers import exact_number, mentions
+from vic_graph.evaluation.grading.numbers import exact_number, mentions, without_scale
 from vic_graph.evaluation.grading.objects import grade_object
 from vic_graph.evaluation.grading.spelling import visible
 from vic_graph.evaluation.questions import Graded, Question, Scorer
@@ -31,6 +31,9 @@ def grade(
     if question.expected.kind == "object":
         return grade_object(question, reply)
     graded = _graded(question, read_answer(reply, question.expected, question.text))
+    if "scale_is_optional" in question.facts and not graded.correct and reply != without_scale(reply):
+        unscaled = grade(question, without_scale(reply))
+        graded = unscaled if unscaled.correct else graded
     if judge is None or not needs_judge(graded, reply):
         return graded
     return judged(graded, ask_judge(handle_for(judge), question, reply))

@@ -17,7 +17,7 @@ _NO = (
 _VERDICT = rf"(?:(?P<yes>(?:yes|yeah|yep)\b|(?:true|是的?){_ENDS})|(?:{_NO}){_ENDS}(?!\. ?\d))"
 _OPENING = re.compile(rf"(?i)\W{{0,6}}(?:{HEDGE}|a (?:clear |definite )?)??{_VERDICT}(?!\?)")
 _CLAUSE = re.compile(
-    rf"(?i)(?:^|[,:;] |\b(?:so|thus|therefore|hence|probably|think|say|it's(?: a)?) |[-=]> |— ?| - "
+    rf"(?i)(?:^|[,:;] |\b(?:so|thus|therefore|hence|probably|I think|it(?:'s| is)(?: a)?) |[-=]> |— ?| - "
     rf"|\b(?:statement|claim|that) is )[\"'(]?{_VERDICT}"
 )
 _WHOLE = re.compile(r"(?i)\W*(?:(?P<yes>[yt1]|correct)|[nf0]|incorrect)\W*")
@@ -46,7 +46,7 @@ def read_yes_no(text: str, bold: Sequence[str] = ()) -> str | None:
     stressed = {span.casefold().strip(".,!") for span in bold} & {"yes", "no"}
     if opening or len(stressed) == 1:
         return opening or stressed.pop()
-    if (closing := _OPENING.match(_BOTH.sub("either", text.rpartition("\n")[2]))) is not None:
+    if closing := _OPENING.match(_BOTH.sub("either", text.rpartition("\n")[2])):
         return _spelled(closing)
     # A verdict inside a list of steps answers that step, not the question.
     edges = {verdict for at, verdict in verdicts if at in (0, len(stated) - 1)}
