@@ -6,11 +6,10 @@ Takes a folder with MathVista's testmini.json and its published results/output_*
 import json
 import sys
 from pathlib import Path
-from string import ascii_uppercase as LETTERS
 from typing import NamedTuple
 
 from vic_graph.evaluation.datasets import load_questions
-from vic_graph.evaluation.grading.scoring import grade
+from vic_graph.evaluation.grading.verdicts import grade
 
 
 class Agreement(NamedTuple):
@@ -20,32 +19,27 @@ class Agreement(NamedTuple):
     called_right: int
     official_wrong: int
     """Replies that the official scorer calls wrong, even after its nearest-option guess."""
-    invented: int
-    """Of `official_right`, the replies that are empty or only go on with the list of options."""
 
 
 def agreement(folder: Path, results: Path) -> Agreement:
     rows = json.loads(results.read_text(encoding="utf-8"))
-    right, wrong, invented = [], [], 0
+    right, wrong = [], []
     for question in load_questions("mathvista", folder, need_images=False):
         row = rows[question.id]
         reply = (row.get("response") or "").strip()
         correct = grade(question, reply).correct
         if str(row["extraction"]).strip() in (row["answer"], question.answer):
             right.append(correct)
-            next_option = f"({LETTERS[len(question.expected.choices)]})"
-            invented += not correct and (not reply or reply.startswith(next_option))
         elif not row["true_false"]:
             wrong.append(correct)
-    return Agreement(sum(right), len(right), sum(wrong), len(wrong), invented)
+    return Agreement(sum(right), len(right), sum(wrong), len(wrong))
 
 
 def main(folder: Path) -> None:
     for results in sorted(folder.glob("results/output_*.json")):
-        found, right, called_right, wrong, invented = agreement(folder, results)
+        found, right, called_right, wrong = agreement(folder, results)
         print(
             f"{results.stem:<34} found {found}/{right} ({found / right:.1%}), "
-            f"without invented {found}/{right - invented} ({found / (right - invented):.1%}), "
             f"wrong called right {called_right}/{wrong} ({called_right / wrong:.1%})"
         )
 

@@ -54,7 +54,7 @@ def load(file: Path) -> None:
     start = time.process_time()
     questions = load_questions("pope", file, need_images=True)
     seconds = time.process_time() - start
-    assert all(question.picture and question.picture.read() for question in questions)
+    assert all(question.pictures[0].read() for question in questions)
     size = file.stat().st_size / 1e9
     print(f"{file.suffix:<9}{size:.1f} GB: peak {peak_megabytes():.0f} MB, {seconds:.0f} s of CPU")
 

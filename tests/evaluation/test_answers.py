@@ -212,6 +212,7 @@ PIECES = st.sampled_from(
         *("answer", "Final answer:", " is ", "yes", "No", "(A)", "B.", "option ", "cart", " or "),
         *("1", "0", "/", ",", ".", "e9", "-", "²", "٣", "\n", " ", "**", "[", "]", "İ", "ſix"),
         *("\\boxed{", "}", "so ", "cannot tell", "two", "\nQuestion:", "?", "…", "|"),
+        *(". Wait, ", "actually ", '{"answer": ', " million", " hundred", " cm", "\\frac", "but "),
     ]
 )
 
@@ -238,6 +239,10 @@ def test_any_reply_gives_a_reading_of_the_right_kind_or_none(reply):
     for expected in (INTEGER, MONEY):
         assert Decimal(read_answer(reply, expected) or 0).is_finite()
     assert (read_answer(reply, LIST) or "[").startswith("[")
+    assert Decimal(read_answer(reply, Expected("amount"), "How many?") or 0).is_finite()
+    assert len(read_answer(reply, Expected("date")) or "2018-03-30") == 10
+    if reading := read_answer(reply, TEXT):
+        assert same_answer(reading, reading, TEXT)
 
 
 def test_a_reply_caught_in_a_loop_is_read_at_its_ends():

@@ -14,7 +14,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from vic_graph.errors import VicInputError
+from vic_graph.evaluation import score
 from vic_graph.evaluation.datasets import BENCHMARKS, load_questions, sample
+from vic_graph.evaluation.grading.verdicts import grade
 from vic_graph.evaluation.questions import Expected, Graded, Question
 
 
@@ -244,7 +246,7 @@ def test_every_layout_gives_the_same_questions(tmp_path, write, layout):
     wanted = write(tmp_path, layout)
     questions = load_questions(write.__name__, tmp_path, need_images=True)
     groups = list(dict.fromkeys(question.group for question in questions))
-    found = [(q.id, q.answer, q.picture.read(), groups.index(q.group)) for q in questions]
+    found = [(q.id, q.answer, q.pictures[0].read(), groups.index(q.group)) for q in questions]
     assert found == [(id_, gold, png(shade), group) for id_, gold, shade, group in wanted]
     assert questions[0].prompt == PROMPTS[write]
     if write in CATEGORIES:
@@ -271,12 +273,12 @@ def test_images_may_lie_elsewhere(tmp_path, write, usual):
     wanted = write(tmp_path / "data", "native")
     images = (tmp_path / "data" / usual).rename(tmp_path / "elsewhere")
     questions = load_questions(write.__name__, tmp_path / "data", images=images, need_images=True)
-    assert [q.picture.read() for q in questions] == [png(shade) for _, _, shade, _ in wanted]
+    assert [q.pictures[0].read() for q in questions] == [png(shade) for _, _, shade, _ in wanted]
 
 
 def test_a_pictures_key_follows_its_content_and_not_its_place(tmp_path):
     def keys(folder):
-        return [q.picture.key for q in load_questions("mmvp", folder, need_images=True)]
+        return [q.pictures[0].key for q in load_questions("mmvp", folder, need_images=True)]
 
     mmvp(tmp_path / "a", "native")
     mmvp(tmp_path / "b", "parquet")
@@ -290,7 +292,7 @@ def test_embedded_pictures_can_be_read_from_many_threads(tmp_path):
     put_tsv(tmp_path / "POPE.tsv", rows)
     questions = load_questions("pope", tmp_path, need_images=True)
     with ThreadPoolExecutor(8) as pool:
-        read = list(pool.map(lambda question: question.picture.read(), questions))
+        read = list(pool.map(lambda question: question.pictures[0].read(), questions))
     assert read == [png(n) for n in range(200)]
 
 
@@ -298,6 +300,32 @@ def test_popes_three_splits_in_one_table_keep_their_ids_apart(tmp_path):
     row = {"question_id": "1", "question": "A dog?", "answer": "no", "image": hf(1)}
     put_parquet(tmp_path / "x.parquet", [row | {"category": c} for c in ("adversarial", "random")])
     assert [q.id for q in load_questions("pope", tmp_path, need_images=True)] == ["1", "random/1"]
+
+
+def test_a_pope_row_counts_in_each_of_its_splits(tmp_path):
+    row = {"question": "A dog?", "answer": "Yes", "image": b64(1)}
+    splits = ("random,popular,adversarial", "random")
+    put_tsv(tmp_path / "POPE.tsv", [row | {"index": n, "category": c} for n, c in enumerate(splits)])
+    result = score("pope", tmp_path / "POPE.tsv", put(tmp_path / "r.json", '{"0": "Yes", "1": "No"}'))
+    assert (result["n"], result["accuracy"], result["recall"]) == (2, 3 / 4, 3 / 4)
+    assert result["f1_by_split"] == {"adversarial": 1, "popular": 1, "random": 2 / 3}
+
+
+def test_seed_bench_keeps_both_questions_of_an_id_that_comes_twice(tmp_path):
+    row = {"question_id": "49914", "question": "?", "choice_a": "x", "choice_b": "y"}
+    data = put(tmp_path / "SEED-Bench.json", json.dumps([row | {"answer": a} for a in "AB"]))
+    lines = (json.dumps({"question_id": 49914, "prediction": reply}) for reply in "AB")
+    with pytest.warns(UserWarning, match="row 2: the id 49914 comes again, and is 49914/2"):
+        result = score("seedbench", data, put(tmp_path / "r.jsonl", "\n".join(lines)))
+    assert (result["n"], result["accuracy"]) == (2, 1)
+
+
+def test_mathvista_shows_its_bare_question_and_takes_a_charts_scale_as_given():
+    hint = "Hint: Please answer with a number.\nQuestion: What is the total?"
+    row = {"index": 1, "question": hint, "answer": "1.45", "answer_type": "float"}
+    (question,) = load_questions("mathvista", [row], need_images=False)
+    assert (question.prompt, question.text) == (hint, "What is the total?")
+    assert grade(question, "It is 1.45 billion.").correct
 
 
 @pytest.mark.parametrize(

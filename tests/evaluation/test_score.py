@@ -6,10 +6,12 @@ import pytest
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.runnables import RunnableLambda
 
 from vic_graph.cli import main
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation import score
+from vic_graph.evaluation.runs.folder import read_run
 
 TABLE = """id,image,question,answer,category
 a,x.png,Is the red bar taller?,yes,bars
@@ -114,3 +116,75 @@ def test_without_the_extra_the_import_says_what_to_install():
     code = "import sys; sys.modules['pyarrow'] = None; import vic_graph.evaluation"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "MissingExtraError: Evaluation needs the 'eval' extra" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("r.jsonl", '{"question_id": 2, "text": "no"}\n{"question_id": 1, "text": "yes"}'),
+        ("r.json", '[{"question_id": 2, "answer": "no"}, {"question_id": 1, "answer": "yes"}]'),
+        ("r.json", '{"1": "yes", "2": "no"}'),
+        ("r.json", '{"1": {"response": "yes"}, "2": {"response": "no"}}'),
+        ("r.csv", "question_id,answer,prediction\n1,no,yes\n2,yes,no"),
+        ("r.jsonl", '{"id": 1, "response": "no"}\n{"id": 2, "response": "yes"}'),  # by position
+    ],
+)
+def test_public_prediction_files_open_as_they_are(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    rows = [{"question_id": n, "question": "?", "answer": a} for n, a in ((2, "no"), (1, "yes"))]
+    result = score("custom", rows, tmp_path / name)
+    assert (result["n"], result["accuracy"]) == (2, 1)
+
+
+def test_a_scorer_replaces_the_rules(files):
+    def scorer(question, reply):
+        return len(reply) / 4 if question.id != "c" else 1.0
+
+    result = score("custom", *files(a="x", b="xx", c="?"), scorer=scorer)
+    assert (result["accuracy"], result["mean_score"]) == (2 / 3, 1.75 / 3)
+    with pytest.raises(VicInputError, match="gave 'right' for question a"):
+        score("custom", *files(a="x"), scorer=lambda question, reply: "right")
+
+
+def test_a_judge_that_fails_midway_keeps_its_verdicts(files, tmp_path):
+    asked, verdicts = [], {"It is taller.": "<think>No?</think>yes"}
+
+    def judge(messages):
+        asked.append(json.loads(messages[-1].text)["reply"])
+        return AIMessage(verdicts[asked[-1]])
+
+    paths, options = files(a="It is taller.", c="NYC"), {"models": {"j": RunnableLambda(judge)}}
+    with pytest.warns(UserWarning, match="failed after 1 of 2 replies.*score again to resume"):
+        result = score("custom", *paths, judge="j", **options)
+    assert (result["accuracy"], result["unjudged"]) == (0.5, 1)
+    verdicts["NYC"] = "yes"
+    result = score("custom", *paths, judge="j", **options)
+    assert (result["accuracy"], "unjudged" in result) == (1, False)
+    assert sorted(asked) == ["It is taller.", "NYC", "NYC"]
+    assert not list(tmp_path.glob("*.verdicts"))
+
+
+def test_a_judge_that_never_answers_is_an_error(files):
+    with pytest.raises(KeyError):
+        score("custom", *files(c="NYC"), judge=Judge(verdicts={}))
+
+
+def test_the_command_scores_objects_by_a_schema(tmp_path, capsys):
+    schema = {"type": "object", "properties": {"total": {"type": "number"}, "shop": {"type": "string"}}}
+    (tmp_path / "s.json").write_text(json.dumps(schema))
+    (tmp_path / "t.csv").write_text("image;total;shop\na.png;9,50;Café", encoding="cp1252")
+    (tmp_path / "r.json").write_text('{"1": {"total": 9.5, "shop": "Bar"}}')
+    flags = {"--data": "t.csv", "--predictions": "r.json", "--schema": "s.json"}
+    paths = [f"{flag}={tmp_path / name}" for flag, name in flags.items()]
+    assert main(["score", "custom", *paths, "--encoding", "cp1252", "--json"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert (result["accuracy"], result["fields"]) == (0, {"total": 1, "shop": 0})
+
+
+def test_scored_predictions_make_a_run_folder(files, tmp_path):
+    for name, reply in (("ours", "Yes"), ("theirs", "No")):
+        data, predictions = files(a=reply)
+        flags = [f"--data={data}", f"--predictions={predictions}", f"--out={tmp_path / 'run'}"]
+        assert main(["score", "custom", *flags, "--name", name]) == 0
+    rows = read_run(tmp_path / "run").rows()
+    assert {row["method"]: row["correct"] for row in rows} == {"ours": True, "theirs": False}

@@ -22,10 +22,8 @@ def scored(tmp_path):
     return scored
 
 
-def test_pope(vic_data, scored):
-    lines = (vic_data / "pope/llava-v1.5-13b_adversarial.jsonl").read_text().splitlines()
-    replies = {row["question_id"]: row["answer"] for row in map(json.loads, lines)}
-    result = scored("pope", vic_data / "pope", replies)
+def test_pope(vic_data):
+    result = score("pope", vic_data / "pope", vic_data / "pope/llava-v1.5-13b_adversarial.jsonl")
     official = read(vic_data / "pope/expected.json")["llava-v1.5-13b_adversarial"]
     assert result["accuracy"] == official["acc"]
     for name in ("precision", "recall", "f1", "yes_ratio"):
@@ -77,19 +75,15 @@ def test_hallusionbench(vic_data, scored, model, rows):
 
 
 @pytest.mark.parametrize(
-    ("model", "least_found"),
+    ("model", "found", "called_right"),
     [
-        ("bard", 0.9),
-        ("gpt4", 0.9),
-        ("idefics_9b_instruct", 0.9),
-        ("instruct_blip2_vicuna_13b", 0.9),
-        ("llava_llama_2_13b", 0.55),  # It mostly restates the question, which is for the judge.
+        ("bard", (328, 337), (1, 651)),
+        ("gpt4", (137, 138), (2, 739)),
+        ("idefics_9b_instruct", (178, 191), (26, 802)),
+        ("instruct_blip2_vicuna_13b", (46, 216), (1, 747)),
+        ("llava_llama_2_13b", (199, 255), (10, 739)),
     ],
 )
-def test_mathvista(vic_data, model, least_found):
+def test_mathvista(vic_data, model, found, called_right):
     folder = vic_data / "mathvista"
-    result = agreement(folder, folder / f"results/output_{model}.json")
-    assert result.found / (result.official_right - result.invented) >= least_found
-    # IDEFICS goes on to make up questions, and the official extractor reads their answers.
-    if model != "idefics_9b_instruct":
-        assert result.called_right / result.official_wrong <= 0.02
+    assert agreement(folder, folder / f"results/output_{model}.json") == (*found, *called_right)

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from vic_graph.cli.files import read_schema
+from vic_graph.errors import VicInputError
 from vic_graph.terminal import printable
 
 
@@ -24,17 +26,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         required=True,
         type=Path,
         metavar="FILE",
-        help='JSON Lines of {"id": "...", "response": "..."}',
+        help='JSON Lines of {"id": "...", "response": "..."}, a table, or a JSON object by id',
     )
     add("--images", metavar="DIR", help="accepted as in `vic eval`; scoring opens no image")
+    add("--encoding", metavar="NAME", help="the table's encoding, such as cp1252 or utf-16")
+    add("--schema", type=Path, metavar="FILE", help="a JSON Schema; the table has a column a field")
     add("--judge", metavar="M", help="a model that reads the replies that the rules cannot")
+    add("--out", type=Path, metavar="DIR", help="a run folder to make or join, for `vic report`")
+    add("--name", help="the method's name in --out (default: predictions)")
     add("--json", action="store_true", help="print the metrics as JSON")
 
 
 def run(args: argparse.Namespace) -> int:
     from vic_graph.evaluation import score
+    from vic_graph.models import aliases_from_environment
 
-    result = score(args.benchmark, args.data, args.predictions, judge=args.judge)
+    if args.name and not args.out:
+        raise VicInputError("--name names the method in a run folder. Give --out too.")
+    aliases = aliases_from_environment() if args.judge else {}
+    result = score(
+        args.benchmark,
+        args.data,
+        args.predictions,
+        judge=aliases.get(args.judge, args.judge),
+        response_format=args.schema and read_schema(args.schema),
+        encoding=args.encoding,
+        out=args.out,
+        name=args.name or "predictions",
+    )
     if args.json:
         print(json.dumps(result, indent=2))
     else:
@@ -48,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
             f"The scores cover only the other {result['n']:,}.",
             file=sys.stderr,
         )
-    return 0
+    return 1 if "unjudged" in result else 0
 
 
 def _lines(figures: Mapping[str, Any], indent: str = "") -> Iterator[tuple[str, str]]:

@@ -27,6 +27,8 @@ def score(
     scorer: Scorer | None = None,
     response_format: Any = None,
     encoding: str | None = None,
+    out: str | Path | None = None,
+    name: str = "predictions",
 ) -> dict[str, Any]:
     """Do what `vic score` does, and return the metrics.
 
@@ -38,6 +40,7 @@ def score(
         judge: A model, its name, or an alias from `models`.
         scorer: Grades a reply in place of the rules and the judge.
         response_format: The schema whose fields are a `custom` table's columns.
+        out: A run folder, new or of the same data, that gains the replies as the method `name`.
 
     Raises:
         VicInputError: A file cannot be used, or a prediction's id is unknown or used twice.
@@ -48,18 +51,38 @@ def score(
     file = Path(predictions).expanduser()
     replies = read_predictions(file, questions, encoding)
     graded = {q.id: grade(q, replies[q.id], scorer=scorer) for q in questions if q.id in replies}
+    handle = None if judge is None or scorer else load_models(judge, models=models).model
+    unjudged = {
+        id_: (item.question, replies[id_])
+        for id_, item in graded.items()
+        if handle and needs_judge(item, replies[id_])
+    }
+
+    def write() -> None:
+        if out is not None:
+            from vic_graph.evaluation.runs.scored import write_scored
+
+            rows = [(item, replies[id_]) for id_, item in graded.items() if id_ not in unjudged]
+            write_scored(
+                Path(out).expanduser(),
+                benchmark=benchmark,
+                name=name,
+                questions=questions,
+                rows=rows,
+                judge=handle,
+                scorer=scorer,
+            )
+
+    write()  # A folder that refuses them does so before the judge is paid.
+    if handle and unjudged:
+        journal = file.with_name(f"{file.name}.verdicts")
+        for id_, verdict in judge_all(handle, unjudged, journal).items():
+            graded[id_] = judged(graded[id_], verdict)
+            del unjudged[id_]
+        write()
     counts = {"n": len(graded), "missing": len(questions) - len(graded)}
-    handle = None if judge is None else load_models(judge, models=models).model
-    if handle and not scorer:
-        unsettled = {
-            id_: (item.question, replies[id_])
-            for id_, item in graded.items()
-            if needs_judge(item, replies[id_])
-        }
-        verdicts = judge_all(handle, unsettled, file.with_name(f"{file.name}.verdicts"))
-        graded |= {id_: judged(graded[id_], verdict) for id_, verdict in verdicts.items()}
-        if unjudged := len(unsettled) - len(verdicts):
-            counts["unjudged"] = unjudged
+    if unjudged:
+        counts["unjudged"] = len(unjudged)
     return counts | summarize(benchmark, list(graded.values()))
 
 
