@@ -305,8 +305,12 @@ def test_popes_three_splits_in_one_table_keep_their_ids_apart(tmp_path):
 def test_a_pope_row_counts_in_each_of_its_splits(tmp_path):
     row = {"question": "A dog?", "answer": "Yes", "image": b64(1)}
     splits = ("random,popular,adversarial", "random")
-    put_tsv(tmp_path / "POPE.tsv", [row | {"index": n, "category": c} for n, c in enumerate(splits)])
-    result = score("pope", tmp_path / "POPE.tsv", put(tmp_path / "r.json", '{"0": "Yes", "1": "No"}'))
+    put_tsv(
+        tmp_path / "POPE.tsv", [row | {"index": n, "category": c} for n, c in enumerate(splits)]
+    )
+    result = score(
+        "pope", tmp_path / "POPE.tsv", put(tmp_path / "r.json", '{"0": "Yes", "1": "No"}')
+    )
     assert (result["n"], result["accuracy"], result["recall"]) == (2, 3 / 4, 3 / 4)
     assert result["f1_by_split"] == {"adversarial": 1, "popular": 1, "random": 2 / 3}
 

@@ -170,7 +170,10 @@ def test_a_judge_that_never_answers_is_an_error(files):
 
 
 def test_the_command_scores_objects_by_a_schema(tmp_path, capsys):
-    schema = {"type": "object", "properties": {"total": {"type": "number"}, "shop": {"type": "string"}}}
+    schema = {
+        "type": "object",
+        "properties": {"total": {"type": "number"}, "shop": {"type": "string"}},
+    }
     (tmp_path / "s.json").write_text(json.dumps(schema))
     (tmp_path / "t.csv").write_text("image;total;shop\na.png;9,50;Café", encoding="cp1252")
     (tmp_path / "r.json").write_text('{"1": {"total": 9.5, "shop": "Bar"}}')

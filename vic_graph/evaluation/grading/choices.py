@@ -26,7 +26,9 @@ _LABEL = re.compile(
     | (?<!and\ )\b([A-Z])(?=\ is\ (?:the\ )?(?:correct|best|answer))"""
 )
 _LINE_LABEL = re.compile(r"(?m)^(?:- )?(?:Option )?\(?([A-Za-z])[.):]")
-_SECOND_LABEL = re.compile(r"[)\]]?(?:,? (?:or|and) (?:maybe |perhaps |possibly )?|/|, )(?:\([A-Za-z]\)|[A-Z](?:[.,]|$| are | both ))")
+_SECOND_LABEL = re.compile(
+    r"[)\]]?(?:,? (?:or|and) (?:maybe |perhaps |possibly )?|/|, )(?:\([A-Za-z]\)|[A-Z](?:[.,]|$| are | both ))"
+)
 _ANYWAY = re.compile(r"(?i)\b(?:but|however|closest)\b.*")
 _PRAISED = re.compile(r"(?i)[^(\n]{0,60}?(?:\bis|:) (?:the )?(?:correct|right|best|answer)\b")
 _REJECTED = re.compile(

@@ -40,7 +40,7 @@ def same_text(reading: str, gold: str) -> bool:
         return True
     if "<AND>" in gold:
         return all(f" {bare(part)} " in f" {said} " for part in gold.split("<AND>"))
-    if said in ("yes", "no") or wanted in ("yes", "no"):
+    if len(wanted) > 1 and {said, wanted} & {"yes", "no"}:
         return opening_verdict(reading) == opening_verdict(gold)
     if letter := re.fullmatch(r"\(?([A-H])\)?", gold):
         return read_choice(reading, _UNNAMED_OPTIONS) == letter[1]

@@ -52,7 +52,14 @@ _CORRECTION = re.compile(
     rf"(?:(?:but|however|oh|hm+|no|or)\b[ ,.]+){{0,2}}"
     rf"(?:(?:{_SECOND_THOUGHT})\b[ ,.:!—\n-]*(?:no[,.:!—][ \n]*)?){{1,3}}"
 )
-_MILD = ("hmm", "actually", "rather", "looking closer", "looking more closely", "on closer inspection")
+_MILD = (
+    "hmm",
+    "actually",
+    "rather",
+    "looking closer",
+    "looking more closely",
+    "on closer inspection",
+)
 _ADMITTING = re.compile(r"(?i)(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not right)")
 _COMMITTING = re.compile(
     r"(?i)(?:(?:it|that)(?:'s| is| should be| must be) |there (?:are|is) |I (?:count|see) )?"
@@ -76,7 +83,9 @@ _ELSEWHERE = re.compile(
     r"|textbook|common|naive|intuitive|obvious\b|expected|previous|earlier|last time|people|some\b"
     r"|many\b|would|in (?:most|other|real)|without|unedited|might|tempting|at first|initial)"
 )
-_OPENS_WITH_ANSWER = re.compile(r"\W{0,2}(?:(?i:yes|no)|[A-Z]|-?[\d.,]*\d)(?:[.,)\n]| -| is (?:correct|right))")
+_OPENS_WITH_ANSWER = re.compile(
+    r"\W{0,2}(?:(?i:yes|no)|[A-Z]|-?[\d.,]*\d)(?:[.,)\n]| -| is (?:correct|right))"
+)
 _SECOND_ITEM = re.compile(r"\n\(?[2Bb][.):] ")
 
 
@@ -141,12 +150,16 @@ def opens_with_answer(text: str) -> bool:
 
 def announces_plainly(text: str) -> bool:
     """Whether the last "the answer is" is the reply's own conclusion beyond doubt."""
-    leads = [found.string[: found.start()] for found in map(_STATED.search, sentences(text)) if found]
+    leads = [
+        found.string[: found.start()] for found in map(_STATED.search, sentences(text)) if found
+    ]
     return not leads or _is_plain_lead(leads[-1], 1)
 
 
 def _is_plain_lead(lead: str, sentence_number: int) -> bool:
-    return concludes(lead) or (len(lead.split()) <= 2 and not (sentence_number == 0 and "," in lead))
+    return concludes(lead) or (
+        len(lead.split()) <= 2 and not (sentence_number == 0 and "," in lead)
+    )
 
 
 def after_final_answer(text: str) -> list[str]:

@@ -43,8 +43,10 @@ _PLACED = re.compile(
     r"|next to|after|before|during|between(?: \S+ and)?"
     r"|(?<!value )(?<!height )(?<!mum )of|at least|at most|aged?) (?:all |its |their )?$"
 )
-_DATED = re.compile(r"(?i)\b(?:in|by|since|of|for|during|from|until|to|year|q[1-4]|[a-z]+(?:ber|uary)|march|april"
-    r"|may|june|july|august) $")
+_DATED = re.compile(
+    r"(?i)\b(?:in|by|since|of|for|during|from|until|to|year|q[1-4]|[a-z]+(?:ber|uary)|march|april"
+    r"|may|june|july|august) $"
+)
 # What comes after one.
 _OPERATOR = re.compile(r"[%°]? ?(?:[+*×÷/]|[-x] |plus |minus |times (?=\d)) ?[\d(]")
 _IN_ALL = re.compile(

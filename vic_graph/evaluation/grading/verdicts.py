@@ -31,7 +31,11 @@ def grade(
     if question.expected.kind == "object":
         return grade_object(question, reply)
     graded = _graded(question, read_answer(reply, question.expected, question.text))
-    if "scale_is_optional" in question.facts and not graded.correct and reply != without_scale(reply):
+    if (
+        "scale_is_optional" in question.facts
+        and not graded.correct
+        and reply != without_scale(reply)
+    ):
         unscaled = grade(question, without_scale(reply))
         graded = unscaled if unscaled.correct else graded
     if judge is None or not needs_judge(graded, reply):
