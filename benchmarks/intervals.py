@@ -8,30 +8,39 @@ import numpy as np
 from vic_graph.evaluation.analysis.statistics import paired_difference, share
 
 TRIALS = 1000
-# Group sizes, two methods' true accuracies, and how often a question follows its group's luck.
+# Group sizes, two methods' true accuracies, how often a question follows its group's luck, and
+# how many times it is asked.
 CASES = {
-    "60 single questions": ([1] * 60, (0.6, 0.7), 0.0),
-    "30 pairs, nearly all right": ([2] * 30, (0.97, 0.99), 0.7),
-    "5 groups of 10": ([10] * 5, (0.6, 0.7), 0.7),
-    "50 groups of 6": ([6] * 50, (0.75, 0.85), 0.5),
-    "24 groups of 2 to 18": ([2, 2, 4, 4, 8, 18] * 4, (0.5, 0.6), 0.7),
+    "60 single questions": ([1] * 60, (0.6, 0.7), 0.0, 1),
+    "30 pairs, nearly all right": ([2] * 30, (0.97, 0.99), 0.7, 1),
+    "5 groups of 10": ([10] * 5, (0.6, 0.7), 0.7, 1),
+    "50 groups of 6": ([6] * 50, (0.75, 0.85), 0.5, 1),
+    "24 groups of 2 to 18": ([2, 2, 4, 4, 8, 18] * 4, (0.5, 0.6), 0.7, 1),
+    "60 single questions, 3 repeats": ([1] * 60, (0.6, 0.7), 0.0, 3),
+    "10 groups of 4, 10 repeats": ([4] * 10, (0.6, 0.7), 0.7, 10),
 }
+# How often a repeat is a fresh draw, and not the question's usual answer.
+NOISE = 0.3
 
 
 def main() -> None:
     dice = np.random.default_rng(0)
 
-    def answers(groups, accuracy, togetherness):
+    def answers(groups, accuracy, togetherness, repeats):
+        """The share of each question's repeats that were right."""
         follows = dice.random(len(groups)) < togetherness
         luck = np.where(follows, dice.random(groups[-1] + 1)[groups], dice.random(len(groups)))
-        return (luck < accuracy).astype(int)
+        if repeats > 1:
+            shape = (repeats, len(groups))
+            luck = np.where(dice.random(shape) < NOISE, dice.random(shape), luck)
+        return np.atleast_2d(luck < accuracy).mean(axis=0)
 
-    print(f"{'':28}accuracy  difference  false verdicts  the same, ignoring groups")
-    for name, (sizes, (low, high), togetherness) in CASES.items():
+    print(f"{'':32}accuracy  difference  false verdicts  the same, ignoring groups")
+    for name, (sizes, (low, high), *luck) in CASES.items():
         groups = np.repeat(np.arange(len(sizes)), sizes)
         outcomes = []
         for _ in range(TRIALS):
-            first, equal, better = (answers(groups, a, togetherness) for a in (low, low, high))
+            first, equal, better = (answers(groups, a, *luck) for a in (low, low, high))
             accuracy = share(zip(groups, first, strict=True)).interval
             gain = paired_difference(zip(groups, better - first, strict=True)).interval
             outcomes.append(
@@ -43,7 +52,7 @@ def main() -> None:
                 )
             )
         rates = zip(np.mean(outcomes, axis=0), (8, 12, 16, 27), strict=True)
-        print(f"{name:28}" + "".join(f"{rate:{width}.1%}" for rate, width in rates))
+        print(f"{name:32}" + "".join(f"{rate:{width}.1%}" for rate, width in rates))
 
 
 if __name__ == "__main__":
