@@ -1,4 +1,4 @@
-"""Split three data sets in two by pair, figure set or image: one half to tune on, one to report.
+"""Split four data sets in two by pair, figure set or image: one half to tune on, one to report.
 
 python -m benchmarks.halves    # writes runs/halves/{tune,test}/, in each set's own layout
 """
@@ -6,6 +6,7 @@ python -m benchmarks.halves    # writes runs/halves/{tune,test}/, in each set's 
 import csv
 import json
 import os
+import random
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,11 @@ from vic_graph.evaluation.datasets import load_questions, sample
 
 SEED = 0
 HALVES = Path("runs/halves")
+RECEIPT_QUESTIONS = {
+    "total": ("What is the total amount?", "amount"),
+    "date": ("What is the date?", "date"),
+    "company": ("What is the company's name?", "name"),
+}
 
 
 class DataSet(NamedTuple):
@@ -22,11 +28,12 @@ class DataSet(NamedTuple):
 
 
 DATA_SETS = {
+    "receipts": DataSet("custom", "questions.csv", "img"),
+    "coco-objects": DataSet("pope", "questions.jsonl", "images"),
     "mmvp": DataSet("mmvp", "Questions.csv", "MMVP Images"),
     "hallusionbench": DataSet(
         "hallusionbench", "HallusionBench_with_images.json", "hallusion_bench"
     ),
-    "coco-objects": DataSet("pope", "questions.jsonl", "images"),
 }
 
 
@@ -34,20 +41,35 @@ def folder_of(name: str) -> Path:
     return Path(os.environ["VIC_DATA"]) / name
 
 
+def receipts(half: str) -> dict[str, dict[str, str]]:
+    """The labelled fields of each receipt in one half, by its image's name."""
+    folder = folder_of("receipts")
+    images = sorted((folder / "img").iterdir())
+    random.Random(SEED).shuffle(images)
+    middle = len(images) // 2
+    return {
+        image.name: json.loads((folder / "key" / f"{image.stem}.json").read_bytes())
+        for image in (images[:middle] if half == "tune" else images[middle:])
+    }
+
+
 def half_file(name: str, half: str) -> Path:
     """The questions of one half, written anew from the fixed seed."""
     data = DATA_SETS[name]
     source, target = folder_of(name) / data.questions, HALVES / half / name / data.questions
-    questions = load_questions(data.benchmark, source, need_images=False)
-    tuning = {question.id for question in sample(questions, len(questions) // 2, SEED)}
-    wanted = [(question.id in tuning) == (half == "tune") for question in questions]
-
-    def kept(rows: list[Any]) -> list[Any]:
-        return [row for row, keep in zip(rows, wanted, strict=True) if keep]
-
     target.parent.mkdir(parents=True, exist_ok=True)
-    text = source.read_text(encoding="utf-8")
     with target.open("w", encoding="utf-8", newline="") as out:
+        if name == "receipts":
+            csv.writer(out).writerows(_receipt_rows(half))
+            return target
+        questions = load_questions(data.benchmark, source, need_images=False)
+        tuning = {question.id for question in sample(questions, len(questions) // 2, SEED)}
+        wanted = [(question.id in tuning) == (half == "tune") for question in questions]
+
+        def kept(rows: list[Any]) -> list[Any]:
+            return [row for row, keep in zip(rows, wanted, strict=True) if keep]
+
+        text = source.read_text(encoding="utf-8")
         if source.suffix == ".csv":
             header, *rows = csv.reader(text.splitlines())
             csv.writer(out).writerows([header, *kept(rows)])
@@ -56,6 +78,17 @@ def half_file(name: str, half: str) -> Path:
         else:
             out.writelines(kept(text.splitlines(keepends=True)))
     return target
+
+
+def _receipt_rows(half: str) -> list[list[str]]:
+    return [
+        ["id", "image", "question", "answer", "kind", "category"],
+        *(
+            [f"{Path(image).stem}-{field}", image, question, labels[field], kind, field]
+            for image, labels in receipts(half).items()
+            for field, (question, kind) in RECEIPT_QUESTIONS.items()
+        ),
+    ]
 
 
 def main() -> None:

@@ -15,8 +15,8 @@ from langgraph.runtime import Runtime
 
 from vic_graph.errors import VicError, VicInputError
 from vic_graph.images import is_image_block
-from vic_graph.nodes.voice import paragraphs, section
 from vic_graph.parsing.conversation import images_by_turn, text_of
+from vic_graph.prompts.requests import paragraphs, section
 from vic_graph.trace import Trace
 
 __all__ = ["VicMiddleware", "create_vic_tool"]

@@ -1,69 +1,86 @@
 """One question in one line, for scripts and notebooks."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
-
-from langchain_core.language_models import BaseChatModel
 
 from vic_graph.graph import VicGraph, create_vic_graph
 from vic_graph.images import ImageSource
-from vic_graph.models.reuse import RecentCache
+from vic_graph.models import ModelLike
 from vic_graph.result import VicResult
+from vic_graph.runtime.recent import RecentCache
 from vic_graph.settings import VicSettings
-from vic_graph.state import VicInput
 
 
 def ask(
-    question: str,
+    question: str | None,
     *images: ImageSource,
-    model: BaseChatModel | str | None = None,
-    planner: BaseChatModel | str | None = None,
+    model: ModelLike | None = None,
+    planner: ModelLike | None = None,
+    models: Mapping[str, ModelLike] | None = None,
+    response_format: Any = None,
+    chain: Sequence[str] | None = None,
+    findings: Sequence[str] | None = None,
     **settings: Any,
 ) -> VicResult:
     """Answer a question about images.
 
     Args:
-        question: What you want to know.
+        question: What you want to know. With a `response_format` it may be None.
         *images: Paths, URLs, data URLs, bytes, PIL images or content blocks. They are trusted,
             as by `load_image`: give input from strangers to `create_vic_graph`'s graph.
-        model: As for `create_vic_graph`.
+        model: As for `create_vic_graph`, or an alias from `models`.
         planner: As for `create_vic_graph`.
-        **settings: Fields of `VicSettings`, such as `strategy="cot"`.
+        models: As for `create_vic_graph`.
+        response_format: As for `create_vic_graph`. The object is `structured_response`.
+        chain: Your own plan: the steps to look at, then how to word the answer.
+        findings: What was seen at each of those steps, so that only the answer is asked.
+        **settings: Fields of `VicSettings`, such as `strategy="adaptive"`.
     """
-    graph, request = _set_up(question, images, model, planner, settings)
-    return VicResult._from_output(graph.invoke(request))
+    graph = _graph(model, planner, models, response_format, settings)
+    return VicResult._from_output(graph.invoke(_input(question, images, chain, findings)))
 
 
 async def aask(
-    question: str,
+    question: str | None,
     *images: ImageSource,
-    model: BaseChatModel | str | None = None,
-    planner: BaseChatModel | str | None = None,
+    model: ModelLike | None = None,
+    planner: ModelLike | None = None,
+    models: Mapping[str, ModelLike] | None = None,
+    response_format: Any = None,
+    chain: Sequence[str] | None = None,
+    findings: Sequence[str] | None = None,
     **settings: Any,
 ) -> VicResult:
     """`ask`, for async code."""
-    graph, request = await asyncio.to_thread(_set_up, question, images, model, planner, settings)
-    return VicResult._from_output(await graph.ainvoke(request))
+    graph = await asyncio.to_thread(_graph, model, planner, models, response_format, settings)
+    return VicResult._from_output(await graph.ainvoke(_input(question, images, chain, findings)))
 
 
 _PLANS = RecentCache()
 
 
-def _set_up(
-    question: str,
-    images: Sequence[ImageSource],
-    model: BaseChatModel | str | None,
-    planner: BaseChatModel | str | None,
+def _graph(
+    model: ModelLike | None,
+    planner: ModelLike | None,
+    models: Mapping[str, ModelLike] | None,
+    response_format: Any,
     settings: dict[str, Any],
-) -> tuple[VicGraph, VicInput]:
+) -> VicGraph:
     # Plans outlive a call only for a named planner: two objects may differ in ways no key shows.
-    named = not isinstance(planner or model, BaseChatModel)
-    graph = create_vic_graph(
+    possible_planners = [planner or model, *(models or {}).values()]
+    named = all(isinstance(each, str | None) for each in possible_planners)
+    return create_vic_graph(
         model,
         planner=planner,
+        models=models,
+        response_format=response_format,
         settings=VicSettings(**settings),
         cache=_PLANS if named else None,
         trust_inputs=True,
     )
-    return graph, {"question": question, "images": list(images)}
+
+
+def _input(question: str | None, images: Sequence[ImageSource], chain: Any, findings: Any) -> Any:
+    given = {"question": question, "images": list(images), "chain": chain, "findings": findings}
+    return {key: value for key, value in given.items() if value is not None}

@@ -1,31 +1,46 @@
 """The whole method at a glance. This file only wires; the stages are in `nodes`."""
 
 import warnings
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from langchain_core.language_models import BaseChatModel
 from langgraph.cache.base import BaseCache
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
-from vic_graph.models import model_name, resolve_models
-from vic_graph.models.reuse import Memory
-from vic_graph.nodes import answer, edges, extract, plan, prepare, route
-from vic_graph.nodes.stage import StageNode
+from vic_graph import edges
+from vic_graph.models import ModelHandle, ModelLike, load_models
+from vic_graph.nodes import adaptive, answer, extract, finish, locate, plan, prepare, recall, route
+from vic_graph.resources import Resources
 from vic_graph.router import LearnedRouter
+from vic_graph.runtime import GeneratorNode, ReplyCache
+from vic_graph.schemas import ResponseSchema
 from vic_graph.settings import VicSettings
-from vic_graph.state import ExtractView, PlanView, RouteView, Turn, VicInput, VicOutput, VicState
+from vic_graph.state import (
+    ExtractView,
+    PlanView,
+    PrepareView,
+    RouteView,
+    Turn,
+    VicInput,
+    VicOutput,
+    VicState,
+)
+from vic_graph.strategies import ROUTABLE, STRATEGIES
+from vic_graph.typed_response import response_channel
 
 # The context is a `VicSettings` or a dict of its fields.
 VicGraph = CompiledStateGraph[VicState, Any, VicInput, VicOutput]
 
 
 def create_vic_graph(
-    model: BaseChatModel | str | None = None,
+    model: ModelLike | None = None,
     *,
-    planner: BaseChatModel | str | None = None,
+    planner: ModelLike | None = None,
+    models: Mapping[str, ModelLike] | None = None,
+    response_format: Any = None,
     settings: VicSettings | None = None,
     router: route.Router | None = None,
     cache: BaseCache[Any] | None = None,
@@ -35,9 +50,11 @@ def create_vic_graph(
     """Build the Visual Inference Chain: plan blind, look without the question, then answer.
 
     Args:
-        model: The vision model, as a chat model or "provider:name". The default is `VIC_MODEL`,
-            else the provider whose key is set, else the embedded model.
-        planner: Any chat model, text-only ones too. The default is `model`.
+        model: The vision model: "provider:name", or any Runnable from messages to an AIMessage.
+            The default is `VIC_MODEL`, else the provider whose key is set, else the embedded model.
+        planner: Any model, text-only ones too. The default is the model that looks.
+        models: By alias, the only models that the `model` and `doubt_model` settings may choose.
+        response_format: A pydantic class, TypedDict or JSON Schema for the answer.
         settings: Defaults for every run. A run's `context` overrides the fields that it sets.
         router: For the `auto` strategy, a function from a question to "vic", "cot" or "direct".
             The default asks the planner.
@@ -47,55 +64,76 @@ def create_vic_graph(
 
     Returns:
         A compiled graph. It takes `messages`, or `question` with `images`, and optionally a ready
-        `chain`. It returns `messages`, `answer` and `trace`.
+        `chain` and its `findings`. It returns `messages`, `answer` and `trace`, and with a schema
+        `structured_response`.
     """
-    model, planner = resolve_models(model, planner)
+    schema = None if response_format is None else ResponseSchema(response_format)
+    resources = Resources(load_models(model, planner, models), ReplyCache(cache), schema)
     defaults = VicSettings.model_validate(settings or {})
-    blind = {"planner": planner, "memory": Memory(planner, cache)}
     builder: StateGraph[VicState, Any, VicInput, VicOutput] = StateGraph(
         VicState, VicSettings, input_schema=VicInput, output_schema=VicOutput
     )
 
-    def add_stage(name: str, stage: Any, sees: Any, **uses: object) -> None:
-        builder.add_node(name, StageNode(partial(stage, **uses)), input_schema=sees)
+    def add(name: str, node: Any, sees: Any, **uses: object) -> None:
+        builder.add_node(name, partial(node, **uses), input_schema=sees)
 
-    checks = partial(prepare.prepare, defaults=defaults, trust_inputs=trust_inputs)
-    builder.add_node("prepare", checks, input_schema=VicInput)
+    def add_calling(name: str, node: Any, sees: Any) -> None:
+        calling = GeneratorNode(partial(node, resources=resources))
+        builder.add_node(name, calling, input_schema=sees)
+
+    trust = {"trust_inputs": trust_inputs}
+    add("prepare", prepare.prepare, PrepareView, resources=resources, defaults=defaults, **trust)
     if router is None:
-        add_stage("route", route.route_by_planner, RouteView, **blind)
+        add_calling("route", route.route_by_planner, RouteView)
     else:
-        choose = partial(route.route_by_function, router=router, warnings=_mismatch(router, model))
-        builder.add_node("route", choose, input_schema=RouteView)
-    add_stage("plan", plan.plan, PlanView, **blind)
-    builder.add_node("review", plan.review, input_schema=Turn)
-    add_stage("extract", extract.extract, ExtractView, model=model)
-    add_stage("extract_step", extract.extract_step, ExtractView, model=model)
-    add_stage("extract_parallel", extract.extract_parallel, ExtractView, model=model)
-    add_stage("reflect_answer", answer.reflect_answer, Turn, model=model)
-    add_stage("cot", answer.cot, Turn, model=model)
-    add_stage("direct", answer.direct, Turn, model=model)
-    add_stage("reconcile", answer.reconcile, Turn, model=model)
+        mismatch = _mismatch(router, resources.models.choose(defaults.model))
+        add("route", route.route_by_function, RouteView, router=router, warnings=mismatch)
+    add_calling("plan", plan.plan, PlanView)
+    add("review", plan.review, Turn)
+    add("recall", recall.recall, VicState, **trust)
+    add_calling("extract", extract.extract, ExtractView)
+    add_calling("extract_step", extract.extract_step, ExtractView)
+    add_calling("extract_parallel", extract.extract_parallel, ExtractView)
+    add_calling("locate_steps", locate.locate_steps, ExtractView)
+    add_calling("extract_closer", extract.extract_closer, ExtractView)
+    add_calling("reflect_answer", answer.reflect_answer, Turn)
+    add_calling("cot", answer.cot, Turn)
+    add_calling("direct", answer.direct, Turn)
+    add_calling("reconcile", answer.reconcile, Turn)
+    add_calling("glance", adaptive.glance, Turn)
+    add_calling("locate", locate.locate, Turn)
+    add_calling("closer", adaptive.closer, Turn)
+    add("finish", finish.finish, Turn, resources=resources)
 
-    paths, extractors = ["plan", "cot", "direct"], list(edges.EXTRACTORS.values())
-    builder.add_edge(START, "prepare")
+    entries = sorted({node for spec in STRATEGIES.values() for node in spec.entry})
+    routes = [node for name in ROUTABLE for node in STRATEGIES[name].entry]
+    looks = [*edges.FIRST_LOOKS.values(), "reflect_answer"]
     branch = builder.add_conditional_edges
-    branch("prepare", edges.after_prepare, ["route", *paths])
-    branch("route", edges.after_route, paths)
-    branch("plan", edges.after_plan, ["review", *extractors])
-    branch("review", edges.after_review, extractors)
-    builder.add_edge("extract", "reflect_answer")
+    builder.add_edge(START, "prepare")
+    branch("prepare", edges.after_prepare, [*entries, "recall", "reflect_answer"])
+    branch("route", edges.after_route, routes)
+    branch("glance", edges.after_glance, ["finish", "locate", "plan"])
+    builder.add_edge("locate", "closer")
+    branch("plan", edges.after_plan, ["review", "recall", *looks])
+    branch("review", edges.after_review, ["recall", *looks])
+    branch("recall", edges.after_recall, looks)
     branch("extract_step", edges.after_step, ["extract_step", "reflect_answer"])
-    builder.add_edge("extract_parallel", "reflect_answer")
-    branch("reflect_answer", edges.after_answer, ["reconcile", END])
-    branch("cot", edges.after_answer, ["reconcile", END])
-    builder.add_edge("direct", END)
-    builder.add_edge("reconcile", END)
+    builder.add_edge("locate_steps", "extract_closer")
+    for node in ("extract", "extract_parallel", "extract_closer"):
+        builder.add_edge(node, "reflect_answer")
+    for node in ("reflect_answer", "cot"):
+        branch(node, edges.after_answer, ["finish", "reconcile", END])
+    for node in ("direct", "closer", "reconcile"):
+        builder.add_edge(node, "finish")
+    builder.add_edge("finish", END)
+    if schema:
+        builder.channels["structured_response"] = response_channel(schema)
     return builder.compile(checkpointer, name="vic")
 
 
-def _mismatch(router: route.Router, model: BaseChatModel) -> list[str]:
-    if not isinstance(router, LearnedRouter) or router.model == model_name(model):
+def _mismatch(router: route.Router, model: ModelHandle) -> list[str]:
+    if not isinstance(router, LearnedRouter) or router.model == model.name:
         return []
-    warning = f"The router was learned on {router.model}, and may not suit {model_name(model)}."
+    warning = f"The router was learned on {router.model}, and may not suit {model.name}."
     warnings.warn(warning, stacklevel=3)
     return [warning]

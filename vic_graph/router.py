@@ -6,14 +6,15 @@ import re
 import unicodedata
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError, model_validator
 
 from vic_graph.errors import VicInputError
+from vic_graph.strategies import ROUTABLE, Strategy
 from vic_graph.terminal import printable
 
-RoutedStrategy = Literal["vic", "cot", "direct"]
+RoutedStrategy = Strategy
 
 VERSION = 1
 _MAX_FILE_BYTES = 20_000_000
@@ -50,6 +51,8 @@ class LearnedRouter(_Versioned):
 
     @model_validator(mode="after")
     def _check_shape(self) -> Self:
+        if not set(self.strategies) <= set(ROUTABLE):
+            raise ValueError(f"'strategies' may hold only {', '.join(ROUTABLE)}")
         if len(self.strategies) == 1 and not self.bias and not self.weights:
             return self
         if any(len(row) != len(self.strategies) for row in (self.bias, *self.weights.values())):

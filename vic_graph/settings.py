@@ -1,15 +1,20 @@
 """The settings of a run. They are the graph's context schema, so Studio can edit them."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from vic_graph import prompts
+from vic_graph.strategies import Strategy
 
-Strategy = Literal["vic", "cot", "direct", "auto", "mutual"]
-Extraction = Literal["single", "multi", "parallel"]
+Extraction = Literal["single", "multi", "parallel", "closer"]
+Confidence = Literal["off", "auto", "tokens", "agreement"]
+OnDoubt = Literal["auto", "closer", "vic"]
 
-_EXTRACTORS = ("extract", "extract_step", "extract_parallel")
+_EXTRACTORS = ("extract", "extract_step", "extract_parallel", "extract_closer")
+_LOCATORS = ("locate", "locate_steps")
+_ANSWERERS = ("glance", "closer", "direct", "cot", "reflect_answer", "reconcile")
 
 
 def _setting(default: Any, description: str, *nodes: str, **limits: Any) -> Any:
@@ -32,7 +37,32 @@ class VicSettings(BaseModel):
 
     strategy: Strategy = _setting("vic", "The path that answers.", "prepare")
     extraction: Extraction = _setting(
-        "single", "Look in one call, step by step, or at all steps at once.", *_EXTRACTORS
+        "single", "Look in one call, step by step, at all steps at once, or closer.", *_EXTRACTORS
+    )
+    confidence: Confidence = _setting(
+        "off",
+        "Rate the answer by its tokens, or by the agreement of looks. 'auto' prefers tokens.",
+        *_ANSWERERS,
+    )
+    sure_above: float = _setting(
+        0.9,
+        "Below it, adaptive goes deeper and an answer is unsure.",
+        "glance",
+        "finish",
+        ge=0,
+        le=1,
+    )
+    on_doubt: OnDoubt = _setting(
+        "auto", "How adaptive goes deeper. 'auto' looks closer where that shows more.", "glance"
+    )
+    max_views: int = _setting(6, "Closer views for one question.", *_LOCATORS, ge=0, le=24)
+    model: str | None = _setting(None, "Who answers: an alias from the graph's models.", "prepare")
+    doubt_model: str | None = _setting(None, "Who takes over on doubt: an alias.", "glance")
+    earlier_images: int = _setting(
+        0, "This many of the conversation's earlier images join the turn's.", "prepare", ge=0
+    )
+    response_schema: dict[str, Any] | None = _setting(
+        None, "A JSON Schema for the answer, returned as structured_response.", *_ANSWERERS
     )
     reflect: bool = _setting(True, "Check the findings before answering.", "reflect_answer")
     max_steps: int = _setting(
@@ -54,7 +84,9 @@ class VicSettings(BaseModel):
 
     plan_prompt: str = _prompt(prompts.PLAN, "How to plan without the image.", "plan")
     route_prompt: str = _prompt(prompts.ROUTE, "How to choose a path.", "route")
-    extract_prompt: str = _prompt(prompts.EXTRACT, "How to carry out all the steps.", "extract")
+    extract_prompt: str = _prompt(
+        prompts.EXTRACT, "How to carry out all the steps.", "extract", "extract_closer"
+    )
     extract_step_prompt: str = _prompt(
         prompts.EXTRACT_STEP, "How to carry out one step.", "extract_step", "extract_parallel"
     )
@@ -63,3 +95,38 @@ class VicSettings(BaseModel):
     cot_prompt: str = _prompt(prompts.COT, "How to reason while looking.", "cot")
     direct_prompt: str = _prompt("", "Added to the bare question.", "direct")
     reconcile_prompt: str = _prompt(prompts.RECONCILE, "How to merge two answers.", "reconcile")
+    locate_prompt: str = _prompt(prompts.LOCATE, "How to say where to look.", *_LOCATORS)
+    closer_prompt: str = _prompt(
+        prompts.CLOSER, "How to use closer views.", "closer", "extract_closer", "reflect_answer"
+    )
+
+    @property
+    def confidence_source(self) -> Confidence:
+        """`confidence`, which `adaptive` cannot do without."""
+        needed = self.strategy == "adaptive" and self.confidence == "off"
+        return "auto" if needed else self.confidence
+
+    @property
+    def can_look_closer(self) -> bool:
+        plans = self.strategy not in ("direct", "cot")
+        wanted = self.strategy == "adaptive" or (plans and self.extraction == "closer")
+        return wanted and self.max_views > 0
+
+
+_PROMPTS = {n: f.default for n, f in VicSettings.model_fields.items() if n.endswith("_prompt")}
+_FORMAT = 2
+
+
+def stored_settings(settings: VicSettings) -> dict[str, Any]:
+    """As a thread holds them: a prompt only if it was set, and no schema for blind nodes to see."""
+    left_out = {"response_schema", *(_PROMPTS.keys() - settings.model_fields_set)}
+    return settings.model_dump(exclude=left_out) | {"format": _FORMAT}
+
+
+def settings_of(state: Mapping[str, Any]) -> VicSettings:
+    """The settings that `prepare` fixed for this turn. Any that are newer take their defaults."""
+    stored = dict(state["resolved_settings"])
+    if stored.pop("format", 1) == 1:
+        # Format 1 holds every prompt, and one with the standard text counts as not set.
+        stored = {name: value for name, value in stored.items() if value != _PROMPTS.get(name)}
+    return VicSettings.model_validate(stored)

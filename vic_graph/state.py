@@ -1,41 +1,73 @@
 """What goes in, what comes out, and what each node is allowed to read.
 
-Threads store these keys, so none may be renamed or change its kind of channel.
+Threads store these keys, so none may be renamed or change its kind of channel. A key that is
+`NotRequired` here may be missing from a thread that was stored before the key existed.
 """
 
 import operator
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, NotRequired
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import DeltaChannel, EphemeralValue
 from langgraph.graph.message import _messages_delta_reducer
-from pydantic import WithJsonSchema
+from pydantic import Field, WithJsonSchema
 from typing_extensions import TypedDict
 
-from vic_graph.images import ImageBlock
-from vic_graph.trace import Call, Route, Trace
+from vic_graph.images.blocks import Picture
+from vic_graph.parsing.lists import list_items
+from vic_graph.parsing.plans import read_findings
+from vic_graph.trace import Call, Region, Resize, Route, Trace
 
 
 def _keep_last(_: Any, writes: Sequence[Any]) -> Any:
     return writes[-1]
 
 
+def _merge(stored: dict[str, Any], writes: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    return {key: value for part in (stored, *writes) for key, value in part.items()}
+
+
 # A delta channel stores an image once, where a plain one may copy it into every checkpoint.
 # LangGraph's own reducer for it is the only one under which every message keeps its id.
 Messages = Annotated[list[AnyMessage], DeltaChannel(_messages_delta_reducer)]
-Pictures = Annotated[list[ImageBlock], DeltaChannel(_keep_last, snapshot_frequency=10)]
+Pictures = Annotated[list[Picture], DeltaChannel(_keep_last, snapshot_frequency=10)]
+Originals = Annotated[dict[str, Any], DeltaChannel(_merge, snapshot_frequency=1000)]
 # Paths, bytes and PIL images are taken too, but have no JSON schema.
 _Image = Annotated[Any, WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "object"}]})]
+
+
+def _described(description: str) -> Any:
+    return Field(description=description)
 
 
 class VicInput(TypedDict, total=False):
     """Either `messages`, or `question` with `images`. Ephemeral keys never reach a later turn."""
 
-    messages: Messages
-    question: Annotated[str, EphemeralValue]
-    images: Annotated[list[_Image], EphemeralValue]
-    chain: Annotated[list[str], EphemeralValue]
+    messages: Annotated[
+        list[AnyMessage],
+        _described("A conversation. Its last user turn is the question."),
+        DeltaChannel(_messages_delta_reducer),
+    ]
+    question: Annotated[str, _described("What to ask, in place of a message."), EphemeralValue]
+    images: Annotated[
+        list[_Image],
+        _described("Images or PDFs: public URLs, data URLs or blocks."),
+        EphemeralValue,
+    ]
+    image_numbers: Annotated[
+        list[int], _described("Look at only these of the conversation's images."), EphemeralValue
+    ]
+    chain: Annotated[
+        list[str],
+        _described("Your own plan: the steps to look at, then how to word the answer."),
+        EphemeralValue,
+    ]
+    findings: Annotated[
+        list[str],
+        _described("What was seen at each looking step of chain. Only the answer is then asked."),
+        EphemeralValue,
+    ]
 
 
 class VicOutput(TypedDict):
@@ -43,43 +75,98 @@ class VicOutput(TypedDict):
 
     messages: Messages
     answer: Annotated[str, EphemeralValue]
+    structured_response: NotRequired[Annotated[Any, EphemeralValue]]
     trace: Annotated[Trace, EphemeralValue]
 
 
-class RouteView(TypedDict):
-    """The question alone."""
+class Draft(TypedDict):
+    """An answer that has not been given yet. `finish` gives it."""
 
+    text: str
+    message: dict[str, Any]
+    """The model's message, whose id tells the `messages` stream whether it was already sent."""
+    confidence: float | None
+    value: NotRequired[dict[str, Any]]
+    """The object, where there is a schema."""
+    field_confidences: NotRequired[dict[str, float | None]]
+    looks: NotRequired[list[Any]]
+    """What each independent look answered, where agreement gave the confidence."""
+
+
+class Sighting(Region):
+    """A region, with what the model that pointed at it called it."""
+
+    label: NotRequired[str]
+
+
+class _Settled(TypedDict):
     resolved_settings: dict[str, Any]
+    doubt: NotRequired[Literal["", "closer", "vic"]]
+    """How `adaptive` went deeper, if it did."""
+
+
+class RouteView(_Settled):
+    """The question alone, with the fields that it asks for."""
+
     asked: str
+    schema: NotRequired[dict[str, Any] | None]
+    doubted_fields: NotRequired[list[str]]
 
 
 class PlanView(RouteView):
     """Text, and no image."""
 
     recent_turns: list[str]
+    shown_images: NotRequired[list[int]]
+    unseen_images: NotRequired[list[str]]
     given_chain: list[str]
 
 
-class ExtractView(TypedDict):
+class ExtractView(_Settled):
     """The images and the steps, but not the question, the conversation or the format step."""
 
-    resolved_settings: dict[str, Any]
     pictures: Pictures
+    originals: Originals
+    regions: NotRequired[list[Sighting]]
     steps: list[str]
     rationales: list[str]
 
 
 class Turn(PlanView, ExtractView):
-    """One turn's working state, in plain JSON. `prepare` resets all of it."""
+    """One turn's working state, in plain JSON. `prepare` resets all of it but `originals`."""
 
     host_instructions: list[str]
     path: Route
     answer_format: str
     candidates: dict[str, str]
+    first_draft: NotRequired[Draft | None]
+    draft: NotRequired[Draft | None]
+    resized: NotRequired[list[Resize]]
     calls: Annotated[list[Call], operator.add]
     reused: Annotated[list[Call], operator.add]
     warnings: Annotated[list[str], operator.add]
 
 
-class VicState(VicInput, VicOutput, Turn):  # type: ignore[misc]  # `messages` is optional on input
+class PrepareView(VicInput, total=False):
+    """The input, and what is kept from turn to turn."""
+
+    originals: Originals
+    last_message_id: str
+
+
+class VicState(PrepareView, VicOutput, Turn):  # type: ignore[misc]  # Input keys are optional.
     """Every key of the graph."""
+
+
+def steps_of(state: ExtractView) -> list[str]:
+    """The steps, which a person who forks a run in Studio may have typed as one string."""
+    steps: Any = state["steps"]
+    return (list_items(steps) or [steps]) if isinstance(steps, str) else [*map(str, steps)]
+
+
+def findings_of(state: ExtractView) -> list[str]:
+    """The findings, which may have been typed as one string too."""
+    findings: Any = state["rationales"]
+    if isinstance(findings, str) and findings:
+        return read_findings(findings, len(steps_of(state)))
+    return [*map(str, findings or [])]

@@ -4,5 +4,6 @@ The server has no authentication, so its input is not trusted, and it brings its
 """
 
 from vic_graph.graph import create_vic_graph
+from vic_graph.models import aliases_from_environment
 
-graph = create_vic_graph(None)
+graph = create_vic_graph(models=aliases_from_environment())

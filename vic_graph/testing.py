@@ -1,5 +1,6 @@
 """A model for your own tests: it answers by a function, records its calls and costs nothing."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -15,7 +16,9 @@ from pydantic import Field, SkipValidation
 from vic_graph.images import is_image_block
 from vic_graph.parsing.conversation import text_of
 
-__all__ = ["FakeCall", "FakeVisionModel"]
+__all__ = ["FakeCall", "FakeVisionModel", "rated_reply"]
+
+_WORD = re.compile(r"\S+\s*|\s+")
 
 
 class FakeCall(list[BaseMessage]):
@@ -40,16 +43,23 @@ def default_reply(call: FakeCall) -> str:
         "route": "vic",
         "plan": "1. Find the objects.\n2. Compare them.\n3. Answer in one word.",
         "extract": "1. There are two.\n2. The left one is larger.",
+        "extract_closer": "1. There are two.\n2. The left one is larger.",
         "extract_step": "There are two.",
         "extract_parallel": "There are two.",
     }
     return replies.get(call.node or "", "Yes.")
 
 
+def rated_reply(text: str, confidence: float) -> AIMessage:
+    """A reply whose every token has this probability, as from a model with log-probabilities."""
+    tokens = [{"token": word, "logprob": math.log(confidence)} for word in _WORD.findall(text)]
+    return AIMessage(text, response_metadata={"logprobs": {"content": tokens}})
+
+
 class FakeVisionModel(BaseChatModel):
     """A chat model whose reply is `respond(call)`. It counts words as tokens.
 
-    Where `respond` returns None, or there is none, a reply that suits the node stands in.
+    Where `respond` returns None, or there is none, the fallback is a reply that suits the node.
     """
 
     respond: Callable[[FakeCall], str | AIMessage | None] = default_reply
@@ -82,7 +92,7 @@ class FakeVisionModel(BaseChatModel):
         **kwargs: Any,
     ) -> Iterator[ChatGenerationChunk]:
         reply = self._reply(messages)
-        for word in re.findall(r"\S+\s*|\s+", reply.text):
+        for word in _WORD.findall(reply.text):
             yield ChatGenerationChunk(message=AIMessageChunk(content=word))
         rest = reply.model_dump(exclude={"content", "type", "id"})
         yield ChatGenerationChunk(message=AIMessageChunk(content="", chunk_position="last", **rest))

@@ -1,6 +1,7 @@
 """The `vic` command. Results go to standard output, progress and errors to standard error."""
 
 import argparse
+import io
 import os
 import sys
 import warnings
@@ -41,6 +42,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     args = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # An answer is paid for: spell out what the terminal's encoding lacks, and do not fail.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")

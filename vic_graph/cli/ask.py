@@ -2,28 +2,47 @@
 
 import argparse
 import json
+import os
+import re
 import warnings
 from pathlib import Path
 from typing import Any, get_args
 
+from vic_graph.cli.files import read_schema
 from vic_graph.cli.progress import show, show_event
 from vic_graph.errors import VicInputError
 from vic_graph.graph import create_vic_graph
-from vic_graph.models import model_name, resolve_models
-from vic_graph.result import cost
+from vic_graph.models import aliases_from_environment, load_models
+from vic_graph.result import cost, rating
 from vic_graph.router import load_router
-from vic_graph.settings import Extraction, Strategy, VicSettings
+from vic_graph.settings import Confidence, Extraction, OnDoubt, VicSettings
+from vic_graph.strategies import STRATEGIES
 from vic_graph.terminal import printable
+from vic_graph.trace import Trace
+
+_SETTINGS = ("extraction", "confidence", "sure_above", "on_doubt", "max_views", "doubt_model")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("images", nargs="+", metavar="IMAGE", help="a file or URL")
-    add("question", metavar="QUESTION", help="in quotes")
-    add("--model", metavar="M", help="provider:name (default: VIC_MODEL, by key, or embedded)")
+    add("images", nargs="+", metavar="IMAGE", help="an image or PDF, as a file or URL")
+    add("question", nargs="?", metavar="QUESTION", help="in quotes; optional with --schema")
+    add("--model", metavar="M", help="provider:name or an alias (default: VIC_MODEL, or by key)")
     add("--planner", metavar="M", help="the model that plans (default: the same)")
-    add("--strategy", choices=get_args(Strategy), help="default: vic, or auto with --router")
-    add("--extraction", choices=get_args(Extraction), default="single", help="default: single")
+    add("--strategy", choices=list(STRATEGIES), help="default: vic, or auto with --router")
+    add("--extraction", choices=get_args(Extraction), help="default: single")
+    add(
+        "--confidence",
+        nargs="?",
+        const="auto",
+        choices=get_args(Confidence),
+        help="rate the answer (default: off, except for adaptive)",
+    )
+    add("--sure-above", type=float, metavar="X", help="an answer rated below it is unsure")
+    add("--on-doubt", choices=get_args(OnDoubt), help="how adaptive goes deeper (default: auto)")
+    add("--max-views", type=int, metavar="N", help="closer views for the question")
+    add("--doubt-model", metavar="ALIAS", help="who takes over on doubt, from VIC_MODELS")
+    add("--schema", metavar="FILE", type=Path, help="a JSON Schema: the answer is such an object")
     add("--no-reflect", action="store_true", help="answer without checking the findings")
     add("--router", metavar="FILE", type=Path, help="a file from 'vic calibrate'")
     add("--json", action="store_true", help="print the answer and the trace as JSON")
@@ -32,35 +51,66 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.router and args.strategy not in (None, "auto"):
         raise VicInputError("--router serves the auto strategy. Drop --strategy or --router.")
-    settings = VicSettings(
-        strategy=args.strategy or ("auto" if args.router else "vic"),
-        extraction=args.extraction,
-        reflect=not args.no_reflect,
-    )
+    given = {name: getattr(args, name) for name in _SETTINGS if getattr(args, name) is not None}
+    strategy: Any = args.strategy or ("auto" if args.router else "vic")
+    settings = VicSettings(strategy=strategy, reflect=not args.no_reflect, **given)
+    inputs = _inputs(args)
+    schema = read_schema(args.schema) if args.schema else None
     router = load_router(args.router) if args.router else None
-    model, planner = resolve_models(args.model, args.planner)
+    models = load_models(args.model, args.planner, aliases_from_environment())
     with warnings.catch_warnings(action="ignore"):  # The trace repeats a router's warning.
         graph = create_vic_graph(
-            model, planner=planner, settings=settings, router=router, trust_inputs=True
+            models.model.runnable,
+            planner=models.planner.runnable if models.has_planner else None,
+            models={alias: model.runnable for alias, model in models.aliases.items()},
+            response_format=schema,
+            settings=settings,
+            router=router,
+            trust_inputs=True,
         )
 
     output: Any = {}
     event: Any
-    for mode, event in graph.stream(
-        {"question": args.question, "images": args.images}, stream_mode=["custom", "updates"]
-    ):
+    for mode, event in graph.stream(inputs, stream_mode=["custom", "updates"]):
         if mode == "custom":
             show_event(event)
         elif "prepare" in event:  # Only now, so that bad input gets its one line and no more.
-            show("Model", model_name(model))
-            if planner is not model:
-                show("Planner", model_name(planner))
+            show("Model", models.model.name)
+            if models.has_planner:
+                show("Planner", models.planner.name)
         else:
             (output,) = event.values()
 
-    answer, trace = output["answer"], output["trace"]
+    _show_outcome(output["trace"])
+    whole = {
+        key: output[key] for key in ("answer", "structured_response", "trace") if key in output
+    }
+    print(json.dumps(whole) if args.json else printable(output["answer"]))
+    return 0
+
+
+def _inputs(args: argparse.Namespace) -> Any:
+    """The last word is the question, unless a schema makes that optional and it names an image."""
+    *images, last = args.images if args.question is None else [*args.images, args.question]
+    if args.schema and (not images or _names_an_image(last)):
+        return {"images": [*images, last]}
+    if not images:
+        raise VicInputError(
+            "A QUESTION in quotes is required after the IMAGE. See 'vic ask --help'."
+        )
+    return {"images": images, "question": last}
+
+
+def _names_an_image(word: str) -> bool:
+    return bool(re.fullmatch(r"\w+://\S+|data:.*|.*\.\w{3,4}", word)) or os.path.isfile(word)  # noqa: PTH113
+
+
+def _show_outcome(trace: Trace) -> None:
     for warning in trace["warnings"]:
         show("Warning", warning)
+    for path, field in trace["fields"].items():
+        if field["unsure"] is not None:
+            show("Field", f"{path}: {rating(field['confidence'], field['unsure'])}")
+    if trace["unsure"] is not None:
+        show("Rating", f"confidence {rating(trace['confidence'], trace['unsure'])}")
     show("Cost", cost(trace["calls"]))
-    print(json.dumps({"answer": answer, "trace": trace}) if args.json else printable(answer))
-    return 0

@@ -7,14 +7,15 @@ from typing import Any
 
 from langgraph.graph import START, StateGraph
 
-from vic_graph.cli.progress import numbered, show
-from vic_graph.models import model_name, resolve_models
-from vic_graph.models.reuse import Memory
+from vic_graph.cli.progress import show
+from vic_graph.models import aliases_from_environment, load_models
 from vic_graph.nodes.plan import plan
-from vic_graph.nodes.prepare import checked_question
-from vic_graph.nodes.stage import StageNode
+from vic_graph.parsing.turn import checked_question
+from vic_graph.prompts.requests import numbered
+from vic_graph.resources import Resources
 from vic_graph.result import cost
-from vic_graph.settings import VicSettings
+from vic_graph.runtime import GeneratorNode, ReplyCache
+from vic_graph.settings import VicSettings, stored_settings
 from vic_graph.state import Turn
 from vic_graph.terminal import printable
 
@@ -28,13 +29,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     question = checked_question(args.question)
-    planner, _ = resolve_models(args.planner or os.environ.get("VIC_PLANNER") or None, None)
-    show("Planner", model_name(planner))
+    planner = args.planner or os.environ.get("VIC_PLANNER") or None
+    resources = Resources(load_models(planner, None, aliases_from_environment()), ReplyCache(None))
+    show("Planner", resources.models.planner.name)
 
-    node = StageNode(lambda state: plan(state, planner=planner, memory=Memory(planner, None)))
+    node = GeneratorNode(lambda state: plan(state, resources))
     graph = StateGraph(Turn).add_node("plan", node).add_edge(START, "plan").compile()
     turn: Any = {"asked": question, "recent_turns": [], "given_chain": []}
-    state = graph.invoke(turn | {"resolved_settings": VicSettings().model_dump()})
+    state = graph.invoke(turn | {"resolved_settings": stored_settings(VicSettings())})
 
     for warning in state["warnings"]:
         show("Warning", warning)

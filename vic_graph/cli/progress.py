@@ -5,6 +5,8 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
+from vic_graph.prompts.requests import numbered
+from vic_graph.result import rating
 from vic_graph.terminal import printable
 
 _LABEL_WIDTH = 9
@@ -28,7 +30,9 @@ def show_event(event: Mapping[str, Any]) -> None:
             show("Findings" if event["step"] in (None, 1) else "", number + event["finding"])
         case "candidate":
             show(f"By {event['path']}", event["answer"])
-
-
-def numbered(steps: list[str]) -> str:
-    return "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
+        case "glance":
+            rated = rating(event["confidence"], event["unsure"])
+            show("Glance", f"{event['answer']} (confidence {rated})")
+        case "regions":
+            count = len(event["regions"])
+            show("Closer", f"{count} view{'s' * (count != 1)}")

@@ -49,14 +49,14 @@ class OriginalKeeper:
         located = page.attachment.located
         original: Original | None = None
         if isinstance(located, Base64) and self._known:  # It may be an earlier turn's copy.
-            original = self._known.get(_picture_key(located.text))
+            original = self._known.get(picture_key(located.text))
         if original is None and has_less:
             if page.attachment not in self._files:
                 self._files[page.attachment] = self._store(page)
             file, turned = self._files[page.attachment]
             original = Original(file=file, frame=page.frame, size=[*size], orientation=turned)
         for text in {copy["base64"] for copy in copies} if original else ():
-            if self._known.get(key := _picture_key(text)) != original:
+            if self._known.get(key := picture_key(text)) != original:
                 self._known[key] = original
 
     def _store(self, page: Page) -> tuple[str, int]:
@@ -75,7 +75,7 @@ def open_original(pictures: Sequence[Picture], originals: Mapping[str, Any]) -> 
         pictures: One picture, or all the pieces of a long one.
         originals: The state key. Where it has nothing, the pictures are all that there is.
     """
-    original: Original | None = originals.get(_picture_key(pictures[0]["base64"]))
+    original: Original | None = originals.get(picture_key(pictures[0]["base64"]))
     if original is None:
         return _joined(pictures) if "box" in pictures[0] else _decoded(_opened(pictures[0]))
     data = pybase64.b64decode(originals[original["file"]], validate=True)
@@ -89,13 +89,13 @@ def open_original(pictures: Sequence[Picture], originals: Mapping[str, Any]) -> 
 
 def original_size(pictures: Sequence[Picture], originals: Mapping[str, Any]) -> tuple[int, int]:
     """The size of what `open_original` gives, without decoding any pixels."""
-    if original := originals.get(_picture_key(pictures[0]["base64"])):
+    if original := originals.get(picture_key(pictures[0]["base64"])):
         width, height = original["size"]
         return width, height
     return _whole_size(pictures[0])
 
 
-def _picture_key(base64: str) -> str:
+def picture_key(base64: str) -> str:
     return f"picture:{hashlib.sha256(base64.encode()).hexdigest()[:32]}"
 
 

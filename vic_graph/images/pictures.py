@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, cast
 
-from typing_extensions import TypedDict
-
 from vic_graph.errors import VicInputError
 from vic_graph.images import pieces
 from vic_graph.images.blocks import ImageBlock, Picture, viewing_options
@@ -16,8 +14,7 @@ from vic_graph.images.limits import DECODING, MAX_IMAGES, MAX_REQUEST_BYTES, MIN
 from vic_graph.images.originals import OriginalKeeper
 from vic_graph.images.pages import Page
 from vic_graph.images.pixels import at_least
-
-Resized = TypedDict("Resized", {"image": int, "from": list[int], "to": list[int]})
+from vic_graph.trace import Resize
 
 
 @dataclass
@@ -28,7 +25,7 @@ class Prepared:
     wholes: list[ImageBlock] = field(default_factory=list)
     """One block for each image, to record in a message. Only if it was asked for."""
     originals: dict[str, Any] = field(default_factory=dict)
-    resized: list[Resized] = field(default_factory=list)
+    resized: list[Resize] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -158,7 +155,9 @@ def _add(
     for block, place in zip(blocks, places, strict=True):
         prepared.pictures.append(cast(Picture, {**block, "number": number, **place}))
     if image.size != image.full_size and not page.pdf:  # A PDF has no pixels to lose.
-        prepared.resized.append({"image": number, "from": [*image.full_size], "to": [*image.size]})
+        prepared.resized.append(
+            Resize(image=number, original=[*image.full_size], sent=[*image.size])
+        )
     prepared.warnings += [f"Image {number} {note}" for note in image.notes]
 
 

@@ -1,1 +1,1 @@
-"""The graph's nodes, a file per stage."""
+"""The graph's nodes, a file for each stage. Those that call a model yield it: see `runtime`."""

@@ -1,102 +1,98 @@
 """The calls that see both the image and the question, and so may answer it."""
 
-from langchain_core.language_models import BaseChatModel
-
-from vic_graph.models.calls import Reply
-from vic_graph.nodes.stage import Stage, Update, report
-from vic_graph.nodes.voice import Voice, section, settings_of
-from vic_graph.parsing.lists import without_thinking
+from vic_graph.answering import draft_answer
+from vic_graph.answering.attempts import Wording
+from vic_graph.nodes.locate import with_views
+from vic_graph.parsing.markup import without_markup
 from vic_graph.prompts import GENERAL_FORMAT
-from vic_graph.state import Turn
-from vic_graph.trace import Trace
+from vic_graph.prompts.requests import RequestBuilder, conversation, question_with_fields, section
+from vic_graph.resources import Resources
+from vic_graph.runtime import Calls, Update, emit
+from vic_graph.state import Turn, findings_of, steps_of
 
 
-def reflect_answer(state: Turn, *, model: BaseChatModel) -> Stage:
-    """Weigh the findings and answer (the paper's equation 5)."""
-    voice, final = Voice("reflect_answer", model, state), state["path"] != "mutual"
-    reply = yield voice.looking(
-        _conversation(state),
-        _findings(state, voice),
-        voice.prompt("reflect_prompt") if settings_of(state).reflect else "",
-        *_question(state, voice, voice.prompt("answer_prompt")),
-        final=final,
-    )
-    return _finish(state, reply) if final else _propose(state, "vic", reply)
-
-
-def cot(state: Turn, *, model: BaseChatModel) -> Stage:
-    """Zero-shot chain of thought: thinking while looking."""
-    voice, final = Voice("cot", model, state), state["path"] != "mutual"
-    reply = yield voice.looking(
-        _conversation(state), state["asked"], voice.prompt("cot_prompt"), final=final
-    )
-    return _finish(state, reply) if final else _propose(state, "cot", reply)
-
-
-def direct(state: Turn, *, model: BaseChatModel) -> Stage:
+def direct(state: Turn, resources: Resources) -> Calls[Update]:
     """The images and the question, and by default nothing else."""
-    voice = Voice("direct", model, state)
-    reply = yield voice.looking(
-        _conversation(state), state["asked"], voice.prompt("direct_prompt"), final=True
-    )
-    return _finish(state, reply)
+    builder = resources.looker("direct", state)
+    wording = plainly(state, builder.prompt("direct_prompt"))
+    return (yield from draft_answer(state, builder, wording, resources.schema(state)))
 
 
-def reconcile(state: Turn, *, model: BaseChatModel) -> Stage:
+def cot(state: Turn, resources: Resources) -> Calls[Update]:
+    """Zero-shot chain of thought: thinking while looking."""
+    builder = resources.looker("cot", state)
+    wording = plainly(state, builder.prompt("cot_prompt"))
+    return (yield from _answer_or_propose("cot", state, resources, builder, wording))
+
+
+def reflect_answer(state: Turn, resources: Resources) -> Calls[Update]:
+    """Weigh the findings and answer (the paper's equation 5).
+
+    It gets the closer views too, or it would overrule each finding that only they bear out.
+    """
+    builder = yield from with_views("reflect_answer", state, resources)
+
+    def wording(question: str) -> list[str]:
+        return [
+            conversation(state),
+            _findings(state, builder),
+            builder.prompt("reflect_prompt") if builder.settings.reflect else "",
+            *_asking(question, state, builder, builder.prompt("answer_prompt")),
+        ]
+
+    return (yield from _answer_or_propose("vic", state, resources, builder, wording))
+
+
+def reconcile(state: Turn, resources: Resources) -> Calls[Update]:
     """Merge the answers of the two paths."""
-    voice = Voice("reconcile", model, state)
-    answers = {path: without_thinking(answer) for path, answer in state["candidates"].items()}
-    reply = yield voice.looking(
-        _conversation(state),
-        section("First attempt", [_findings(state, voice), f"Answer: {answers['vic']}"]),
-        section("Second attempt", [answers["cot"]]),
-        *_question(state, voice, voice.prompt("reconcile_prompt")),
-        final=True,
-    )
-    return _finish(state, reply)
+    builder = yield from with_views("reconcile", state, resources)
+    # An older thread holds its candidates as the model wrote them.
+    answers = {path: without_markup(answer) for path, answer in state["candidates"].items()}
+
+    def wording(question: str) -> list[str]:
+        return [
+            conversation(state),
+            section("First attempt", [_findings(state, builder), f"Answer: {answers['vic']}"]),
+            section("Second attempt", [answers["cot"]]),
+            *_asking(question, state, builder, builder.prompt("reconcile_prompt")),
+        ]
+
+    return (yield from draft_answer(state, builder, wording, resources.schema(state)))
 
 
-def _conversation(state: Turn) -> str:
-    return section("Conversation so far", state["recent_turns"])
+def plainly(state: Turn, instruction: str) -> Wording:
+    return lambda question: [conversation(state), question, instruction]
 
 
-def _findings(state: Turn, voice: Voice) -> str:
+def _answer_or_propose(
+    path: str, state: Turn, resources: Resources, builder: RequestBuilder, wording: Wording
+) -> Calls[Update]:
+    """Under `mutual`, a path's answer is only a candidate, and `reconcile` answers."""
+    schema = resources.schema(state)
+    if state["path"] != "mutual":
+        return (yield from draft_answer(state, builder, wording, schema))
+    reply = yield builder.looking(*wording(question_with_fields(state["asked"], schema)))
+    warnings = reply.require()
+    emit("candidate", path=path, answer=reply.text)
+    candidates = {**state["candidates"], path: reply.text}
+    return {"candidates": candidates, "calls": [reply.call], "warnings": warnings}
+
+
+def _findings(state: Turn, builder: RequestBuilder) -> str:
     """A very small model gets plain prose, where a finding such as "No." needs its step."""
-    steps, findings = state["steps"], state["rationales"]
+    steps, findings = steps_of(state), findings_of(state)
     if len(steps) != len(findings):
-        return " ".join([*steps, *findings]) if voice.small else section("Findings", findings)
+        return " ".join([*steps, *findings]) if builder.small else section("Findings", findings)
     pairs = zip(steps, findings, strict=True)
-    if voice.small:
+    if builder.small:
         return "\n".join(map(" ".join, pairs))
     numbered = [f"{n}. {step}\n{finding}" for n, (step, finding) in enumerate(pairs, 1)]
     return section("Findings", numbered)
 
 
-def _question(state: Turn, voice: Voice, instruction: str) -> list[str]:
-    asked, answer_format = state["asked"], state["answer_format"]
-    if voice.small:
-        return [instruction, asked, "" if answer_format == GENERAL_FORMAT else answer_format]
-    return [f"Question: {asked}", instruction, f"Format: {answer_format}"]
-
-
-def _propose(state: Turn, path: str, reply: Reply) -> Update:
-    warnings = reply.require()
-    report("candidate", path=path, answer=reply.text)
-    candidates = {**state["candidates"], path: reply.text}
-    return {"candidates": candidates, "calls": [reply.call], "warnings": warnings}
-
-
-def _finish(state: Turn, reply: Reply) -> Update:
-    trace = Trace(
-        route=state["path"],
-        steps=state["steps"],
-        answer_format=state["answer_format"],
-        rationales=state["rationales"],
-        calls=[*state["calls"], reply.call],
-        reused=state["reused"],
-        warnings=state["warnings"] + reply.require(),
-    )
-    if state["path"] == "mutual":
-        trace["candidates"] = state["candidates"]
-    # The model's own message, whose id tells the `messages` stream that it was already sent.
-    return {"messages": [reply.message], "answer": reply.text, "trace": trace}
+def _asking(question: str, state: Turn, builder: RequestBuilder, instruction: str) -> list[str]:
+    # A schema says how to word the answer, whatever the plan does.
+    answer_format = "" if state.get("schema") else state["answer_format"]
+    if builder.small:
+        return [instruction, question, "" if answer_format == GENERAL_FORMAT else answer_format]
+    return [f"Question: {question}", instruction, answer_format and f"Format: {answer_format}"]

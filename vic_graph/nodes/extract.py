@@ -1,50 +1,60 @@
-"""Looking without knowing the question (the paper's equation 4), in its three forms."""
+"""Looking without knowing the question (the paper's equation 4), in its four forms."""
 
 from collections.abc import Sequence
 
-from langchain_core.language_models import BaseChatModel
-
-from vic_graph.models.calls import Reply, Together
-from vic_graph.nodes.stage import Stage, Update, report
-from vic_graph.nodes.voice import Voice, section
-from vic_graph.parsing.lists import without_thinking
+from vic_graph.models import Reply
+from vic_graph.nodes.locate import with_views
 from vic_graph.parsing.plans import read_findings
-from vic_graph.state import ExtractView
+from vic_graph.prompts.requests import RequestBuilder, numbered, section
+from vic_graph.resources import Resources
+from vic_graph.runtime import Calls, Parallel, Update, emit
+from vic_graph.state import ExtractView, findings_of, steps_of
 
 
-def extract(state: ExtractView, *, model: BaseChatModel) -> Stage:
+def extract(state: ExtractView, resources: Resources) -> Calls[Update]:
     """All the steps in one call."""
-    voice, steps = Voice("extract", model, state), state["steps"]
-    listed = "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
-    reply = yield voice.looking(voice.prompt("extract_prompt"), listed)
-    return _found(steps, [], read_findings(reply.text, len(steps)), [reply])
+    return (yield from _all_steps(resources.looker("extract", state), steps_of(state)))
 
 
-def extract_step(state: ExtractView, *, model: BaseChatModel) -> Stage:
+def extract_closer(state: ExtractView, resources: Resources) -> Calls[Update]:
+    """All the steps in one call, with the closer views that `locate_steps` chose."""
+    builder = yield from with_views("extract_closer", state, resources)
+    return (yield from _all_steps(builder, steps_of(state)))
+
+
+def extract_step(state: ExtractView, resources: Resources) -> Calls[Update]:
     """The next step, with the findings so far. The graph loops, so each is checkpointed."""
-    voice, steps, so_far = Voice("extract_step", model, state), state["steps"], state["rationales"]
+    builder = resources.looker("extract_step", state)
+    steps, so_far = steps_of(state), findings_of(state)
     if len(so_far) >= len(steps):
         return {}  # A person shortened the plan in the middle of the loop.
-    reply = yield voice.looking(
+    reply = yield builder.looking(
         section("Findings so far", [f"- {finding}" for finding in so_far]),
-        voice.prompt("extract_step_prompt"),
+        builder.prompt("extract_step_prompt"),
         steps[len(so_far)],
     )
-    return _found(steps, so_far, [without_thinking(reply.text)], [reply])
+    return _found([reply], [reply.text], so_far)
 
 
-def extract_parallel(state: ExtractView, *, model: BaseChatModel) -> Stage:
+def extract_parallel(state: ExtractView, resources: Resources) -> Calls[Update]:
     """Each step on its own, all at once. One node, since each `Send` would store the images."""
-    voice, steps = Voice("extract_parallel", model, state), state["steps"]
-    prompt = voice.prompt("extract_step_prompt")
-    replies = yield Together([voice.looking(prompt, step) for step in steps])
-    return _found(steps, [], [without_thinking(reply.text) for reply in replies], replies)
+    builder = resources.looker("extract_parallel", state)
+    prompt = builder.prompt("extract_step_prompt")
+    replies = yield Parallel([builder.looking(prompt, step) for step in steps_of(state)])
+    return _found(replies, [reply.text for reply in replies])
 
 
-def _found(steps: list[str], so_far: list[str], new: list[str], replies: Sequence[Reply]) -> Update:
+def _all_steps(builder: RequestBuilder, steps: list[str]) -> Calls[Update]:
+    reply = yield builder.looking(builder.prompt("extract_prompt"), numbered(steps))
+    findings = read_findings(reply.text, len(steps))
+    return _found([reply], findings, one_a_step=len(findings) == len(steps))
+
+
+def _found(
+    replies: Sequence[Reply], new: list[str], so_far: Sequence[str] = (), *, one_a_step: bool = True
+) -> Update:
     warnings = [warning for reply in replies for warning in reply.require()]
-    covers_all = replies[0].call["node"] == "extract" and len(new) != len(steps)
-    for index, finding in enumerate(new, len(so_far)):
-        report("finding", step=None if covers_all else index + 1, finding=finding)
+    for step, finding in enumerate(new, len(so_far) + 1):
+        emit("finding", step=step if one_a_step else None, finding=finding)
     calls = [reply.call for reply in replies]
-    return {"rationales": so_far + new, "calls": calls, "warnings": warnings}
+    return {"rationales": [*so_far, *new], "calls": calls, "warnings": warnings}

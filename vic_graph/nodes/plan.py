@@ -1,47 +1,55 @@
 """Thinking before looking: the plan (the paper's equation 3) and its review by a person."""
 
-from collections.abc import Callable, Generator
-from typing import Any
+import re
 
-from langchain_core.language_models import BaseChatModel
 from langgraph.types import interrupt
 
 from vic_graph.errors import VicInputError
-from vic_graph.models.calls import Reply
-from vic_graph.models.reuse import Memory, Remembered
-from vic_graph.nodes.stage import Stage, Update, report
-from vic_graph.nodes.voice import Voice, paragraphs, section, settings_of
-from vic_graph.parsing.conversation import without_image_names
+from vic_graph.models import Reply
+from vic_graph.parsing.image_names import without_image_names
 from vic_graph.parsing.plans import GENERAL_CHAIN, Chain, given_chain, read_plan
-from vic_graph.state import PlanView, Turn
+from vic_graph.prompts.requests import paragraphs, question_with_fields, section
+from vic_graph.resources import Resources
+from vic_graph.runtime import Calls, Update, emit
+from vic_graph.schemas import ResponseSchema
+from vic_graph.settings import settings_of
+from vic_graph.state import PlanView, Turn, steps_of
 
 
-def plan(state: PlanView, *, planner: BaseChatModel, memory: Memory) -> Stage:
-    max_steps = settings_of(state).max_steps
+def plan(state: PlanView, resources: Resources) -> Calls[Update]:
+    settings = settings_of(state)
     if state["given_chain"]:
-        return _adopt(given_chain(state["given_chain"]), max_steps)
+        return _adopt(given_chain(state["given_chain"]), settings.max_steps)
+
+    question = without_image_names(state["asked"])
+    schema = resources.schema_in_question(state)
 
     def read(reply: Reply) -> Chain | None:
         if reply.failure:
             return None
-        return read_plan(reply.text, question=state["asked"], cut_off=reply.cut_off)
+        return read_plan(reply.text, question=question, cut_off=reply.cut_off)
 
-    earlier = section("Conversation so far", [*map(without_image_names, state["recent_turns"])])
-    text = paragraphs(earlier, f"Question: {state['asked']}") if earlier else state["asked"]
-    reply, spent = yield from consult(Voice("plan", planner, state), text, memory, read)
+    text = question_with_fields(question, schema)
+    if background := _background(state):
+        text = paragraphs(background, f"Question: {text}")
+    request = resources.planner("plan", state).blind(text)
+    reply = yield resources.plans.reusing(request, read) if settings.reuse_plans else request
+
     if chain := read(reply):
-        return spent | _adopt(chain, max_steps, *reply.require())
-    fault = reply.failure or "did not write a usable plan"
-    return spent | _adopt(
-        GENERAL_CHAIN, max_steps, f"The planner {fault}: a general plan stood in."
-    )
+        update = _adopt(chain, settings.max_steps, schema)
+        update["warnings"] += reply.warnings
+    else:
+        fault = reply.failure or "did not write a usable plan"
+        update = _adopt(GENERAL_CHAIN, settings.max_steps, schema)
+        update["warnings"].append(f"The planner {fault}: a general plan is the fallback.")
+    return update | {"calls" if reply.message else "reused": [reply.call]}
 
 
 def review(state: Turn) -> Update:
     """Kept apart from `plan`, because a node runs again from its start on resume."""
     shown: dict[str, object] = {
         "question": state["asked"],
-        "chain": [*state["steps"], state["answer_format"]],
+        "chain": [*steps_of(state), state["answer_format"]],
         "resume_with": "true to accept, or a list of steps whose last says how to word the answer",
     }
     while (decision := interrupt(shown)) is not True:
@@ -53,19 +61,34 @@ def review(state: Turn) -> Update:
     return {}
 
 
-def consult(
-    voice: Voice, text: str, memory: Memory, usable: Callable[[Reply], object]
-) -> Generator[Any, Reply, tuple[Reply, Update]]:
-    """Ask the planner, or reuse its reply to an equal request, and book the cost."""
-    request = voice.blind(text)
-    reuse = settings_of(voice.state).reuse_plans
-    reply = yield Remembered(request, memory, usable) if reuse else request
-    return reply, {"calls" if reply.message else "reused": [reply.call]}
+def _background(state: PlanView) -> str:
+    others = state.get("unseen_images", [])
+    return paragraphs(
+        section("Conversation so far", [*map(without_image_names, state["recent_turns"])]),
+        section(
+            "Earlier images, which the observer gets only if a step names their number", others
+        ),
+        f"The observer has: Image {', Image '.join(map(str, state['shown_images']))}."
+        if others
+        else "",
+    )
 
 
-def _adopt(chain: Chain, max_steps: int, *warnings: str) -> Update:
+def _adopt(chain: Chain, max_steps: int, schema: ResponseSchema | None = None) -> Update:
+    steps, warnings = chain.steps[:max_steps], []
     if len(chain.steps) > max_steps:
-        warnings += (f"The plan was cut from {len(chain.steps)} steps to {max_steps}.",)
-    adopted = {"steps": chain.steps[:max_steps], "answer_format": chain.answer_format}
-    report("plan", **adopted)
-    return {**adopted, "warnings": list(warnings)}
+        warnings.append(f"The plan was cut from {len(chain.steps)} steps to {max_steps}.")
+    if schema and (missed := _fields_not_in(steps, schema)):
+        rest = f"Find each of these: {'; '.join(missed)}."
+        steps = [*steps, rest] if len(steps) < max_steps else [*steps[:-1], f"{steps[-1]} {rest}"]
+    emit("plan", steps=steps, answer_format=chain.answer_format)
+    return {"steps": steps, "answer_format": chain.answer_format, "warnings": warnings}
+
+
+def _fields_not_in(steps: list[str], schema: ResponseSchema) -> list[str]:
+    planned = " ".join(steps).replace("_", " ")
+    return [
+        each.summary
+        for each in schema.fields
+        if not re.search(rf"(?<!\w){re.escape(each.label)}(?!\w)", planned, re.IGNORECASE)
+    ]

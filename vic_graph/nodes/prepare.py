@@ -1,30 +1,28 @@
 """Checks the input, readies the images once, and resets the turn."""
 
-from collections.abc import Callable, Iterable, Sequence
-from uuid import uuid4
-
 from langchain_core.runnables import RunnableConfig
+from langgraph.constants import CONF, CONFIG_KEY_CHECKPOINTER
 from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
 
 from vic_graph.errors import VicInputError
-from vic_graph.images import ImageBlock, prepare_images
-from vic_graph.nodes.stage import Update
-from vic_graph.parsing import conversation
+from vic_graph.images.views import by_number
 from vic_graph.parsing.plans import given_chain
-from vic_graph.settings import VicSettings
-from vic_graph.state import VicInput
-
-MAX_QUESTION_CHARACTERS = 100_000
-# Set for a graph's own checkpointer, a parent's and a server's alike.
-_CHECKPOINTER = "__pregel_checkpointer"
+from vic_graph.parsing.turn import MAX_QUESTION_CHARACTERS, TurnOptions, read_turn
+from vic_graph.prompts.standard import FIELDS_QUESTION
+from vic_graph.resources import Resources
+from vic_graph.runtime import Update
+from vic_graph.schemas import ResponseSchema
+from vic_graph.settings import VicSettings, stored_settings
+from vic_graph.state import PrepareView
 
 
 def prepare(
-    state: VicInput,
+    state: PrepareView,
     config: RunnableConfig,
     runtime: Runtime[VicSettings],
     *,
+    resources: Resources,
     defaults: VicSettings,
     trust_inputs: bool,
 ) -> Update:
@@ -32,77 +30,59 @@ def prepare(
     # A subgraph is handed its parent's context, whose `strategy` may mean something else.
     if isinstance(runtime.context, VicSettings):
         settings = defaults.model_copy(update=runtime.context.model_dump(exclude_unset=True))
-    if settings.review_plan and not config["configurable"].get(_CHECKPOINTER):
+    # The key is set for a graph's own checkpointer, a parent's and a server's alike.
+    if settings.review_plan and not config[CONF].get(CONFIG_KEY_CHECKPOINTER):
         raise VicInputError("review_plan needs a checkpointer: pass one to create_vic_graph.")
+    for alias in (settings.model, settings.doubt_model):
+        resources.models.choose(alias or None)
+    own_schema = settings.response_schema
+    schema = ResponseSchema(own_schema) if own_schema else resources.response_format
 
-    messages = state.get("messages", [])
-    own_question = state.get("question")
-    # A form, or a parent's state, sends an empty `question` beside its messages.
-    earlier, question = (
-        (messages, own_question) if own_question else conversation.split_at_question(messages)
+    planned = _ready_plan(state, settings)
+    options = TurnOptions(
+        trust_inputs=trust_inputs,
+        max_side=settings.max_image_side,
+        earlier_images=settings.earlier_images,
+        keep_originals=settings.can_look_closer,
+        default_question=FIELDS_QUESTION if schema else "",
     )
-    question = checked_question(question)
-    chain = state.get("chain") or []
-    if chain:
-        given_chain(chain)
-
-    def ready(sources: Sequence[object]) -> list[ImageBlock]:
-        return prepare_images(sources, max_side=settings.max_image_side, trust_inputs=trust_inputs)
-
-    attached: object = state.get("images")
-    attached = [] if attached is None else attached
-    turns = conversation.images_by_turn(messages)
-    current = [] if own_question else next(turns)
-    sources = (attached if isinstance(attached, list | tuple) else [attached]) or current
-    warnings: list[str] = []
-    pictures = ready(sources) if sources else _latest_usable(turns, ready, warnings)
-
-    update: Update = {
-        "resolved_settings": settings.model_dump(),
-        "asked": question,
-        "recent_turns": conversation.recent_turns(earlier),
-        "host_instructions": conversation.host_instructions(messages),
-        "pictures": pictures,
-        "given_chain": list(chain),
-        "path": "vic" if settings.strategy == "auto" else settings.strategy,
-        "steps": [],
-        "answer_format": "",
-        "rationales": [],
+    turn = read_turn(state, options)
+    return {
+        **turn,
+        **planned,
+        "resolved_settings": stored_settings(settings),
+        "shown_images": list(by_number(turn["pictures"])),
+        "schema": schema and schema.json_schema,
         "candidates": {},
+        "regions": [],
+        "doubt": "",
+        "doubted_fields": [],
+        "first_draft": None,
+        "draft": None,
         "calls": Overwrite([]),
         "reused": Overwrite([]),
-        "warnings": Overwrite(warnings),
+        "warnings": Overwrite(turn["warnings"]),
     }
-    if own_question:
-        content = [*(pictures if sources else []), {"type": "text", "text": question}]
-        # A dict, because a message object would be sent to the `messages` stream.
-        update["messages"] = [{"role": "user", "content": content, "id": str(uuid4())}]
-    return update
 
 
-def checked_question(question: object) -> str:
-    if not isinstance(question, str):
-        raise VicInputError(f"The question must be text, not {type(question).__name__}.")
-    if len(question) > MAX_QUESTION_CHARACTERS:
+def _ready_plan(state: PrepareView, settings: VicSettings) -> Update:
+    """A `chain` leaves nothing to route, and its `findings` leave nothing to look at."""
+    chain, findings = state.get("chain") or [], state.get("findings") or []
+    if findings and not chain:
+        raise VicInputError("findings need the chain whose steps they answer. Pass `chain` too.")
+    plan = given_chain(chain) if chain else None
+    path = "vic" if findings or (plan and settings.strategy == "auto") else settings.strategy
+    update: Update = {"given_chain": list(chain), "path": path}
+    if not plan or not findings:
+        return update | {"steps": [], "answer_format": "", "rationales": []}
+    listed = [findings] if isinstance(findings, str) else findings
+    if not isinstance(listed, list | tuple) or not all(isinstance(item, str) for item in listed):
+        raise VicInputError("findings must be a list of strings.")
+    if len(listed) != len(plan.steps):
         raise VicInputError(
-            f"The question has {len(question):,} characters. "
-            f"Shorten it to {MAX_QUESTION_CHARACTERS:,}."
+            f"Got {len(listed)} findings for {len(plan.steps)} steps to look at. Give one for "
+            "each step of the chain but the last, which says how to word the answer."
         )
-    if not question.strip():
-        raise VicInputError("The question is empty. Say what you want to know about the image.")
-    return question.strip()
-
-
-def _latest_usable(
-    turns: Iterable[list[object]],
-    ready: Callable[[Sequence[object]], list[ImageBlock]],
-    warnings: list[str],
-) -> list[ImageBlock]:
-    """The images for a follow-up. A bad attachment in an old turn is passed over."""
-    for sources in filter(None, turns):
-        try:
-            return ready(sources)
-        except VicInputError as error:
-            warnings.append(f"An earlier turn's images were passed over. {error}")
-    advice = "There is no image to look at. Pass `images`, or attach one to a message."
-    raise VicInputError(" ".join([advice, *warnings[:1]]))
+    if sum(map(len, listed)) > MAX_QUESTION_CHARACTERS:
+        raise VicInputError(f"The findings are over {MAX_QUESTION_CHARACTERS:,} characters.")
+    return update | plan._asdict() | {"rationales": list(listed)}

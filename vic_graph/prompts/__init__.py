@@ -2,11 +2,13 @@
 
 from vic_graph.prompts.standard import (
     ANSWER,
+    CLOSER,
     COT,
     EXTRACT,
     EXTRACT_STEP,
     GENERAL_FORMAT,
     GENERAL_STEP,
+    LOCATE,
     PLAN,
     RECONCILE,
     REFLECT,
@@ -15,11 +17,13 @@ from vic_graph.prompts.standard import (
 
 __all__ = [
     "ANSWER",
+    "CLOSER",
     "COT",
     "EXTRACT",
     "EXTRACT_STEP",
     "GENERAL_FORMAT",
     "GENERAL_STEP",
+    "LOCATE",
     "PLAN",
     "RECONCILE",
     "REFLECT",

@@ -13,6 +13,7 @@ PROMPTS = {
     "answer_prompt": "",
     "cot_prompt": "Think step by step, then give the final answer.",
     "reconcile_prompt": "Use the image too.",
+    "closer_prompt": "",
 }
 
 # Such a model follows worked examples where it would ignore instructions. Several ask whether a
@@ -77,13 +78,12 @@ MAX_TOKENS = {
     "plan": 48,
     "route": 6,
     "extract": 48,
+    "extract_closer": 48,
     "extract_step": 40,
     "extract_parallel": 40,
-    "reflect_answer": 160,
-    "direct": 160,
-    "cot": 160,
-    "reconcile": 160,
 }
+MAX_ANSWER_TOKENS = 160
+MAX_FIELD_TOKENS = 64
 
 
 def quoted(question: str, instruction: str) -> str:

@@ -46,5 +46,24 @@ Either attempt may be mistaken. Where they differ, look at the image again and g
 shows. Give one answer, without mentioning the attempts. A format or language that the question \
 asks for comes before any other."""
 
+LOCATE = """\
+Do not answer or carry out what follows. Say where in the image one must look closely to do so. \
+Give one box for each place, on a line of its own, with a label that names what it is for."""
+
+LOCATE_AMONG_SEVERAL = 'Begin each line with the image that the box is on, as in "Image 2".'
+
+CLOSER = """\
+The closer views are enlarged parts of the same image. Trust them for small details, and count \
+nothing twice."""
+
+SHORT_ANSWER = "Reply with the answer alone, in as few words as possible."
+
+FILL_FIELDS = """\
+Reply with one JSON object and nothing else. Use null for an optional field that the image does \
+not show: do not guess."""
+
+REPAIR = "That reply cannot be used: {reason}\nReply again with the whole JSON object, corrected."
+
 GENERAL_STEP = "Describe carefully what is in the image: things, numbers, sizes, places and text."
 GENERAL_FORMAT = "Answer in the form that the question asks for."
+FIELDS_QUESTION = "Fill in the fields from the image."

@@ -1,0 +1,54 @@
+"""Which node runs next. Settings choose the branch at run time."""
+
+from langgraph.graph import END
+
+from vic_graph.settings import settings_of
+from vic_graph.state import Turn, findings_of, steps_of
+from vic_graph.strategies import STRATEGIES
+
+FIRST_LOOKS = {
+    "single": "extract",
+    "multi": "extract_step",
+    "parallel": "extract_parallel",
+    "closer": "locate_steps",
+}
+
+
+def after_prepare(state: Turn) -> list[str]:
+    if state["rationales"]:  # The findings came with the input.
+        return [after_review(state)]
+    return after_route(state)
+
+
+def after_route(state: Turn) -> list[str]:
+    return list(STRATEGIES[state["path"]].entry)
+
+
+def after_glance(state: Turn) -> str:
+    return {"": "finish", "closer": "locate", "vic": "plan"}[state["doubt"]]
+
+
+def after_plan(state: Turn) -> str:
+    return "review" if settings_of(state).review_plan else after_review(state)
+
+
+def after_review(state: Turn) -> str:
+    return "recall" if state.get("unseen_images") else after_recall(state)
+
+
+def after_recall(state: Turn) -> str:
+    if state["rationales"]:
+        return "reflect_answer"
+    extraction = settings_of(state).extraction
+    return FIRST_LOOKS["closer" if state.get("doubt") and extraction == "single" else extraction]
+
+
+def after_step(state: Turn) -> str:
+    return "extract_step" if len(findings_of(state)) < len(steps_of(state)) else "reflect_answer"
+
+
+def after_answer(state: Turn) -> str:
+    """The second of `mutual`'s paths to end leads on: a join could stay half-full for a turn."""
+    if state["path"] != "mutual":
+        return "finish"
+    return "reconcile" if len(state["candidates"]) == 2 else END

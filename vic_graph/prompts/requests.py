@@ -1,0 +1,134 @@
+"""The one builder of requests: it puts images, prompts and limits together for one model."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+
+from vic_graph.images.blocks import Picture
+from vic_graph.images.views import View
+from vic_graph.models import CallOptions, ModelHandle, Reply
+from vic_graph.prompts import small, standard
+from vic_graph.prompts.pictures import picture_blocks
+from vic_graph.runtime import Request
+from vic_graph.schemas import ResponseSchema
+from vic_graph.settings import VicSettings, settings_of
+from vic_graph.state import PlanView
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def section(title: str, lines: Sequence[str]) -> str:
+    return "\n".join([f"{title}:", *lines]) if lines else ""
+
+
+def numbered(items: Sequence[str]) -> str:
+    return "\n".join(f"{number}. {item}" for number, item in enumerate(items, 1))
+
+
+def question_with_fields(question: str, schema: ResponseSchema | None) -> str:
+    fields = [f"- {each.summary}" for each in schema.fields] if schema else []
+    return paragraphs(question, section("Fields", fields))
+
+
+def conversation(state: PlanView) -> str:
+    """What a call that answers knows of the turns before."""
+    return paragraphs(
+        section("Conversation so far", state["recent_turns"]),
+        section(
+            "Images of this conversation that you are not shown", state.get("unseen_images", [])
+        ),
+    )
+
+
+@dataclass(frozen=True)
+class RequestBuilder:
+    node: str
+    model: ModelHandle
+    settings: VicSettings
+    pictures: Sequence[Picture] = ()
+    among_others: bool = False
+    """Whether the conversation has images besides these, so that even one needs its number."""
+    views: Sequence[View] = ()
+    as_tiles: bool = True
+    """Whether a grid of views may reach the embedded model as the tiles of their image."""
+    host_instructions: Sequence[str] = ()
+    logprobs: bool = False
+    streamed: bool = False
+
+    @classmethod
+    def of(cls, node: str, model: ModelHandle, state: Mapping[str, Any]) -> Self:
+        pictures, others = state.get("pictures", ()), bool(state.get("unseen_images"))
+        return cls(node, model, settings_of(state), pictures, others)
+
+    @property
+    def small(self) -> bool:
+        style = self.settings.prompt_style
+        return (self.model.profile.prompt_style if style == "auto" else style) == "small"
+
+    def prompt(self, field: str) -> str:
+        """A prompt that was set is always used as written."""
+        text: str = getattr(self.settings, field)
+        is_set = field in self.settings.model_fields_set
+        return small.PROMPTS.get(field, text) if self.small and not is_set else text
+
+    def blind(self, text: str) -> Request:
+        """A call with no image."""
+        field = f"{self.node}_prompt"
+        instructions = self.prompt(field)
+        messages: list[BaseMessage] = []
+        if instructions == small.PROMPTS[field]:
+            for question, reply in small.EXAMPLES[self.node]:
+                messages += [HumanMessage(small.quoted(question, instructions)), AIMessage(reply)]
+            text = small.quoted(text, instructions)
+        elif instructions:
+            messages.append(SystemMessage(instructions))
+        return self._request([*messages, HumanMessage(text)])
+
+    def looking(self, *parts: str, schema: ResponseSchema | None = None) -> Request:
+        """A call that opens with the images, so that a turn's calls share a cached prefix."""
+        blocks = picture_blocks(
+            self.pictures,
+            self.views,
+            among_others=self.among_others,
+            as_tiles=self.as_tiles and self.model.profile.embedded,
+            captions=not self.small,
+            cache_breakpoint=self.settings.cache_breakpoint,
+        )
+        text = paragraphs(
+            self.prompt("closer_prompt") if self.views else "",
+            *parts,
+            self._format(schema) if schema else "",
+        )
+        messages: list[BaseMessage] = [HumanMessage([*blocks, {"type": "text", "text": text}])]
+        if self.host_instructions:
+            messages.insert(0, SystemMessage(paragraphs(*self.host_instructions)))
+        return self._request(messages, schema)
+
+    def continuing(self, request: Request, reply: Reply, text: str) -> Request:
+        """The same call again, after the model's reply and one more message."""
+        turns = [AIMessage(reply.text or "(nothing)"), HumanMessage(text)]
+        return replace(request, messages=[*request.messages, *turns])
+
+    def _format(self, schema: ResponseSchema) -> str:
+        if self.model.profile.takes_schema:
+            return standard.FILL_FIELDS
+        spelled = json.dumps(schema.for_provider, ensure_ascii=False)
+        return f"{standard.FILL_FIELDS} It must fit this JSON Schema:\n{spelled}"
+
+    def _request(
+        self, messages: list[BaseMessage], schema: ResponseSchema | None = None
+    ) -> Request:
+        limit = small.MAX_TOKENS.get(self.node, small.MAX_ANSWER_TOKENS)
+        limit += small.MAX_FIELD_TOKENS * len(schema.fields) if schema else 0
+        options = CallOptions(
+            node=self.node,
+            max_tokens=limit if self.small else None,
+            logprobs=self.logprobs,
+            schema=schema.for_provider if schema and self.model.profile.takes_schema else None,
+        )
+        return Request(self.model, messages, options, self.streamed)

@@ -1,0 +1,66 @@
+"""What the builder of a graph gave it, and which part of that a node uses in one run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from langgraph.config import get_config
+
+from vic_graph.images.views import RecentViews, ViewCutter
+from vic_graph.models import ModelHandle, Models
+from vic_graph.prompts.requests import RequestBuilder
+from vic_graph.runtime import ReplyCache
+from vic_graph.schemas import ResponseSchema
+from vic_graph.settings import settings_of
+from vic_graph.state import ExtractView, RouteView
+
+# So that a word on the edge between two views is whole in one. The embedded model was trained
+# on tiles that only touch.
+_VIEW_OVERLAP = 0.08
+
+
+@dataclass(frozen=True)
+class Resources:
+    models: Models
+    plans: ReplyCache
+    response_format: ResponseSchema | None = None
+    recent_views: RecentViews = field(default_factory=RecentViews)
+
+    def model(self, state: Mapping[str, Any]) -> ModelHandle:
+        """Who looks and answers: the run's `model`, or after a doubted glance its `doubt_model`."""
+        settings = settings_of(state)
+        alias = settings.doubt_model if state.get("doubt") else None
+        return self.models.choose(alias or settings.model or None).for_config(get_config())
+
+    def looker(self, node: str, state: Mapping[str, Any]) -> RequestBuilder:
+        return RequestBuilder.of(node, self.model(state), state)
+
+    def planner(self, node: str, state: RouteView) -> RequestBuilder:
+        if not self.models.has_planner:
+            return self.looker(node, state)
+        return RequestBuilder.of(node, self.models.planner.for_config(get_config()), state)
+
+    def schema(self, state: RouteView) -> ResponseSchema | None:
+        """The run's schema. Where that is the builder's, a class's own validators count too."""
+        stored = state.get("schema")
+        if self.response_format and stored == self.response_format.json_schema:
+            return self.response_format
+        return ResponseSchema(stored) if stored else None
+
+    def schema_in_question(self, state: RouteView) -> ResponseSchema | None:
+        """The run's schema, less the fields that a glance was sure of."""
+        schema, doubted = self.schema(state), state.get("doubted_fields")
+        return schema.only(doubted) if schema and doubted else schema
+
+    def cutter(self, state: ExtractView) -> ViewCutter:
+        settings, profile = settings_of(state), self.model(state).profile
+        return ViewCutter(
+            pictures=state["pictures"],
+            originals=state["originals"],
+            sees=profile.sees,
+            short_side=profile.view_side,
+            long_side=settings.max_image_side,
+            most=settings.max_views,
+            overlap=0 if profile.embedded else _VIEW_OVERLAP,
+            recent=self.recent_views,
+        )

@@ -1,0 +1,29 @@
+"""A LangGraph node from a generator, so that one function serves `invoke` and `ainvoke`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from langchain_core.runnables import Runnable, RunnableConfig, ensure_config
+from langgraph.config import get_stream_writer
+
+from vic_graph.runtime.calls import Calls, arun, run
+
+Update = dict[str, Any]
+
+
+class GeneratorNode(Runnable[Any, Update]):
+    def __init__(self, function: Callable[[Any], Calls[Update]]) -> None:
+        self._function = function
+
+    def invoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Update:
+        update: Update = run(self._function(input), config or ensure_config())
+        return update
+
+    async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Update:
+        update: Update = await arun(self._function(input), config or ensure_config())
+        return update
+
+
+def emit(event: str, **details: object) -> None:
+    """Send a progress event to the `custom` stream."""
+    get_stream_writer()({"vic": event, **details})

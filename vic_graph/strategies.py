@@ -1,0 +1,58 @@
+"""The one table of strategies. The graph, the commands, evaluation and calibration read it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from vic_graph.settings import VicSettings
+
+Strategy = Literal["vic", "cot", "direct", "auto", "mutual", "adaptive"]
+
+EXTRA_LOOKS = 2
+"""Independent looks that an answer is compared with, where agreement gives the confidence."""
+EXTRA_LOOKS_ON_DOUBT = 1
+
+
+@dataclass(frozen=True)
+class StrategySpec:
+    entry: tuple[str, ...]
+    """The nodes that follow `prepare`."""
+    most_calls: Callable[["VicSettings"], int]
+    routable: bool = False
+    """Whether a router may pick it."""
+
+
+def _answering(settings: "VicSettings", extra_looks: int = EXTRA_LOOKS) -> int:
+    may_compare = settings.confidence_source in ("auto", "agreement")
+    return 1 + bool(settings.response_schema) + extra_looks * may_compare
+
+
+def _planning_and_looking(settings: "VicSettings") -> int:
+    return 1 + {"single": 1, "closer": 2}.get(settings.extraction, settings.max_steps)
+
+
+def _vic(settings: "VicSettings") -> int:
+    return _planning_and_looking(settings) + _answering(settings)
+
+
+def _adaptive(settings: "VicSettings") -> int:
+    deeper = 1 if settings.on_doubt == "closer" else max(3, _planning_and_looking(settings))
+    return _answering(settings) + deeper + _answering(settings, EXTRA_LOOKS_ON_DOUBT)
+
+
+# Those that a router may pick come cheapest first, which is how it breaks ties.
+STRATEGIES: Mapping[Strategy, StrategySpec] = {
+    "direct": StrategySpec(("direct",), _answering, routable=True),
+    "cot": StrategySpec(("cot",), _answering, routable=True),
+    "vic": StrategySpec(("plan",), _vic, routable=True),
+    "auto": StrategySpec(("route",), lambda settings: 1 + _vic(settings)),
+    "mutual": StrategySpec(("plan", "cot"), lambda settings: 2 + _vic(settings)),
+    "adaptive": StrategySpec(("glance",), _adaptive),
+}
+ROUTABLE = tuple(name for name, spec in STRATEGIES.items() if spec.routable)
+
+
+def most_calls(settings: "VicSettings") -> int:
+    """How many model calls one question can take, unless its fields are asked one by one."""
+    return STRATEGIES[settings.strategy].most_calls(settings)
