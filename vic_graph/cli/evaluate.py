@@ -1,4 +1,4 @@
-"""Run methods over a benchmark and compare them. The same command goes on after a stop."""
+"""Run methods over a benchmark and compare them. The same command resumes after a stop."""
 
 import argparse
 import json
@@ -7,6 +7,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from vic_graph.errors import VicInputError
+from vic_graph.settings import VicSettings
+from vic_graph.strategies import STRATEGIES
 from vic_graph.terminal import printable
 
 
@@ -25,9 +28,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--methods",
         default="direct,cot,vic",
         metavar="LIST",
-        help="any of direct, cot, vic, auto, mutual, vic-multi, vic-parallel and vic-noreflect "
-        "(default: %(default)s)",
+        help=f"any of {', '.join(STRATEGIES)}, vic-multi, vic-parallel, vic-closer, vic-noreflect "
+        "and vic-sighted (default: %(default)s)",
     )
+    add("--encoding", metavar="NAME", help="the table's encoding, such as cp1252 or utf-16")
+    add("--schema", type=Path, metavar="FILE", help="a JSON Schema; the table has a column a field")
+    add(
+        "--confidence",
+        nargs="?",
+        const="auto",
+        choices=("off", "auto", "tokens", "agreement"),
+        help="rate every method's answers (alone: auto)",
+    )
+    add("--sure-above", type=float, metavar="X", help="the confidence below which it is unsure")
+    add("--doubt-model", metavar="ALIAS", help="who takes over in adaptive, from VIC_MODELS")
+    add("--repeats", type=int, default=1, metavar="N", help="ask each question N times")
     add("--model", metavar="M", help="provider:name of the model that sees the images")
     add("--planner", metavar="M", help="the model that plans (default: --model)")
     add("--judge", metavar="M", help="a model that reads the replies that the rules cannot")
@@ -42,6 +57,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--rpm", type=float, metavar="N", help="make at most N model requests a minute")
     add("--max-calls", type=int, metavar="N", help="make at most N model requests, then stop")
+    add("--max-dollars", type=float, metavar="X", help="stop before the requests cost more than X")
+    add("--dry-run", action="store_true", help="check the data and estimate the cost; ask nothing")
     add("--server", metavar="URL", help="send the questions to a LangGraph Agent Server")
     add("--json", action="store_true", help="print each method's metrics as JSON")
 
@@ -55,7 +72,11 @@ def run(args: argparse.Namespace) -> int:
             args.data,
             args.out,
             images=args.images,
+            encoding=args.encoding,
             methods=args.methods,
+            settings=_settings(args),
+            response_format=None if args.schema is None else _read_schema(args.schema),
+            repeats=args.repeats,
             model=args.model,
             planner=args.planner,
             judge=args.judge,
@@ -65,19 +86,53 @@ def run(args: argparse.Namespace) -> int:
             seed=args.seed,
             rpm=args.rpm,
             max_calls=args.max_calls,
+            max_dollars=args.max_dollars,
+            dry_run=args.dry_run,
             server=args.server,
         )
     except KeyboardInterrupt:
-        _say("Finished results are kept. The same command goes on from here.")
+        _say("Finished results are kept. The same command resumes from here.")
         raise
     if args.json:
         print(json.dumps(results, indent=2))
+    elif args.dry_run:
+        _print_estimates(results)
     else:
         from vic_graph.evaluation.report import print_table
 
         print_table(args.out)
         _say(f"To browse the questions: vic report {shlex.quote(str(args.out))}")
-    return _report_unfinished(args, results)
+    return 0 if args.dry_run else _report_unfinished(args, results)
+
+
+def _settings(args: argparse.Namespace) -> VicSettings:
+    if args.sure_above is not None and not 0 <= args.sure_above <= 1:
+        raise VicInputError(f"--sure-above goes from 0 to 1, not {args.sure_above}.")
+    given = {name: getattr(args, name) for name in ("confidence", "sure_above", "doubt_model")}
+    return VicSettings(**{name: value for name, value in given.items() if value is not None})
+
+
+def _read_schema(path: Path) -> Any:
+    try:
+        return json.loads(path.expanduser().read_bytes())
+    except (OSError, ValueError, RecursionError) as error:
+        raise VicInputError(f"Cannot read {path} as a JSON Schema: {error}") from None
+
+
+def _print_estimates(estimates: dict[str, dict[str, Any]]) -> None:
+    def cost(parts: list[dict[str, Any]]) -> str:
+        answers, calls, judged = (
+            sum(part.get(key, 0) for part in parts) for key in ("pending", "calls", "judge_calls")
+        )
+        dollars = [part["dollars"] for part in parts]
+        price = "no known price" if None in dollars else f"roughly ${sum(dollars):,.4f}"
+        judging = f", and at most {judged:,} calls to the judge" if judged else ""
+        return f"{answers:,} answers to get, at most {calls:,} calls, {price}{judging}"
+
+    for method, estimate in estimates.items():
+        print(f"{method}: {cost([estimate])}")
+    print(f"In all: {cost(list(estimates.values()))}")
+    _say("The data is sound. Nothing was asked or written.")
 
 
 def _report_unfinished(args: argparse.Namespace, results: dict[str, dict[str, Any]]) -> int:
@@ -90,10 +145,9 @@ def _report_unfinished(args: argparse.Namespace, results: dict[str, dict[str, An
         _say(f"Question {row['id']}, {row['method']}: {row['error']}")
         _say(f"Failed and not scored: {errors}. The same command tries them again.")
     if pending:
-        _say(
-            f"Stopped at --max-calls {args.max_calls}. Still to ask: {pending}. "
-            "The same command goes on from here."
-        )
+        caps = {"--max-calls": args.max_calls, "--max-dollars": args.max_dollars}
+        reached = " or ".join(f"{flag} {cap}" for flag, cap in caps.items() if cap)
+        _say(f"Stopped at {reached}. Still to ask: {pending}. The same command resumes from here.")
     return 1 if errors or pending else 0
 
 

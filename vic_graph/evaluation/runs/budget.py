@@ -1,112 +1,181 @@
-"""The gate that every model request passes: --rpm, --max-calls and stopping."""
+"""The gate that every model request passes: the caps, a provider's waits, and stopping."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
+from uuid import UUID
 
-from langchain_core import exceptions
-from langchain_core.language_models import BaseChatModel
-from langchain_core.rate_limiters import BaseRateLimiter, InMemoryRateLimiter
-from langchain_core.runnables import Runnable, run_in_executor
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.outputs import LLMResult
+from langchain_core.rate_limiters import InMemoryRateLimiter
 
-Input = TypeVar("Input")
-Output = TypeVar("Output")
+from vic_graph.errors import VicError
+from vic_graph.evaluation.runs.failures import requested_wait
+from vic_graph.evaluation.runs.prices import dollars_of, is_priced
+from vic_graph.evaluation.runs.progress import say
+from vic_graph.trace import Call
 
-_PASSING_ERRORS = (
-    exceptions.ModelAPIError,
-    exceptions.ModelConnectionError,
-    exceptions.ModelRateLimitError,
-    exceptions.ModelTimeoutError,
-)
+LONGEST_WAIT_SECONDS = 600
+_NOTICEABLE_WAIT_SECONDS = 10
 
 
-class RunStoppedError(Exception):
-    """Raised in place of a request that the run may no longer make."""
+class RunStopped(BaseException):
+    """Raised in place of a request that the run may no longer make.
+
+    Like a cancellation it is no `Exception`, so that no retry or fallback catches it.
+    """
 
 
 class Budget:
-    def __init__(self, rpm: float | None, max_calls: int | None) -> None:
-        self.max_calls = max_calls
+    def __init__(self, rpm: float | None, max_calls: int | None, max_dollars: float | None) -> None:
         self.closed = threading.Event()
-        self._spent = 0
-        self._reserved = 0
+        self.failure: VicError | None = None
+        """Why the budget itself stopped the run, where that was not a cap."""
+        self.is_capped = bool(rpm or max_calls or max_dollars)
+        self._max_calls, self._max_dollars = max_calls, max_dollars
+        self._calls = self._in_flight = self._reserved = 0
+        self._dollars = self._dearest_call = 0.0
+        self._has_seen_a_call = self._has_seen_a_question = False
+        self._not_before: dict[str, float] = {}
         self._change = threading.Condition()
         self._queue = threading.Lock()
         self._pace = InMemoryRateLimiter(requests_per_second=rpm / 60) if rpm else None
         if self._pace:
             self._pace.available_tokens = 1  # The first request need not wait.
-        self._capped = bool(rpm or max_calls)
 
-    def spend(self, calls: int = 1) -> None:
+    def start(self, calls: int = 1, model: str = "") -> None:
         """Wait for the turn of these calls, and count them."""
         with self._change:
-            if not self._affords(calls):
-                raise RunStoppedError
-            self._spent += calls
+            if not self._affords(calls, self._in_flight + calls):
+                raise RunStopped
+            self._calls += calls
+            self._in_flight += calls
+        self._wait_for(model)
         if self._pace:
             pause = min(0.05, 0.02 / self._pace.requests_per_second)
             with self._queue:
                 for _ in range(calls):
                     while not (self._pace.acquire(blocking=False) or self.closed.wait(pause)):
                         pass
+            self._wait_for(model)
         if self.closed.is_set():
-            raise RunStoppedError
+            raise RunStopped
 
-    def refund(self, calls: int) -> None:
+    def finish(self, started: int, made: list[Call] | None) -> None:
+        """Charge the calls that were made. After a failure, None: all that started count."""
+        costs = [self._cost(call) for call in made or ()] if self._max_dollars else []
         with self._change:
-            self._spent -= calls
+            self._in_flight -= started
+            self._calls += 0 if made is None else len(made) - started
+            self._has_seen_a_call |= bool(made)
+            self._dollars += sum(costs)
+            self._dearest_call = max([self._dearest_call, *costs])
+
+    def hold_back(self, model: str, seconds: float) -> None:
+        """Send the model nothing for as long as its provider asked."""
+        if seconds > LONGEST_WAIT_SECONDS:
+            self._fail(f"{model} asks for a wait of {seconds / 60:.0f} minutes. Resume after it.")
+        now = time.monotonic()
+        with self._change:
+            until = self._not_before.get(model, now)
+            self._not_before[model] = max(until, now + seconds)
+        if until <= now and _NOTICEABLE_WAIT_SECONDS < seconds <= LONGEST_WAIT_SECONDS:
+            say(f"Waiting {seconds:.0f} s, as {model} asks.")
 
     @contextmanager
     def reserve(self, calls: int) -> Iterator[None]:
         """Hold a question back until it can surely finish, or is the only one in flight.
 
-        So the cap cuts off one question at most.
+        So a cap cuts off one question at most.
         """
+
+        def may_start() -> bool:
+            knows_costs = self._has_seen_a_question or self._max_dollars is None
+            wanted = self._reserved + calls
+            return not self._reserved or (knows_costs and self._affords(wanted, wanted))
+
         with self._change:
-            self._change.wait_for(
-                lambda: not self._reserved or self._affords(self._reserved + calls)
-            )
+            self._change.wait_for(may_start)
             self._reserved += calls
         try:
             yield
         finally:
             with self._change:
                 self._reserved -= calls
+                self._has_seen_a_question = self._has_seen_a_call
                 self._change.notify_all()
 
-    def meter(self, model: BaseChatModel) -> BaseChatModel:
-        """A copy of the model whose requests pass this gate."""
-        changes = _no_hidden_retries(model) if self._capped else {}
-        return model.model_copy(update={**changes, "rate_limiter": _Gate(self, model.rate_limiter)})
+    def _affords(self, more_calls: int, unpaid_calls: int) -> bool:
+        """A call that is not yet paid is taken to cost as much as the dearest so far."""
+        dollars = self._dollars + unpaid_calls * self._dearest_call
+        return (self._max_calls is None or self._calls + more_calls <= self._max_calls) and (
+            self._max_dollars is None or dollars <= self._max_dollars
+        )
 
-    def retrying(self, work: Runnable[Input, Output]) -> Runnable[Input, Output]:
-        """Under a cap, retries are made here, where they are counted, and not by the provider."""
-        return work.with_retry(retry_if_exception_type=_PASSING_ERRORS) if self._capped else work
+    def _wait_for(self, model: str) -> None:
+        while (left := self._not_before.get(model, 0) - time.monotonic()) > 0:
+            if self.closed.wait(left):
+                return
 
-    def _affords(self, calls: int) -> bool:
-        return self.max_calls is None or self._spent + calls <= self.max_calls
+    def _cost(self, call: Call) -> float:
+        if (dollars := dollars_of([call])) is None and not call["model"].startswith("local:"):
+            lack = "reports no token counts" if is_priced(call["model"]) else "has no known price"
+            self._fail(f"{call['model']} {lack}, so --max-dollars cannot be kept. Use --max-calls.")
+        return dollars or 0.0
+
+    def _fail(self, reason: str) -> None:
+        self.failure = VicError(f"Stopped: {reason}")
+        self.closed.set()
 
 
-class _Gate(BaseRateLimiter):
-    def __init__(self, budget: Budget, own_limiter: BaseRateLimiter | None) -> None:
+class Meter(BaseCallbackHandler):
+    """Passes the model calls of any Runnable through the budget, and keeps a record of them."""
+
+    raise_error = True
+    ignore_chain = True
+
+    def __init__(self, budget: Budget) -> None:
+        self.calls: list[Call] = []
         self._budget = budget
-        self._own_limiter = own_limiter
+        self._started: dict[UUID, tuple[str, str, float]] = {}
 
-    def acquire(self, *, blocking: bool = True) -> bool:
-        if self._own_limiter:
-            self._own_limiter.acquire()
-        self._budget.spend()
-        return True
+    def on_llm_start(
+        self, *_: Any, run_id: UUID, metadata: dict[str, Any] | None = None, **__: Any
+    ) -> None:
+        metadata = metadata or {}
+        model = _model_named_in(metadata)
+        self._budget.start(model=model)
+        self._started[run_id] = metadata.get("langgraph_node", "call"), model, time.perf_counter()
 
-    async def aacquire(self, *, blocking: bool = True) -> bool:
-        return await run_in_executor(None, self.acquire)
+    on_chat_model_start = on_llm_start
+
+    def on_llm_end(self, response: LLMResult, *, run_id: UUID, **_: Any) -> None:
+        node, model, started = self._started.pop(run_id)
+        reply = response.generations[0][0]
+        usage = getattr(getattr(reply, "message", None), "usage_metadata", None) or {}
+        call = Call(
+            node=node,
+            model=model,
+            reply=str(reply.text),
+            input_tokens=usage.get("input_tokens"),
+            output_tokens=usage.get("output_tokens"),
+            cached_tokens=usage.get("input_token_details", {}).get("cache_read"),
+            seconds=round(time.perf_counter() - started, 3),
+        )
+        self.calls.append(call)
+        self._budget.finish(1, [call])
+
+    def on_llm_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
+        if started := self._started.pop(run_id, None):
+            self._budget.finish(1, None)
+            self._budget.hold_back(started[1], requested_wait(error))
 
 
-def _no_hidden_retries(model: BaseChatModel) -> dict[str, Any]:
-    if client := getattr(model, "root_client", None):  # OpenAI, and the servers that speak it
-        client = client.with_options(max_retries=0)
-        return {"root_client": client, "client": client.chat.completions}
-    if model._llm_type == "chat-google-generative-ai":
-        return {"max_retries": 1}  # Gemini counts attempts.
-    return {}
+def _model_named_in(metadata: dict[str, Any]) -> str:
+    provider, name = metadata.get("ls_provider", ""), metadata.get("ls_model_name", "")
+    if provider.startswith("local"):
+        return f"local:{name.removeprefix('local:')}"
+    name = name.removeprefix("models/")
+    return f"{provider}:{name}" if is_priced(f"{provider}:{name}") else name or provider

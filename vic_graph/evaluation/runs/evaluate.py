@@ -1,165 +1,171 @@
-"""Run methods over a benchmark, into a folder from which a stopped run goes on."""
+"""Run methods over a benchmark, into a folder from which a stopped run resumes."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+import math
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-from langchain_core.language_models import BaseChatModel
-
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.datasets import load_questions, sample
-from vic_graph.evaluation.grading.scoring import summarize
-from vic_graph.evaluation.questions import Graded, Question
+from vic_graph.evaluation.questions import Scorer
+from vic_graph.evaluation.runs.answering import Answerer
 from vic_graph.evaluation.runs.budget import Budget
-from vic_graph.evaluation.runs.examiner import Examiner, Todo
-from vic_graph.evaluation.runs.folder import ResultRow, read_rows
-from vic_graph.evaluation.runs.methods import choose_methods
-from vic_graph.evaluation.runs.progress import show_progress
-from vic_graph.evaluation.runs.setup import Setup, fingerprint, sampling
-from vic_graph.evaluation.runs.targets import AgentServer, LocalGraph
-from vic_graph.evaluation.runs.workers import spread_equal_prompts, work_through
-from vic_graph.evaluation.runs.writer import open_run
-from vic_graph.models import model_name, resolve_model
+from vic_graph.evaluation.runs.estimate import estimate
+from vic_graph.evaluation.runs.methods import Methods, choose_methods
+from vic_graph.evaluation.runs.models import retrying
+from vic_graph.evaluation.runs.progress import say, show_progress
+from vic_graph.evaluation.runs.resuming import Start, find_start
+from vic_graph.evaluation.runs.setup import Setup
+from vic_graph.evaluation.runs.summaries import summarize_run
+from vic_graph.evaluation.runs.targets import AgentServer, Router
+from vic_graph.evaluation.runs.workers import group_by_picture, spread_equal_prompts, work_through
+from vic_graph.evaluation.runs.writer import RunWriter, check_is_ours, locked
+from vic_graph.models import ModelLike, handle_for
 from vic_graph.redaction import secrets_of
 from vic_graph.settings import VicSettings
 
-MAX_CONCURRENCY = 1000
+API_CONCURRENCY = 8
+EMBEDDED_CONCURRENCY = 32
+"""The embedded model is fastest on a full batch."""
+_LARGEST = {"concurrency": 1000, "repeats": 100}
 
 
 def evaluate(
     benchmark: str,
-    data: str | Path,
+    data: Any,
     out: str | Path,
     *,
     images: str | Path | None = None,
-    methods: str | Sequence[str] = ("direct", "cot", "vic"),
-    model: str | BaseChatModel | None = None,
-    planner: str | BaseChatModel | None = None,
-    judge: str | BaseChatModel | None = None,
-    router: str | Path | Callable[[str], Any] | None = None,
+    encoding: str | None = None,
+    methods: Methods = ("direct", "cot", "vic"),
+    model: ModelLike | None = None,
+    planner: ModelLike | None = None,
+    models: Mapping[str, ModelLike] | None = None,
+    judge: ModelLike | None = None,
+    scorer: Scorer | None = None,
+    router: str | Path | Router | None = None,
     settings: VicSettings | None = None,
+    response_format: Any = None,
+    repeats: int = 1,
     concurrency: int | None = None,
     limit: int | None = None,
     seed: int = 0,
     rpm: float | None = None,
     max_calls: int | None = None,
+    max_dollars: float | None = None,
+    dry_run: bool = False,
     server: str | None = None,
 ) -> dict[str, dict[str, Any]]:
     """Do what `vic eval` does, and return each method's metrics.
 
-    Each result goes into the folder `out` as it finishes, and the same call goes on from there.
-    Beside its metrics a method has `errors`, the questions that failed, and `pending`, those that
-    `max_calls` left unasked. Neither kind is scored.
+    Each result goes into the folder `out` as it finishes, and the same call resumes from there.
+    The arguments are the command's flags, and these.
+
+    Args:
+        data: A path, a list of dicts, a DataFrame or a `datasets.Dataset`.
+        methods: Built-in methods' names, or a dict from names of your own to a built-in's name, a
+            `VicSettings`, or a Runnable or function from the graph's input to {"answer": ...}.
+        models: The models that methods may choose by alias. The default is `VIC_MODELS`.
+        scorer: Grades in place of the rules: `scorer(question, reply)` is a bool, or from 0 to 1.
+        settings: What the methods start from.
+        response_format: The schema of the object that each row asks for.
+
+    Returns:
+        Beside its metrics a method has `errors` (failed) and `pending` (left by a cap), neither of
+        which is scored, `warnings` (questions that had any) and `dollars`. With `dry_run`, it has
+        only `pending`, and estimates of `calls` and `dollars`.
 
     Raises:
         VicInputError: An argument or the data cannot be used, or `out` holds a different run.
         VicError: The provider denies access, or keeps failing. Finished results are kept.
     """
-    settings, out = settings or VicSettings(), Path(out).expanduser()
+    settings, out = VicSettings.model_validate(settings or {}), Path(out).expanduser()
     chosen = choose_methods(methods, settings)
-    _check_numbers(concurrency=concurrency, limit=limit, rpm=rpm, max_calls=max_calls)
-    if server is not None:
-        _refuse_beside_server(model=model, planner=planner, router=router)
-    if router is not None and "auto" not in chosen:
-        raise VicInputError("--router serves the auto method. Add auto to --methods.")
-
-    image_folder = None if images is None else Path(images).expanduser()
-    questions = load_questions(
-        benchmark, Path(data).expanduser(), images=image_folder, need_images=True
-    )
-    data_fingerprint = fingerprint(questions)
-    if limit is not None:
-        questions = sample(questions, limit, seed)
-
-    target = LocalGraph(model, planner, router) if server is None else AgentServer(server)
-    judge = None if judge is None else resolve_model(judge)
+    _check_numbers(concurrency=concurrency, limit=limit, repeats=repeats, max_calls=max_calls)
+    _check_numbers(rpm=rpm, max_dollars=max_dollars, whole=False)
     setup = Setup(
-        benchmark=benchmark,
-        data=data_fingerprint,
-        seed=seed,
-        server=server is not None,
-        model=_name(target.model),
-        planner=_name(target.planner),
-        judge=_name(judge),
-        router=target.router_name if "auto" in chosen else None,
-        sampling=sampling(model=target.model, planner=target.planner, judge=judge),
-        settings={k: v for k, v in target.context(settings).items() if k != "strategy"},
+        chosen,
+        settings,
+        model=model,
+        planner=planner,
+        models=models,
+        judge=judge,
+        scorer=scorer,
+        router=router,
+        response_format=response_format,
+        server=server,
     )
-    budget = Budget(rpm, max_calls)
-    concurrency = concurrency or target.concurrency
+    if max_dollars is not None:
+        setup.check_prices()
+    whole = load_questions(
+        benchmark,
+        Path(data).expanduser() if isinstance(data, str | Path) else data,
+        images=None if images is None else Path(images).expanduser(),
+        need_images=True,
+        encoding=encoding,
+        schema=setup.schema,
+    )
+    questions = sample(whole, limit, seed)
 
-    with open_run(out, setup, questions, list(chosen)) as folder:
-        todo = _todo(out, questions, chosen)
+    def find() -> Start:
+        now = setup.manifest(benchmark, seed, repeats)
+        return find_start(out, now, whole, questions, setup.format_1_names())
+
+    if dry_run:
+        check_is_ours(out)
+        start = find()
+        todo = start.todo(questions, chosen, repeats)
+        return estimate(start, todo, chosen, setup.target, setup.judge)
+
+    if isinstance(setup.target, AgentServer):
+        setup.target.check()
+    budget = Budget(rpm, max_calls, max_dollars)
+    concurrency = concurrency or (EMBEDDED_CONCURRENCY if setup.embedded else API_CONCURRENCY)
+    with locked(out):
+        start = find()
+        todo = start.todo(questions, chosen, repeats)
         queue = [question for question in questions if todo[question.id]]
-        if max_calls is None:  # A run that ends at a cap should end on whole pairs.
+        if setup.embedded:
+            queue = group_by_picture(queue)
+        elif max_calls is None and max_dollars is None:  # A cap should end a run on whole pairs.
             queue = spread_equal_prompts(queue, concurrency)
-        total = len(questions) * len(chosen)
+        total = len(questions) * len(chosen) * repeats
         done = total - sum(map(len, todo.values()))
-        with target.connect(folder, budget) as ask, show_progress(benchmark, done, total) as on_row:
-            examiner = Examiner(
+        with ExitStack() as stack:
+            folder = stack.enter_context(closing(RunWriter(out, start)))
+            stack.callback(lambda: folder.record_same_code(setup.changed_code()))
+            for note in start.new_notes:
+                say(note)
+            connection = setup.target and setup.target.connect(
+                folder, budget, setup.graph_methods, repeats
+            )
+            answerer = Answerer(
                 todo=todo,
                 methods=chosen,
-                ask=ask,
-                judge=None if judge is None else budget.meter(judge),
+                ask=connection and stack.enter_context(connection),
+                judge=setup.judge and handle_for(retrying(setup.judge, budget)),
+                scorer=scorer,
                 folder=folder,
                 budget=budget,
-                secrets=secrets_of([target.model, target.planner, judge]),
-                on_row=on_row,
+                embedded=setup.embedded,
+                secrets=secrets_of(setup.handles),
+                on_row=stack.enter_context(show_progress(benchmark, done, total, concurrency)),
             )
-            work_through(queue, examiner.examine, concurrency, stop=budget.closed)
-        return _summaries(benchmark, out, questions, chosen)
+            work_through(queue, answerer.answer, concurrency, stop=budget.closed)
+        if budget.failure:
+            raise budget.failure
+        return summarize_run(benchmark, out, questions, chosen, repeats)
 
 
-def _check_numbers(**numbers: float | None) -> None:
+def _check_numbers(*, whole: bool = True, **numbers: float | None) -> None:
     for name, number in numbers.items():
-        if number is not None and not number > 0:
-            raise VicInputError(f"--{name.replace('_', '-')} must be above 0, not {number}.")
-    if (numbers["concurrency"] or 0) > MAX_CONCURRENCY:
-        raise VicInputError(f"--concurrency can be {MAX_CONCURRENCY} at most.")
-
-
-def _refuse_beside_server(**flags: object) -> None:
-    if given := [f"--{name}" for name, value in flags.items() if value is not None]:
-        raise VicInputError(
-            f"With --server, the server owns the models and the router. Drop {' and '.join(given)}."
-        )
-
-
-def _name(model: BaseChatModel | None) -> str | None:
-    return None if model is None else model_name(model)
-
-
-def _todo(folder: Path, questions: Sequence[Question], methods: Collection[str]) -> Todo:
-    todo: dict[str, dict[str, ResultRow | None]] = {q.id: dict.fromkeys(methods) for q in questions}
-    for row in read_rows(folder):
-        if row["method"] in todo.get(row["id"], ()):
-            if "error" in row:
-                todo[row["id"]][row["method"]] = row
-            else:
-                del todo[row["id"]][row["method"]]
-    return todo
-
-
-def _summaries(
-    benchmark: str, folder: Path, questions: Sequence[Question], methods: Collection[str]
-) -> dict[str, dict[str, Any]]:
-    by_id = {question.id: question for question in questions}
-    graded: dict[str, dict[str, Graded]] = {method: {} for method in methods}
-    errors: Counter[str] = Counter()
-    for row in read_rows(folder):
-        id, method = row["id"], row["method"]
-        if id not in by_id or method not in graded:
+        flag = f"--{name.replace('_', '-')}"
+        if number is None:
             continue
-        if "error" in row:
-            errors[method] += 1
-        else:
-            graded[method][id] = Graded(by_id[id], row["extracted"], row["correct"])
-    return {
-        method: {
-            **summarize(benchmark, [grades[id] for id in by_id if id in grades]),
-            "errors": errors[method],
-            "pending": len(by_id) - len(grades) - errors[method],
-        }
-        for method, grades in graded.items()
-    }
+        if not (number > 0 and math.isfinite(number)):
+            raise VicInputError(f"{flag} must be above 0, not {number}.")
+        if whole and number != int(number):
+            raise VicInputError(f"{flag} takes a whole number, not {number}.")
+        if number > _LARGEST.get(name, math.inf):
+            raise VicInputError(f"{flag} can be {_LARGEST[name]} at most.")

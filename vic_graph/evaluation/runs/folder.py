@@ -1,5 +1,6 @@
 """A run folder's files, and reading them. A folder is whole by itself: it needs no data set."""
 
+import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -25,7 +26,7 @@ __all__ = ["MANIFEST", "ResultRow", "Run", "question_to_json", "read_run"]
 QUESTIONS = "questions.jsonl"
 RESULTS = "results.jsonl"
 THUMBNAILS = "thumbnails"
-PLANS = "plans.sqlite"
+EARLIER_RESULTS = "results.earlier.jsonl"
 LOCK = "lock"
 
 REGRADED = (
@@ -165,6 +166,14 @@ def latest_offsets(results: IO[bytes]) -> dict[RowKey, int]:
             pass
         offset += len(line)
     return offsets
+
+
+def image_digests(question: Question) -> tuple[str, ...]:
+    return tuple(hashlib.sha256(each.key.encode()).hexdigest()[:24] for each in question.pictures)
+
+
+def plans_path(folder: Path, repeat: int) -> Path:
+    return folder / (f"plans-{repeat}.sqlite" if repeat else "plans.sqlite")
 
 
 def thumbnail_path(folder: Path, image_digest: str) -> Path:

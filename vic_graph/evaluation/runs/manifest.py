@@ -12,7 +12,8 @@ from vic_graph.errors import VicInputError
 from vic_graph.evaluation.runs.methods import (
     METHODS,
     Definition,
-    default_definition,
+    in_effect,
+    plans,
     without_planning,
 )
 
@@ -34,13 +35,13 @@ _FORMAT_1_PROMPTS = {
 
 
 class Manifest(BaseModel):
+    """The seed, server, model and planner are None until a method has needed them."""
+
     format: int = FORMAT
     benchmark: str
     seed: int | None = None
-    """None in a folder that holds only scored predictions."""
-    server: bool = False
+    server: bool | None = None
     model: str | None = None
-    """None until a method has used it, or a server's traces have named it. The planner too."""
     planner: str | None = None
     aliases: dict[str, str] = {}
     """The model that each alias in use meant."""
@@ -57,6 +58,8 @@ class Manifest(BaseModel):
     """A digest of each prompt that serves where none is set."""
     methods: list[str]
     definitions: dict[str, Definition] = {}
+    same_code: dict[str, str] = {}
+    """A function's later fingerprints, each with the one that it is recorded under."""
     repeats: dict[str, int] = {}
     notes: list[str] = []
 
@@ -67,10 +70,10 @@ class Manifest(BaseModel):
         """A method's own definition, with what it takes from the folder and from the defaults."""
         shared = {"server": self.server or None, "response_format": self.response_format}
         if "function" not in own and "predictions" not in own:
-            own = without_planning(default_definition() | own)
+            own = without_planning(in_effect(own))
             if "model" not in own:
                 shared |= {"model": self.model, **self.sampling_of("model")}
-            if own["strategy"] not in ("direct", "cot") and self._plans_with_another_model():
+            if plans(own) and self._plans_with_another_model():
                 shared |= {"planner": self.planner, **self.sampling_of("planner")}
         return {name: value for name, value in (shared | own).items() if value is not None}
 

@@ -30,6 +30,10 @@ def dollars_of(calls: Iterable[Call]) -> float | None:
     return total
 
 
+def is_priced(model: str) -> bool:
+    return price(model, 1, 1) is not None
+
+
 @lru_cache(maxsize=4096)
 def price(model: str, read: int, written: int, cached: int = 0) -> float | None:
     """The dollars that one call to "provider:name" costs."""

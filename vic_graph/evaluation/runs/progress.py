@@ -10,30 +10,38 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
+from vic_graph.terminal import printable
+
 SECONDS_BETWEEN_LINES = 15
 
 
+def say(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
 class _Tally:
-    def __init__(self, done: int, total: int) -> None:
+    def __init__(self, done: int, total: int, in_flight: int) -> None:
         self.done, self.total, self.failed = done, total, 0
         self._done_before = done
+        self._in_flight = in_flight
         self._started = time.monotonic()
 
     def __str__(self) -> str:
         parts = [f"{self.done}/{self.total} answers"]
         if self.failed:
             parts.append(f"{self.failed} failed")
-        # The whole run's pace, since a batching model answers in bursts.
-        if self._done_before < self.done < self.total:
+        # The whole run's pace, since a batching model answers in bursts. Before the first batch is
+        # out, the time so far has gone into answers that are not counted yet.
+        if self._done_before + self._in_flight <= self.done < self.total:
             pace = (time.monotonic() - self._started) / (self.done - self._done_before)
             parts.append(f"{timedelta(seconds=round(pace * (self.total - self.done)))} left")
         return ", ".join(parts)
 
 
 @contextmanager
-def show_progress(title: str, done: int, total: int) -> Iterator[Callable[[bool], None]]:
+def show_progress(title: str, done: int, total: int, in_flight: int) -> Iterator[Callable[[bool], None]]:
     """Yields the function to call with each finished row: whether it failed."""
-    tally, lock, shown = _Tally(done, total), threading.Lock(), time.monotonic()
+    tally, lock, shown = _Tally(done, total, in_flight), threading.Lock(), time.monotonic()
     live = sys.stderr.isatty()
     bar = Progress(
         TextColumn(title),
@@ -46,7 +54,7 @@ def show_progress(title: str, done: int, total: int) -> Iterator[Callable[[bool]
     task = bar.add_task(str(tally), total=total, completed=done)
 
     def print_line() -> None:
-        print(f"{title}: {tally}", file=sys.stderr, flush=True)
+        say(f"{title}: {tally}")
 
     def advance(failed: bool) -> None:
         nonlocal shown

@@ -1,99 +1,123 @@
-"""What must stay the same for a folder's rows to be comparable."""
+"""Who answers and who grades in one run, and what the folder records of them."""
 
-import hashlib
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypedDict
-
-from langchain_core.language_models import BaseChatModel
+from typing import Any
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.questions import Question
-from vic_graph.evaluation.runs.folder import question_to_json
+from vic_graph.evaluation.questions import RULES_VERSION, Scorer
+from vic_graph.evaluation.runs.fingerprints import fingerprint
+from vic_graph.evaluation.runs.manifest import Manifest, digest
+from vic_graph.evaluation.runs.methods import GraphMethod, Method, definition_of
+from vic_graph.evaluation.runs.models import format_1_name, sampling
+from vic_graph.evaluation.runs.prices import is_priced
+from vic_graph.evaluation.runs.targets import AgentServer, LocalGraph, Router, aliases_in
+from vic_graph.models import ModelHandle, ModelLike, aliases_from_environment, handle_for, load_models
+from vic_graph.schemas import ResponseSchema
 from vic_graph.settings import VicSettings
 
-# Named one by one, because a model's other fields hold keys and addresses.
-_SAMPLING_FIELDS = (
-    "temperature",
-    "top_p",
-    "top_k",
-    "seed",
-    "max_tokens",
-    "max_output_tokens",
-    "max_new_tokens",
-    "reasoning",
-    "reasoning_effort",
-    "thinking_budget",
-    "thinking_level",
-)
 
+class Setup:
+    def __init__(
+        self,
+        methods: Mapping[str, Method],
+        settings: VicSettings,
+        *,
+        model: ModelLike | None,
+        planner: ModelLike | None,
+        models: Mapping[str, ModelLike] | None,
+        judge: ModelLike | None,
+        scorer: Scorer | None,
+        router: str | Path | Router | None,
+        response_format: Any,
+        server: str | None,
+    ) -> None:
+        self.graph_methods = [each for each in methods.values() if isinstance(each, GraphMethod)]
+        if server is not None:
+            _refuse_beside_server(model=model, planner=planner, models=models, router=router)
+        if router is not None and all(m.settings.strategy != "auto" for m in self.graph_methods):
+            raise VicInputError("--router serves the auto method. Add auto to --methods.")
+        if scorer is not None and (judge is not None or not callable(scorer)):
+            raise VicInputError("A scorer is a function that replaces both the rules and the judge.")
 
-class FolderRefusedError(VicInputError):
-    def __init__(self, folder: Path, reason: str) -> None:
-        super().__init__(
-            f"Cannot go on in {folder}: {reason}. Run it as before, or choose another --out."
+        response_format = settings.response_schema if response_format is None else response_format
+        self.schema = None if response_format is None else ResponseSchema(response_format)
+        self._json_schema = self.schema.json_schema if self.schema else None
+        aliases = aliases_from_environment() if models is None else models
+        self.target: LocalGraph | AgentServer | None = None
+        if self.graph_methods and server is not None:
+            self.target = AgentServer(server, self._json_schema)
+        elif self.graph_methods:
+            self.target = LocalGraph(load_models(model, planner, aliases), router, response_format)
+        judge = aliases.get(judge, judge) if isinstance(judge, str) else judge
+        self.judge = None if judge is None else handle_for(judge)
+
+        self._methods, self._settings, self._scorer = methods, settings, scorer
+        self._local = self.target if isinstance(self.target, LocalGraph) else None
+        self._definitions = {name: self._define(each) for name, each in methods.items()}
+        own = [each for each in methods.values() if not isinstance(each, GraphMethod)]
+        code = filter(None, [*own, scorer, router if callable(router) else None])
+        self._code = {fingerprint(each): each for each in code}
+
+        used = [self._local.models_of(each) for each in self.graph_methods] if self._local else []
+        self.embedded = any(each["model"].profile.embedded for each in used)
+        self.handles = [handle for each in used for handle in each.values()]
+        self.handles += [self.judge] if self.judge else []
+
+    def manifest(self, benchmark: str, seed: int, repeats: int) -> Manifest:
+        roles = self._roles()
+        aliases = aliases_in(self.graph_methods)
+        prompts = {n: f.default for n, f in VicSettings.model_fields.items() if n.endswith("_prompt")}
+        base = GraphMethod(self._settings.model_copy(update={"strategy": "direct"}))
+        return Manifest(
+            benchmark=benchmark,
+            seed=seed,
+            server=self.target and isinstance(self.target, AgentServer),
+            **{role: handle.name for role, handle in roles.items()},
+            aliases={a: self._local.models.choose(a).name for a in aliases} if self._local else {},
+            scorer=None if self._scorer is None else fingerprint(self._scorer),
+            rules=RULES_VERSION,
+            sampling={k: v for each in roles.items() for k, v in sampling(*each).items()},
+            response_format=self._json_schema,
+            settings=self.target.define(base) if self.target else definition_of(self._settings),
+            default_prompts={name: digest(text) for name, text in prompts.items()},
+            methods=list(self._methods),
+            definitions=self._definitions,
+            repeats=dict.fromkeys(self._methods, repeats),
         )
 
+    def format_1_names(self) -> dict[str, str | None]:
+        names = {role: format_1_name(handle) for role, handle in self._roles().items()}
+        return names | {"router": self._local.format_1_router_name() if self._local else None}
 
-class Setup(TypedDict):
-    benchmark: str
-    data: str
-    """A fingerprint of all the questions and images, sampled or not."""
-    seed: int
-    server: bool
-    model: str | None
-    """None until a server's traces have named it; the planner too."""
-    planner: str | None
-    judge: str | None
-    router: str | None
-    """None where the `auto` method is not run."""
-    sampling: dict[str, Any]
-    settings: dict[str, Any]
+    def changed_code(self) -> dict[str, str]:
+        """The fingerprint that each of the user's functions had at the start, and has now."""
+        return {before: fingerprint(code) for before, code in self._code.items()}
 
+    def check_prices(self) -> None:
+        for handle in self.handles:
+            if not (handle.profile.embedded or is_priced(handle.name)):
+                raise VicInputError(
+                    f"No price is known for {handle.name}, so --max-dollars cannot be kept. "
+                    "Use --max-calls."
+                )
 
-def fingerprint(questions: Sequence[Question]) -> str:
-    digest = hashlib.sha256()
-    for question in questions:
-        image = question.picture and question.picture.key
-        digest.update(json.dumps([question_to_json(question), image], sort_keys=True).encode())
-    return digest.hexdigest()
+    def _roles(self) -> dict[str, ModelHandle]:
+        models = self._local and self._local.models
+        roles = {"model": models.model, "planner": models.planner} if models else {}
+        return roles | ({"judge": self.judge} if self.judge else {})
 
-
-def sampling(**models: BaseChatModel | None) -> dict[str, Any]:
-    """The options that change a model's replies, such as {"model temperature": 0}."""
-    return {
-        f"{role} {name}": json.loads(json.dumps(value, default=str))
-        for role, model in models.items()
-        for name in _SAMPLING_FIELDS
-        if (value := getattr(model, name, None)) is not None
-    }
+    def _define(self, method: Method) -> dict[str, Any]:
+        if not isinstance(method, GraphMethod):
+            return {"function": fingerprint(method)}
+        if method.settings.response_schema not in (None, self._json_schema):
+            raise VicInputError("The methods share one schema. Give it as response_format.")
+        assert self.target is not None
+        return self.target.define(method)
 
 
-def check_same_setup(folder: Path, stored: Mapping[str, Any], setup: Setup) -> None:
-    now: Mapping[str, Any] = setup
-    if stored["benchmark"] == now["benchmark"] and stored["data"] != now["data"]:
-        raise FolderRefusedError(folder, "its data differs: a question, answer or image changed")
-    if stored["server"] != now["server"]:
-        raise FolderRefusedError(
-            folder, f"it was run {'with' if stored['server'] else 'without'} --server"
+def _refuse_beside_server(**flags: object) -> None:
+    if given := [f"--{name}" for name, value in flags.items() if value is not None]:
+        raise VicInputError(
+            f"With --server, the server owns the models and the router. Drop {' and '.join(given)}."
         )
-    # These may be unknown so far, on either side.
-    known = [name for name in ("model", "planner", "router") if stored[name] and now[name]]
-    for name in ("benchmark", *known, "judge", "seed"):
-        if stored[name] != now[name]:
-            raise FolderRefusedError(
-                folder, f"its {name} is {_shown(stored[name])}, not {_shown(now[name])}"
-            )
-    # A setting that is newer than the folder had its default there.
-    defaults = VicSettings().model_dump(mode="json")
-    before, after = (defaults | each["settings"] | each["sampling"] for each in (stored, now))
-    for name in before | after:
-        if before.get(name) != after.get(name):
-            change = f"was {_shown(before.get(name))}, and is now {_shown(after.get(name))}"
-            change = "has changed" if name.endswith("_prompt") else change
-            raise FolderRefusedError(folder, f"its settings differ: {name} {change}")
-
-
-def _shown(value: object) -> str:
-    return "none" if value is None else str(value)

@@ -1,79 +1,140 @@
 """Where the questions go: a graph in this process, or one on a LangGraph Agent Server."""
 
 import hashlib
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, cast
 
-from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import RunnableConfig
 from langgraph.cache.sqlite import SqliteCache
 from langgraph_sdk import get_sync_client
 
 from vic_graph.errors import VicError, VicInputError
-from vic_graph.evaluation.runs.budget import Budget
+from vic_graph.evaluation.runs.budget import Budget, Meter
 from vic_graph.evaluation.runs.failures import ServerError, describe
-from vic_graph.evaluation.runs.folder import PLANS
-from vic_graph.evaluation.runs.methods import most_calls
+from vic_graph.evaluation.runs.fingerprints import fingerprint
+from vic_graph.evaluation.runs.folder import plans_path
+from vic_graph.evaluation.runs.methods import Definition, GraphMethod, definition_of
+from vic_graph.evaluation.runs.models import retrying, sampling
+from vic_graph.evaluation.runs.sighted import showing, sighted
 from vic_graph.evaluation.runs.writer import RunWriter
-from vic_graph.graph import create_vic_graph
-from vic_graph.models import model_name, resolve_models
+from vic_graph.graph import VicGraph, create_vic_graph
+from vic_graph.models import ModelHandle, Models
 from vic_graph.redaction import secrets_of
 from vic_graph.router import LearnedRouter, load_router
 from vic_graph.settings import VicSettings
+from vic_graph.strategies import most_calls
+from vic_graph.trace import Trace
 
 GRAPH_ID = "vic"
-API_CONCURRENCY = 8
-EMBEDDED_CONCURRENCY = 32
-"""The embedded model is fastest on a full batch."""
 
-Ask = Callable[[dict[str, Any], VicSettings], dict[str, Any]]
-"""The graph's input and a method's settings -> the graph's output."""
+Router = Callable[[str], Any]
+Ask = Callable[[dict[str, Any], GraphMethod, int], dict[str, Any]]
+"""The graph's input, a method and the repeat -> the graph's output."""
 
 
 class LocalGraph:
-    def __init__(
-        self,
-        model: str | BaseChatModel | None,
-        planner: str | BaseChatModel | None,
-        router: str | Path | Callable[[str], Any] | None,
-    ) -> None:
-        self._router = load_router(router) if isinstance(router, str | Path) else router
-        self.router_name = _router_name(self._router)
-        self.model, self.planner = resolve_models(model, planner)
-        embedded = model_name(self.model).startswith("local:")
-        self.concurrency = EMBEDDED_CONCURRENCY if embedded else API_CONCURRENCY
+    def __init__(self, models: Models, router: str | Path | Router | None, response_format: Any):
+        self.models = models
+        self.router = load_router(router) if isinstance(router, str | Path) else router
+        self._response_format = response_format
 
-    def context(self, settings: VicSettings) -> dict[str, Any]:
-        return settings.model_dump(mode="json")
+    def models_of(self, method: GraphMethod) -> dict[str, ModelHandle]:
+        """The models that a method may call, by role."""
+        settings, models = method.settings, self.models
+        used = {"model": models.choose(settings.model)}
+        if settings.strategy not in ("direct", "cot"):
+            used["planner"] = models.planner if models.has_planner else used["model"]
+        if settings.doubt_model is not None:
+            used["doubt_model"] = models.choose(settings.doubt_model)
+        return used
+
+    def define(self, method: GraphMethod) -> Definition:
+        """An alias is recorded as the model that it means."""
+        definition = definition_of(method.settings)
+        for role, handle in self.models_of(method).items():
+            if role in definition:
+                definition |= {role: handle.name, **sampling(role, handle)}
+        if method.settings.strategy == "auto":
+            definition["router"] = self.router_name()
+        return definition | ({"planner_sees_image": True} if method.planner_sees_image else {})
+
+    def router_name(self) -> str:
+        if isinstance(self.router, LearnedRouter):
+            return f"learned:{self.router.fingerprint}"
+        return "the planner" if self.router is None else fingerprint(self.router)
+
+    def format_1_router_name(self) -> str:
+        if self.router is None or isinstance(self.router, LearnedRouter):
+            return self.router_name()
+        if code := getattr(self.router, "__code__", None):
+            constants = [each for each in code.co_consts if isinstance(each, str | int | float)]
+            digest = hashlib.sha256(code.co_code + repr((constants, code.co_names)).encode())
+            return f"{code.co_name}:{digest.hexdigest()[:12]}"
+        return type(self.router).__name__
 
     @contextmanager
-    def connect(self, folder: RunWriter, budget: Budget) -> Iterator[Ask]:
-        model = budget.meter(self.model)
-        planner = model if self.planner is self.model else budget.meter(self.planner)
-        with closing(_PlanCache(path=str(folder.path / PLANS))) as cache:
-            graph = create_vic_graph(model, planner=planner, router=self._router, cache=cache)
-            retrying = budget.retrying(cast(Any, graph))
-            yield lambda input, settings: retrying.invoke(input, context=settings)
+    def connect(
+        self, folder: RunWriter, budget: Budget, methods: list[GraphMethod], repeats: int
+    ) -> Iterator[Ask]:
+        models = self.models
+        aliases = {a: retrying(models.aliases[a], budget) for a in aliases_in(methods)}
+
+        def build(planner: Any, cache: SqliteCache[Any] | None) -> VicGraph:
+            return create_vic_graph(
+                retrying(models.model, budget),
+                planner=planner,
+                models=aliases,
+                router=self.router,
+                response_format=self._response_format,
+                cache=cache,
+            )
+
+        def ask(input: dict[str, Any], method: GraphMethod, repeat: int) -> dict[str, Any]:
+            graph: Any = blind[repeat]
+            config: RunnableConfig = {"callbacks": [Meter(budget)]}
+            if method.planner_sees_image:
+                graph = seeing[method.settings.model]
+                config |= showing(input["images"], method.settings.max_image_side)
+                input = {key: value for key, value in input.items() if key != "chain"}
+            return cast(dict[str, Any], graph.invoke(input, config, context=method.settings))
+
+        seeing = {
+            each.settings.model: build(
+                sighted(retrying(self.models_of(each)["planner"], budget)), None
+            )
+            for each in methods
+            if each.planner_sees_image
+        }
+        planner = retrying(models.planner, budget) if models.has_planner else None
+        with ExitStack() as stack:
+            # Each repeat has its own plans, since the planner's sampling is part of the noise.
+            paths = (str(plans_path(folder.path, repeat)) for repeat in range(repeats))
+            blind = [build(planner, stack.enter_context(closing(_Plans(path=p)))) for p in paths]
+            yield ask
 
 
-class _PlanCache(SqliteCache[Any]):
+def aliases_in(methods: list[GraphMethod]) -> list[str]:
+    named = (a for each in methods for a in (each.settings.model, each.settings.doubt_model))
+    return [alias for alias in dict.fromkeys(named) if alias is not None]
+
+
+class _Plans(SqliteCache[Any]):
     def close(self) -> None:
         with self._lock:
             self._conn.close()
 
 
 class AgentServer:
-    model = planner = None
-    router_name = "the server's"
-    concurrency = API_CONCURRENCY
-
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, schema: Mapping[str, Any] | None) -> None:
         if not url.startswith(("http://", "https://")):
             raise VicInputError("--server takes a URL, such as http://127.0.0.1:2024.")
-        self._url = url
+        self._url, self._schema = url, schema
+
+    def check(self) -> None:
         try:
-            with get_sync_client(url=url, timeout=10) as client:
+            with get_sync_client(url=self._url, timeout=10) as client:
                 assistants = client.assistants.search(graph_id=GRAPH_ID, limit=1)
         except Exception as error:
             reason = describe(error, secrets_of([]))
@@ -83,34 +144,42 @@ class AgentServer:
         if not assistants:
             raise VicInputError(f"The server has no graph {GRAPH_ID!r}. See its langgraph.json.")
 
-    def context(self, settings: VicSettings) -> dict[str, Any]:
-        """The server keeps its own prompts, unless the caller set others."""
-        return {
-            name: value
-            for name, value in settings.model_dump(mode="json").items()
-            if name in settings.model_fields_set or not name.endswith("_prompt")
-        }
+    def models_of(self, method: GraphMethod) -> dict[str, ModelHandle]:
+        return {}
+
+    def define(self, method: GraphMethod) -> Definition:
+        if method.planner_sees_image:
+            raise VicInputError("A server's planner is always blind. Run vic-sighted without it.")
+        routed = {"router": "the server's"} if method.settings.strategy == "auto" else {}
+        return definition_of(method.settings) | routed
 
     @contextmanager
-    def connect(self, folder: RunWriter, budget: Budget) -> Iterator[Ask]:
-        def ask(input: dict[str, Any], settings: VicSettings) -> dict[str, Any]:
+    def connect(
+        self, folder: RunWriter, budget: Budget, methods: list[GraphMethod], repeats: int
+    ) -> Iterator[Ask]:
+        def ask(input: dict[str, Any], method: GraphMethod, repeat: int) -> dict[str, Any]:
+            # The server keeps its own prompts, unless the caller set others.
+            context = definition_of(method.settings)
+            context |= {"response_schema": self._schema} if self._schema else {}
+            context |= {"reuse_plans": False} if repeat else {}
             # The calls are made out of sight: pay for the most, and take back what was not used.
-            budget.spend(most_calls(settings))
-            output: Any = client.runs.wait(
-                None,
-                GRAPH_ID,
-                input=input,
-                context=self.context(settings),
-                on_disconnect="cancel",
-                raise_error=False,
-            )
-            if failure := output.get("__error__"):
-                raise ServerError(f"{failure.get('error')}: {failure.get('message')}")
-            trace = output["trace"]
-            budget.refund(most_calls(settings) - len(trace["calls"]))
-            for call in trace["calls"] + trace["reused"]:
-                role = "planner" if call["node"] in ("plan", "route") else "model"
-                folder.record_model(role, call["model"])
+            calls, made = most_calls(VicSettings(**context)), None
+            budget.start(calls)
+            try:
+                output: Any = client.runs.wait(
+                    None,
+                    GRAPH_ID,
+                    input=input,
+                    context=context,
+                    on_disconnect="cancel",
+                    raise_error=False,
+                )
+                if failure := output.get("__error__"):
+                    raise ServerError(f"{failure.get('error')}: {failure.get('message')}")
+                made = output["trace"]["calls"]
+            finally:
+                budget.finish(calls, made)
+            _record_models(folder, method.settings, output["trace"])
             return cast(dict[str, Any], output)
 
         # No limit on reading: a run may wait long in the server's queue.
@@ -118,14 +187,13 @@ class AgentServer:
             yield ask
 
 
-def _router_name(router: Callable[[str], Any] | None) -> str:
-    """A name that changes when the router does."""
-    if router is None:
-        return "the planner"
-    if isinstance(router, LearnedRouter):
-        return f"learned:{router.fingerprint}"
-    if code := getattr(router, "__code__", None):
-        constants = [each for each in code.co_consts if isinstance(each, str | int | float)]
-        digest = hashlib.sha256(code.co_code + repr((constants, code.co_names)).encode())
-        return f"{code.co_name}:{digest.hexdigest()[:12]}"
-    return type(router).__name__
+def _record_models(folder: RunWriter, settings: VicSettings, trace: Trace) -> None:
+    """Only a server's traces name its models."""
+    calls = trace["calls"] + trace["reused"]
+    planners = [call["model"] for call in calls if call["node"] in ("plan", "route")]
+    first, *later = [call["model"] for call in calls if call["node"] not in ("plan", "route")]
+    folder.record_model(settings.model or "model", first, is_alias=bool(settings.model))
+    if settings.doubt_model and later and later[-1] != first:
+        folder.record_model(settings.doubt_model, later[-1], is_alias=True)
+    if planners and not (settings.model or settings.doubt_model):
+        folder.record_model("planner", planners[0])

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from vic_graph.evaluation.questions import Question
-from vic_graph.evaluation.runs.budget import RunStoppedError
+from vic_graph.evaluation.runs.budget import RunStopped
 
 GRACE_SECONDS = 5
 """How long a stopping run waits for replies that are already paid for."""
@@ -31,6 +31,14 @@ def spread_equal_prompts(questions: Sequence[Question], concurrency: int) -> lis
     return [questions[position] for *_, position in sorted(places)]
 
 
+def group_by_picture(questions: Sequence[Question]) -> list[Question]:
+    """Put a picture's questions side by side, so that the embedded model encodes it once."""
+    groups: dict[object, list[Question]] = {}
+    for question in questions:
+        groups.setdefault(question.pictures[:1], []).append(question)
+    return [question for group in groups.values() for question in group]
+
+
 def work_through(
     questions: Sequence[Question],
     work: Callable[[Question], None],
@@ -45,7 +53,7 @@ def work_through(
             for question in queue:
                 if not stop.is_set():
                     work(question)
-        except RunStoppedError:
+        except RunStopped:
             stop.set()
         except BaseException as error:
             errors.append(error)

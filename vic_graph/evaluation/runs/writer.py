@@ -1,42 +1,58 @@
 """Writing a run folder so that a kill at any moment loses only what was in flight."""
 
 import base64
-import hashlib
 import json
+import shutil
 import threading
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.questions import RULES_VERSION, Question
-from vic_graph.evaluation.runs import folder as run_folder
+from vic_graph.evaluation.questions import Question, question_to_json
 from vic_graph.evaluation.runs.folder import (
+    EARLIER_RESULTS,
     LOCK,
-    MANIFEST,
     QUESTIONS,
     RESULTS,
     THUMBNAILS,
     ResultRow,
+    image_digests,
+    latest_offsets,
+    thumbnail_path,
 )
-from vic_graph.evaluation.runs.setup import FolderRefusedError, Setup, check_same_setup
-from vic_graph.images import ImageBlock, thumbnail
+from vic_graph.evaluation.runs.manifest import MANIFEST, Manifest, read_manifest
+from vic_graph.evaluation.runs.resuming import FolderRefusedError, Start
+from vic_graph.images import ImageSource, thumbnail
 
 THUMBNAIL_SIDE = 384
 _UNFINISHED = ".tmp"
 
 
 class RunWriter:
-    """A folder that this process has locked. `open_run` makes one."""
+    """Writes to a folder that this process has `locked`."""
 
-    def __init__(self, path: Path, manifest: dict[str, Any]) -> None:
+    def __init__(self, path: Path, start: Start) -> None:
         self.path = path
-        self._manifest = manifest
+        self._manifest = start.manifest
         self._lock = threading.Lock()
         self._closed = False
+        if start.stored is None:
+            # First, since only a manifest marks the folder as ours.
+            write_manifest(path, start.manifest)
+            write_lines(path / RESULTS, [])
+        elif start.stored.is_outdated or start.incomplete:
+            if start.incomplete and not (path / EARLIER_RESULTS).exists():
+                shutil.copy(path / RESULTS, path / EARLIER_RESULTS)
+            write_lines(path / RESULTS, start.rows())
+        write_lines(path / QUESTIONS, (_record(q, start) for q in start.questions.values()))
+        # Last, so that an upgrade that is killed is made again.
+        write_manifest(path, start.manifest)
+        (path / THUMBNAILS).mkdir(exist_ok=True)
+        _keep_latest_rows(path / RESULTS)
 
     def append(self, row: ResultRow) -> None:
         with self._lock:
@@ -50,29 +66,34 @@ class RunWriter:
             self._closed = True
         _keep_latest_rows(self.path / RESULTS)
 
-    def keep_thumbnail(self, question: Question, image: ImageBlock) -> None:
-        path = run_folder.thumbnail_path(self.path, _image_digest(question))
-        if not path.exists():
-            small = base64.b64decode(thumbnail(image, THUMBNAIL_SIDE)["base64"])
-            # Questions that share an image may be here at once, so each thread has its own draft.
-            _replace(path, [small], draft=str(threading.get_ident()))
+    def keep_thumbnails(self, question: Question, images: Sequence[ImageSource]) -> None:
+        for digest, image in zip(image_digests(question), images, strict=True):
+            if not (path := thumbnail_path(self.path, digest)).exists():
+                small = base64.b64decode(thumbnail(image, THUMBNAIL_SIDE)["base64"])
+                # Questions that share an image may be here at once, so each has its own draft.
+                _write_whole(path, [small], draft=str(threading.get_ident()))
 
-    def record_model(self, role: str, name: str) -> None:
-        """Note a server's model or planner, which only its traces name."""
+    def record_model(self, role: str, name: str, *, is_alias: bool = False) -> None:
+        """Note a server's model, planner or alias, which only its traces name."""
+        names = self._manifest.aliases if is_alias else vars(self._manifest)
         with self._lock:
-            if self._manifest[role] is None and not self._closed:
-                self._manifest[role] = name
-                _write_manifest(self.path, self._manifest)
-        if self._manifest[role] != name:
-            raise FolderRefusedError(self.path, f"its {role} is {self._manifest[role]}, not {name}")
+            if names.get(role) is None and not self._closed:
+                names[role] = name
+                write_manifest(self.path, self._manifest)
+        if names.get(role, name) != name:
+            raise FolderRefusedError(self.path, f"its {role} is {names[role]}, not {name}")
+
+    def record_same_code(self, fingerprints: Mapping[str, str]) -> None:
+        """Note what each function's fingerprint became by its own doing, as when it counts calls."""
+        same = self._manifest.same_code
+        with self._lock:
+            same |= {now: same.get(was, was) for was, now in fingerprints.items() if now != was}
+            write_manifest(self.path, self._manifest)
 
 
 @contextmanager
-def open_run(
-    path: Path, setup: Setup, questions: Sequence[Question], methods: Sequence[str]
-) -> Iterator[RunWriter]:
-    """Start a run or go on with one. A folder that is refused is left as it was."""
-    _check_is_ours(path)
+def locked(path: Path) -> Iterator[None]:
+    check_is_ours(path)
     path.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(path / LOCK, blocking=False).acquire()
@@ -81,28 +102,12 @@ def open_run(
             f"{path} is in use by another process. Wait for it, or choose another --out."
         ) from None
     with lock:
-        manifest = {"format": 1, "rules": RULES_VERSION, **setup, "methods": list(methods)}
-        recorded = 0
-        if _has_replies(path):
-            recorded = len(run_folder.read_run(path).questions)
-            manifest = _continued(path, setup, methods)
-        else:
-            # Nothing was bought, as after a mistyped model name: the folder starts afresh.
-            (path / RESULTS).unlink(missing_ok=True)
-        _write_manifest(path, manifest)
-        # One seed's samples nest, so the larger one holds every question.
-        if len(questions) > recorded:
-            _replace(path / QUESTIONS, map(_question_line, questions))
-        (path / THUMBNAILS).mkdir(exist_ok=True)
-        (path / RESULTS).touch()
-        _keep_latest_rows(path / RESULTS)
-        with closing(RunWriter(path, manifest)) as writer:
-            yield writer
+        yield
 
 
-def _check_is_ours(path: Path) -> None:
+def check_is_ours(path: Path) -> None:
     if (path / MANIFEST).exists():
-        run_folder.read_manifest(path)
+        read_manifest(path)
     elif path.is_file():
         raise VicInputError(f"{path} is a file. --out takes a folder.")
     elif path.exists():
@@ -113,25 +118,28 @@ def _check_is_ours(path: Path) -> None:
             )
 
 
-def _has_replies(path: Path) -> bool:
-    if not (path / RESULTS).exists():
-        return False
-    with (path / RESULTS).open("rb") as file:
-        return any(b'"response":' in line for line in file)
+def _record(question: Question, start: Start) -> dict[str, object]:
+    digests = image_digests(question)
+    if not digests and start.stored and question.id in start.stored.questions:
+        # Predictions are scored without the images that the folder's questions are grouped by.
+        question = replace(question, group=start.stored.questions[question.id].group)
+        digests = start.stored.all_images[question.id]
+    several = {"images": digests} if len(digests) > 1 else {}
+    return {**question_to_json(question), "image": next(iter(digests), ""), **several}
 
 
-def _continued(path: Path, setup: Setup, methods: Sequence[str]) -> dict[str, Any]:
-    manifest: dict[str, Any] = json.loads((path / MANIFEST).read_bytes())
-    check_same_setup(path, manifest, setup)
-    manifest["router"] = manifest["router"] or setup["router"]
-    manifest["methods"] = list(dict.fromkeys([*manifest["methods"], *methods]))
-    return manifest
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    _write_whole(folder / MANIFEST, [json.dumps(manifest.model_dump(), indent=2).encode(), b"\n"])
+
+
+def write_lines(path: Path, records: Iterable[object]) -> None:
+    _write_whole(path, map(_line, records))
 
 
 def _keep_latest_rows(results: Path) -> None:
     """Drop torn lines and the error rows that a later row replaced."""
     with results.open("rb") as file:
-        keep = set(run_folder.latest_offsets(file).values())
+        keep = set(latest_offsets(file).values())
 
     def kept_lines() -> Iterator[bytes]:
         offset = 0
@@ -142,7 +150,7 @@ def _keep_latest_rows(results: Path) -> None:
                 offset += len(line)
 
     if sum(map(len, kept_lines())) != results.stat().st_size or not _ends_a_line(results):
-        _replace(results, kept_lines())
+        _write_whole(results, kept_lines())
 
 
 def _ends_a_line(path: Path) -> bool:
@@ -151,11 +159,7 @@ def _ends_a_line(path: Path) -> bool:
         return file.read() in (b"", b"\n")
 
 
-def _write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
-    _replace(folder / MANIFEST, [json.dumps(manifest, indent=2).encode(), b"\n"])
-
-
-def _replace(path: Path, parts: Iterable[bytes], draft: str = "") -> None:
+def _write_whole(path: Path, parts: Iterable[bytes], draft: str = "") -> None:
     """Write the file whole or not at all."""
     unfinished = path.with_name(path.name + draft + _UNFINISHED)
     with unfinished.open("wb") as file:
@@ -165,12 +169,3 @@ def _replace(path: Path, parts: Iterable[bytes], draft: str = "") -> None:
 
 def _line(record: object) -> bytes:
     return json.dumps(record).encode() + b"\n"
-
-
-def _question_line(question: Question) -> bytes:
-    return _line(run_folder.question_to_json(question) | {"image": _image_digest(question)})
-
-
-def _image_digest(question: Question) -> str:
-    assert question.picture is not None
-    return hashlib.sha256(question.picture.key.encode()).hexdigest()[:24]

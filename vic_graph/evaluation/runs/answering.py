@@ -1,0 +1,139 @@
+"""Puts one question to each method in turn, grades the replies and writes the rows."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from langchain_core.runnables import RunnableLambda
+
+from vic_graph.errors import VicError
+from vic_graph.evaluation.grading.scoring import grade
+from vic_graph.evaluation.questions import Graded, Question, Scorer, verdict_to_json
+from vic_graph.evaluation.runs.budget import Budget, Meter
+from vic_graph.evaluation.runs.failures import denies_access, describe, may_deny_access
+from vic_graph.evaluation.runs.folder import ResultRow
+from vic_graph.evaluation.runs.methods import GraphMethod, Method
+from vic_graph.evaluation.runs.own_code import ask_own_code
+from vic_graph.evaluation.runs.prices import dollars_of
+from vic_graph.evaluation.runs.resuming import FolderRefusedError, Todo
+from vic_graph.evaluation.runs.targets import Ask
+from vic_graph.evaluation.runs.writer import RunWriter
+from vic_graph.images import load_image
+from vic_graph.models import ModelHandle
+from vic_graph.settings import VicSettings
+from vic_graph.strategies import most_calls
+
+MAX_FAILURES_IN_A_ROW = 50
+MAX_FORBIDDEN_IMAGES = 5
+"""A 403 for so many images, before any success, is about the key and not about the images."""
+
+
+@dataclass
+class Answerer:
+    todo: Todo
+    methods: Mapping[str, Method]
+    ask: Ask | None
+    """None where all the methods are the user's own."""
+    judge: ModelHandle | None
+    scorer: Scorer | None
+    folder: RunWriter
+    budget: Budget
+    embedded: bool
+    secrets: Sequence[str] = field(repr=False)
+    on_row: Callable[[bool], None]
+    _failures_in_a_row: int = 0
+    _has_succeeded: bool = False
+    _forbidden: set[object] = field(default_factory=set)
+
+    def answer(self, question: Question) -> None:
+        todo = self.todo[question.id]
+        calls = sum(_most_calls(self.methods[name]) + bool(self.judge) for name, _ in todo)
+        with self.budget.reserve(calls):
+            input = None
+            for (method, repeat), earlier in todo.items():
+                row = earlier.copy() if earlier else ResultRow(id=question.id, method=method)
+                row.pop("error", None)
+                if repeat:
+                    row["repeat"] = repeat
+                try:
+                    if "response" not in row:
+                        input = input or self._input(question)
+                        self._ask(row, input)
+                    graded = self._grade(row, question)
+                except FolderRefusedError:
+                    raise
+                except Exception as error:
+                    self._fail(row, question, error, is_first_try=earlier is None)
+                else:
+                    self._failures_in_a_row, self._has_succeeded = 0, True
+                    self._write(cast(ResultRow, row | verdict_to_json(graded)))
+
+    def _input(self, question: Question) -> dict[str, Any]:
+        images = [load_image(picture.read()) for picture in question.pictures]
+        self.folder.keep_thumbnails(question, images)
+        parts = {"question": question.prompt, "images": images, "chain": list(question.chain)}
+        return {key: value for key, value in parts.items() if value}
+
+    def _ask(self, row: ResultRow, input: dict[str, Any]) -> None:
+        method, started = self.methods[row["method"]], time.perf_counter()
+        if isinstance(method, GraphMethod):
+            assert self.ask is not None
+            output = self.ask(input, method, row.get("repeat", 0))
+        else:
+            output = ask_own_code(method, deepcopy(input), Meter(self.budget))
+        row["response"], seconds = output["answer"], time.perf_counter() - started
+        if trace := output["trace"]:
+            row["trace"] = trace
+            if (dollars := dollars_of(trace["calls"])) is not None:
+                row["dollars"] = dollars
+            if self.embedded and isinstance(method, GraphMethod):
+                # The clock would count its wait behind the other questions.
+                seconds = sum(call["seconds"] for call in trace["calls"])
+        row["seconds"] = round(seconds, 3)
+
+    def _grade(self, row: ResultRow, question: Question) -> Graded:
+        if self.judge is None and self.scorer is None:
+            return grade(question, row["response"])
+        # The reply is paid for: keep it, whatever happens while it is graded.
+        self.folder.append({**row, "error": "The run stopped before the reply was judged."})
+        grading = RunnableLambda[str, Graded](
+            lambda reply: grade(question, reply, self.judge, self.scorer)
+        )
+        return grading.invoke(row["response"], {"callbacks": [Meter(self.budget)]})
+
+    def _fail(
+        self, row: ResultRow, question: Question, error: Exception, *, is_first_try: bool
+    ) -> None:
+        """Write an error row. It keeps the reply where only the grading failed."""
+        reason = describe(error, self.secrets)
+        culprit = "model" if "response" not in row else "scorer" if self.scorer else "judge"
+        # Questions that failed before don't count, or they could block the rest for ever.
+        self._failures_in_a_row += is_first_try
+        if is_first_try and not self._has_succeeded and may_deny_access(error):
+            self._forbidden.add(question.pictures[:1])
+        denied = denies_access(error) or len(self._forbidden) >= MAX_FORBIDDEN_IMAGES
+        if denied:
+            self.budget.closed.set()
+        if "response" in row:
+            self._write({**row, "error": f"The {culprit} failed. {reason}"})
+        elif not denies_access(error):
+            self._write({**row, "error": reason})
+        if denied:
+            raise VicError(
+                f"Stopped: check the {culprit}'s name and key, and its credit. {reason}"
+            ) from None
+        if self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
+            raise VicError(
+                f"Stopped after {MAX_FAILURES_IN_A_ROW} failures in a row. The last: {reason}"
+            ) from None
+
+    def _write(self, row: ResultRow) -> None:
+        self.folder.append(row)
+        self.on_row("error" in row)
+
+
+def _most_calls(method: Method) -> int:
+    """The user's own code is taken to need as many as `vic`. The caps hold either way."""
+    return most_calls(method.settings if isinstance(method, GraphMethod) else VicSettings())

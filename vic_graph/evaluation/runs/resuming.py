@@ -1,0 +1,218 @@
+"""What must stay the same for new rows to be comparable with those that a folder holds."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from vic_graph.errors import VicInputError
+from vic_graph.evaluation.grading.scoring import same_question
+from vic_graph.evaluation.questions import Question
+from vic_graph.evaluation.runs.folder import REGRADED, RESULTS, ResultRow, Run, read_rows, regraded, image_digests, read_run
+from vic_graph.evaluation.runs.manifest import Manifest, read_manifest
+from vic_graph.evaluation.runs.methods import Definition, in_effect, plans
+
+_NEW_PROMPTS = "The default prompts changed during this run: its earlier replies had the older ones."
+_ASKED_AGAIN = (
+    "Some rows have more images, or a plan, that an earlier version left out. Their old replies "
+    "are not scored, and are asked for again."
+)
+_CODE = ("router", "function")
+
+Todo = dict[str, dict[tuple[str, int], ResultRow | None]]
+"""Question id -> method and repeat -> the error row of an earlier try, if there was one."""
+
+
+class FolderRefusedError(VicInputError):
+    def __init__(self, folder: Path, reason: str, otherwise: str = "choose another --out") -> None:
+        super().__init__(f"Cannot resume {folder}: {reason}. Run it as before, or {otherwise}.")
+
+
+@dataclass(frozen=True)
+class Start:
+    """Where a run starts from. Working it out writes nothing."""
+
+    manifest: Manifest
+    questions: dict[str, Question]
+    """The folder's and this run's."""
+    stored: Run | None = None
+    """None where the folder holds no reply."""
+    incomplete: set[str] = field(default_factory=set)
+    """The questions that an earlier version asked without all their images, or their plan."""
+    new_notes: list[str] = field(default_factory=list)
+
+    def rows(self) -> Iterator[ResultRow]:
+        """The stored rows, as today's rules grade them against today's reading of the data."""
+        if self.stored is None:
+            return
+        for row in read_rows(self.stored.path):
+            question = self.questions.get(row["id"])
+            if question and row["id"] in self.incomplete and self._lacked_something(row, question):
+                yield ResultRow(id=row["id"], method=row["method"], error=_ASKED_AGAIN)
+            elif question and self.stored.is_outdated:
+                yield regraded(row, question, self.stored)
+            else:
+                yield row
+
+    def todo(self, questions: Sequence[Question], methods: Collection[str], repeats: int) -> Todo:
+        keys = [(method, repeat) for repeat in range(repeats) for method in methods]
+        todo: Todo = {question.id: dict.fromkeys(keys) for question in questions}
+        for row in self.rows():
+            if (key := (row["method"], row.get("repeat", 0))) in todo.get(row["id"], ()):
+                if "error" in row:
+                    todo[row["id"]][key] = row
+                else:
+                    del todo[row["id"]][key]
+        return todo
+
+    def _lacked_something(self, row: ResultRow, question: Question) -> bool:
+        assert self.stored is not None
+        definition = self.stored.definitions.get(row["method"], {})
+        lacked_images = self.stored.all_images[question.id] != image_digests(question)
+        return "strategy" in definition and (lacked_images or plans(definition))
+
+
+def find_start(
+    folder: Path,
+    now: Manifest,
+    data: Sequence[Question],
+    asked: Sequence[Question],
+    format_1_names: Mapping[str, str | None],
+) -> Start:
+    """Join this run to what the folder holds, or refuse.
+
+    Args:
+        folder: It need not exist.
+        now: This run alone.
+        data: The whole data set.
+        asked: This run's sample of it.
+        format_1_names: What format 1 called this run's model, planner, judge and router.
+    """
+    if not _has_replies(folder):  # As after a mistyped model name.
+        return Start(now, {question.id: question for question in asked})
+    stored, before = read_run(folder), read_manifest(folder)
+    if before.format == 1:
+        _rename(before, now, format_1_names)
+    manifest = joined(folder, before, now)
+    wanted = stored.questions.keys() | {question.id for question in asked}
+    questions = {question.id: question for question in data if question.id in wanted}
+    incomplete = check_questions(stored, questions, exactly=before.rules == now.rules)
+    notes = [REGRADED] * stored.is_outdated + [_ASKED_AGAIN] * bool(incomplete)
+    manifest.notes = list(dict.fromkeys(manifest.notes + notes))
+    new_notes = [note for note in manifest.notes if note not in before.notes]
+    return Start(manifest, questions, stored, incomplete, new_notes)
+
+
+def check_questions(stored: Run, questions: Mapping[str, Question], *, exactly: bool) -> set[str]:
+    """Refuse changed data, and return the ids that have gained images or a plan.
+
+    Other rules read the same row differently, so it cannot be compared `exactly`.
+    """
+    incomplete = set()
+    for id, was in stored.questions.items():
+        if (now := questions.get(id)) is None:
+            raise FolderRefusedError(stored.path, f"its data differs: question {id} is gone")
+        images, new_images = stored.all_images[id], image_digests(now)
+        asked_alike = was.chain == now.chain and images == new_images
+        if not images or not new_images:  # Predictions are scored without images.
+            same = same_question(was, now)
+        elif exactly:
+            same = asked_alike and _content(was) == _content(now)
+        else:
+            same = images[0] in new_images and same_question(was, now)
+            incomplete |= set() if asked_alike else {id}
+        if not same:
+            raise FolderRefusedError(
+                stored.path, f"its data differs: question {id}, its answer or its image changed"
+            )
+    return incomplete
+
+
+def joined(folder: Path, before: Manifest, now: Manifest) -> Manifest:
+    """The folder's manifest with this run's methods added."""
+    known: dict[str, Any] = {}
+    for name in ("benchmark", "server", "model", "planner", "judge", "scorer", "seed"):
+        was, given = getattr(before, name), getattr(now, name)
+        may_be_unknown = name not in ("judge", "scorer") and None in (was, given)
+        if not (may_be_unknown or was == before.same_code.get(given, given)):
+            reason = f"its {name} is {_shown(was)}, not {_shown(given)}"
+            if name == "server":
+                reason = f"it was run {'with' if was else 'without'} --server"
+            raise FolderRefusedError(folder, reason)
+        known[name] = given if was is None else was
+    for role in ("model", "planner", "judge"):
+        if getattr(before, role) and getattr(now, role):
+            if change := _change(before.sampling_of(role), now.sampling_of(role)):
+                raise FolderRefusedError(folder, f"its settings differ: {change}")
+    if None not in (before.seed, now.seed) and before.response_format != now.response_format:
+        raise FolderRefusedError(folder, "its schema differs")
+    for name in before.definitions.keys() & now.definitions.keys():
+        _check_method(folder, name, before, now.definitions[name])
+    prompts = now.default_prompts or before.default_prompts
+    new_prompts = any(prompts.get(name) != was for name, was in before.default_prompts.items())
+    return Manifest(
+        **known,
+        rules=now.rules,
+        aliases=before.aliases | now.aliases,
+        sampling=before.sampling | now.sampling,
+        response_format=before.response_format or now.response_format,
+        settings=before.settings or now.settings,
+        default_prompts=prompts,
+        methods=list(dict.fromkeys(before.methods + now.methods)),
+        definitions=now.definitions | before.definitions,
+        same_code=before.same_code,
+        repeats=before.repeats
+        | {name: max(count, before.repeats.get(name, 1)) for name, count in now.repeats.items()},
+        notes=before.notes + [_NEW_PROMPTS] * new_prompts,
+    )
+
+
+def _check_method(folder: Path, name: str, before: Manifest, now: Definition) -> None:
+    was = before.definitions[name]
+    now = now | {key: before.same_code.get(now[key], now[key]) for key in _CODE if key in now}
+    if ("strategy" in was) != ("strategy" in now):
+        change = "it is another kind of method"
+    elif was.get("router") != now.get("router") and was.get("strategy") == now.get("strategy"):
+        change = f"its router is {was.get('router')}, not {now.get('router')}"
+    else:
+        change = _change(in_effect(was), in_effect(now))
+    if change:
+        raise FolderRefusedError(
+            folder,
+            f"the method {name!r} differs: {change}",
+            "give the method another name, or choose another --out",
+        )
+
+
+def _change(before: Mapping[str, Any], after: Mapping[str, Any]) -> str:
+    for name in {**before, **after}:
+        if before.get(name) != after.get(name):
+            if name.endswith(("_prompt", "_schema")):
+                return f"{name} has changed"
+            return f"{name} was {_shown(before.get(name))}, and is now {_shown(after.get(name))}"
+    return ""
+
+
+def _rename(before: Manifest, now: Manifest, format_1_names: Mapping[str, str | None]) -> None:
+    """Give today's names to the models and the router that format 1 named less exactly."""
+    for role in ("model", "planner", "judge"):
+        if getattr(now, role) and getattr(before, role) == format_1_names.get(role):
+            setattr(before, role, getattr(now, role))
+    was, auto = before.definitions.get("auto"), now.definitions.get("auto")
+    if was and auto and was["router"] == format_1_names.get("router"):
+        was["router"] = auto.get("router")
+
+
+def _content(question: Question) -> object:
+    return question.prompt, question.expected, question.answers
+
+
+def _has_replies(folder: Path) -> bool:
+    if not (folder / RESULTS).is_file():
+        return False
+    with (folder / RESULTS).open("rb") as file:
+        return any(b'"response":' in line for line in file)
+
+
+def _shown(value: object) -> str:
+    return "none" if value is None else str(value)
