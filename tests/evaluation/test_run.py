@@ -29,6 +29,7 @@ def test_each_method_is_scored_and_written(exam):
     results = exam.run(FakeVisionModel(), methods=["direct", "vic"])
 
     expected = {"n": 6, "unparsed": 0, "accuracy": 0.5, "errors": 0, "pending": 0}
+    expected |= {"warnings": 0, "dollars": None}
     assert results == {"direct": expected, "vic": expected}
     row = next(row for row in exam.rows() if (row["id"], row["method"]) == ("1", "vic"))
     assert (row["response"], row["extracted"], row["correct"]) == ("Yes.", "yes", True)

@@ -41,7 +41,7 @@ def test_the_command_prints_a_table_or_json(exam, provider, capsys):
     assert len(provider.requests) == 6 * 5
 
 
-def test_errors_and_a_reached_cap_exit_1_and_say_how_to_go_on(exam, provider, capsys):
+def test_errors_and_a_reached_cap_exit_1_and_say_how_to_resume(exam, provider, capsys):
     provider.respond = lambda request: Reply(status=400) if "thing 1" in request.text else "Yes."
     flags = ("--json", "--methods=direct", "--concurrency=1", "--max-calls=4")
     assert main(exam.arguments(*flags)) == 1
@@ -67,7 +67,7 @@ def test_plans_outlive_the_model_object(exam, provider, model):
 
 
 @pytest.mark.parametrize("model", MODELS)
-@pytest.mark.parametrize("status", [401, 403, 404])
+@pytest.mark.parametrize("status", [401, 402, 404])
 def test_no_access_stops_the_run_at_once(exam, provider, model, status, capsys):
     provider.respond = lambda request: Reply(status=status)
     assert main(exam.arguments("--model", model, "--concurrency=2")) == 1
@@ -151,7 +151,7 @@ def test_ctrl_c_stops_cleanly_though_the_provider_hangs(exam, provider):
         _, err = process.communicate(timeout=45)
 
     assert process.returncode == 130
-    assert b"same command goes on" in err
+    assert b"same command resumes" in err
     assert b"Traceback" not in err
     assert sorted(row["id"] for row in exam.rows() if "error" not in row) == list("123")
     assert len(exam.rows()) == 3

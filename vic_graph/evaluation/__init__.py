@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 from vic_graph.errors import MissingExtraError
 
-__all__ = ["calibrate", "evaluate", "score", "write_report"]
+__all__ = ["calibrate", "evaluate", "load_results", "score", "write_report"]
 
 _EXTRA = ("filelock", "numpy", "openpyxl", "pyarrow", "rich", "scipy", "sklearn")
 _MODULES = {
     "calibrate": "analysis.calibration",
     "evaluate": "runs.evaluate",
+    "load_results": "analysis.rows",
     "score": "grading.scoring",
     "write_report": "report",
 }
@@ -21,6 +22,7 @@ if not all(map(find_spec, _EXTRA)):
 
 if TYPE_CHECKING:
     from vic_graph.evaluation.analysis.calibration import calibrate
+    from vic_graph.evaluation.analysis.rows import load_results
     from vic_graph.evaluation.grading.scoring import score
     from vic_graph.evaluation.report import write_report
     from vic_graph.evaluation.runs.evaluate import evaluate

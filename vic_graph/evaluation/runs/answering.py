@@ -9,7 +9,7 @@ from typing import Any, cast
 from langchain_core.runnables import RunnableLambda
 
 from vic_graph.errors import VicError
-from vic_graph.evaluation.grading.scoring import grade
+from vic_graph.evaluation.grading.verdicts import grade
 from vic_graph.evaluation.questions import Graded, Question, Scorer, verdict_to_json
 from vic_graph.evaluation.runs.budget import Budget, Meter
 from vic_graph.evaluation.runs.failures import denies_access, describe, may_deny_access

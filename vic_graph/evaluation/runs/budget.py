@@ -77,7 +77,7 @@ class Budget:
         """Send the model nothing for as long as its provider asked."""
         if seconds > LONGEST_WAIT_SECONDS:
             self._fail(f"{model} asks for a wait of {seconds / 60:.0f} minutes. Resume after it.")
-        now = time.monotonic()
+        now = self._now()
         with self._change:
             until = self._not_before.get(model, now)
             self._not_before[model] = max(until, now + seconds)
@@ -115,9 +115,16 @@ class Budget:
         )
 
     def _wait_for(self, model: str) -> None:
-        while (left := self._not_before.get(model, 0) - time.monotonic()) > 0:
-            if self.closed.wait(left):
+        while (left := self._not_before.get(model, 0) - self._now()) > 0:
+            if self._sleep(left):
                 return
+
+    def _now(self) -> float:
+        return time.monotonic()
+
+    def _sleep(self, seconds: float) -> bool:
+        """Returns early, with True, if the run stops."""
+        return self.closed.wait(seconds)
 
     def _cost(self, call: Call) -> float:
         if (dollars := dollars_of([call])) is None and not call["model"].startswith("local:"):

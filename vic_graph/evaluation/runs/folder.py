@@ -8,20 +8,17 @@ from pathlib import Path
 from typing import IO, Any, NotRequired, TypedDict, cast
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.grading.scoring import grade
+from vic_graph.evaluation.grading.verdicts import needs_judge, regrade
 from vic_graph.evaluation.questions import (
     RULES_VERSION,
     Question,
     Verdict,
     question_from_json,
-    question_to_json,
     verdict_to_json,
 )
-from vic_graph.evaluation.runs.manifest import MANIFEST, read_manifest
+from vic_graph.evaluation.runs.manifest import read_manifest
 from vic_graph.evaluation.runs.methods import METHODS, Definition
 from vic_graph.trace import Trace
-
-__all__ = ["MANIFEST", "ResultRow", "Run", "question_to_json", "read_run"]
 
 QUESTIONS = "questions.jsonl"
 RESULTS = "results.jsonl"
@@ -32,6 +29,8 @@ LOCK = "lock"
 REGRADED = (
     "Replies that an earlier version stored were graded again by today's rules, with no model call."
 )
+
+_FOR_THE_JUDGE = "Today's rules cannot read this reply. Resume the run to have it judged."
 
 RowKey = tuple[str, str, int]
 """A question's id, a method and a repeat."""
@@ -142,7 +141,12 @@ def regraded(row: ResultRow, question: Question, run: Run) -> ResultRow:
     if "error" in row or "response" not in row:
         return row
     rest = {name: value for name, value in row.items() if name not in Verdict.__annotations__}
-    return cast(ResultRow, rest | verdict_to_json(grade(question, row["response"])))
+    graded = regrade(question, row, was=run.questions[row["id"]], judged=run.judge is not None)
+    # Older rules may have made the stored reading, and today's would leave it to the judge.
+    is_unsettled = graded.extracted is None and row.get("extracted") is not None
+    if run.judge and is_unsettled and needs_judge(graded, row["response"]):
+        return cast(ResultRow, rest | {"error": _FOR_THE_JUDGE})
+    return cast(ResultRow, rest | verdict_to_json(graded))
 
 
 def read_rows(folder: Path) -> Iterator[ResultRow]:

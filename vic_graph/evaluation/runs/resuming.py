@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.grading.scoring import same_question
+from vic_graph.evaluation.grading.verdicts import same_question
 from vic_graph.evaluation.questions import Question
 from vic_graph.evaluation.runs.folder import REGRADED, RESULTS, ResultRow, Run, read_rows, regraded, image_digests, read_run
 from vic_graph.evaluation.runs.manifest import Manifest, read_manifest
