@@ -51,7 +51,8 @@ def test_a_dry_run_asks_and_writes_nothing_and_knows_what_is_left(exam, provider
     flags = ("--model", PRICED, "--methods=direct,vic,vic-noreflect", "--dry-run")
     assert main(exam.arguments(*flags)) == 0
     assert "In all: 18 answers to get, at most 35 calls, roughly $0.0" in capsys.readouterr().out
-    assert not (provider.requests or exam.out.exists())
+    assert provider.requests == []
+    assert not exam.out.exists()
 
     exam.run(PRICED, limit=2)
     before = exam.files()

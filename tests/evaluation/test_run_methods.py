@@ -81,7 +81,9 @@ def test_a_method_that_changed_is_refused_by_name_and_another_name_joins(exam):
 def test_a_prompt_set_to_its_default_text_is_another_method(exam):
     exam.run(FakeVisionModel(), "cot", limit=1)
     with pytest.raises(VicInputError, match="cot_prompt has changed"):
-        exam.run(FakeVisionModel(), "cot", settings=VicSettings(cot_prompt=VicSettings().cot_prompt))
+        exam.run(
+            FakeVisionModel(), "cot", settings=VicSettings(cot_prompt=VicSettings().cot_prompt)
+        )
 
 
 def by_closure(choice):

@@ -41,7 +41,9 @@ def test_it_resumes_regraded_with_no_call_for_a_stored_reply(exam, capsys):
     results = exam.run(model, "direct,vic")
 
     assert [(each["n"], each["errors"]) for each in results.values()] == [(6, 0), (6, 0)]
-    assert sum(call.node in ("direct", "reflect_answer") for call in model.calls) == 12 - len(stored)
+    assert sum(call.node in ("direct", "reflect_answer") for call in model.calls) == 12 - len(
+        stored
+    )
     assert stored.items() <= {(r["id"], r["method"]): r["response"] for r in exam.rows()}.items()
     assert [row["correct"] for row in exam.rows() if row["id"] == "1"] == [True, True]
     assert "graded again" in capsys.readouterr().err

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from vic_graph.cli.files import read_schema
 from vic_graph.errors import VicInputError
 from vic_graph.settings import VicSettings
 from vic_graph.strategies import STRATEGIES
@@ -75,7 +76,7 @@ def run(args: argparse.Namespace) -> int:
             encoding=args.encoding,
             methods=args.methods,
             settings=_settings(args),
-            response_format=None if args.schema is None else _read_schema(args.schema),
+            response_format=None if args.schema is None else read_schema(args.schema),
             repeats=args.repeats,
             model=args.model,
             planner=args.planner,
@@ -110,13 +111,6 @@ def _settings(args: argparse.Namespace) -> VicSettings:
         raise VicInputError(f"--sure-above goes from 0 to 1, not {args.sure_above}.")
     given = {name: getattr(args, name) for name in ("confidence", "sure_above", "doubt_model")}
     return VicSettings(**{name: value for name, value in given.items() if value is not None})
-
-
-def _read_schema(path: Path) -> Any:
-    try:
-        return json.loads(path.expanduser().read_bytes())
-    except (OSError, ValueError, RecursionError) as error:
-        raise VicInputError(f"Cannot read {path} as a JSON Schema: {error}") from None
 
 
 def _print_estimates(estimates: dict[str, dict[str, Any]]) -> None:

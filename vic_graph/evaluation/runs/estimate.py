@@ -84,7 +84,13 @@ def _call_costs(
     costs += [cost(later, looking + views)] * (most_calls(settings) - 1)
     if settings.strategy in ("vic", "auto", "mutual"):
         costs.pop()
-        plan = (question.prompt, repeat, settings.model, settings.plan_prompt, settings.prompt_style)
+        plan = (
+            question.prompt,
+            repeat,
+            settings.model,
+            settings.plan_prompt,
+            settings.prompt_style,
+        )
         if method.planner_sees_image:
             costs.append(cost("planner", looking))
         elif not (question.chain or (settings.reuse_plans and plan in planned)):

@@ -16,6 +16,7 @@ from vic_graph.evaluation.questions import (
     question_from_json,
     verdict_to_json,
 )
+from vic_graph.evaluation.runs.manifest import MANIFEST as MANIFEST
 from vic_graph.evaluation.runs.manifest import read_manifest
 from vic_graph.evaluation.runs.methods import METHODS, Definition
 from vic_graph.trace import Trace

@@ -39,7 +39,9 @@ class _Tally:
 
 
 @contextmanager
-def show_progress(title: str, done: int, total: int, in_flight: int) -> Iterator[Callable[[bool], None]]:
+def show_progress(
+    title: str, done: int, total: int, in_flight: int
+) -> Iterator[Callable[[bool], None]]:
     """Yields the function to call with each finished row: whether it failed."""
     tally, lock, shown = _Tally(done, total, in_flight), threading.Lock(), time.monotonic()
     live = sys.stderr.isatty()

@@ -8,11 +8,22 @@ from typing import Any
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.grading.verdicts import same_question
 from vic_graph.evaluation.questions import Question
-from vic_graph.evaluation.runs.folder import REGRADED, RESULTS, ResultRow, Run, read_rows, regraded, image_digests, read_run
+from vic_graph.evaluation.runs.folder import (
+    REGRADED,
+    RESULTS,
+    ResultRow,
+    Run,
+    image_digests,
+    read_rows,
+    read_run,
+    regraded,
+)
 from vic_graph.evaluation.runs.manifest import Manifest, read_manifest
 from vic_graph.evaluation.runs.methods import Definition, in_effect, plans
 
-_NEW_PROMPTS = "The default prompts changed during this run: its earlier replies had the older ones."
+_NEW_PROMPTS = (
+    "The default prompts changed during this run: its earlier replies had the older ones."
+)
 _ASKED_AGAIN = (
     "Some rows have more images, or a plan, that an earlier version left out. Their old replies "
     "are not scored, and are asked for again."
@@ -141,9 +152,9 @@ def joined(folder: Path, before: Manifest, now: Manifest) -> Manifest:
             raise FolderRefusedError(folder, reason)
         known[name] = given if was is None else was
     for role in ("model", "planner", "judge"):
-        if getattr(before, role) and getattr(now, role):
-            if change := _change(before.sampling_of(role), now.sampling_of(role)):
-                raise FolderRefusedError(folder, f"its settings differ: {change}")
+        change = _change(before.sampling_of(role), now.sampling_of(role))
+        if change and getattr(before, role) and getattr(now, role):
+            raise FolderRefusedError(folder, f"its settings differ: {change}")
     if None not in (before.seed, now.seed) and before.response_format != now.response_format:
         raise FolderRefusedError(folder, "its schema differs")
     for name in before.definitions.keys() & now.definitions.keys():

@@ -50,7 +50,9 @@ def write_scored(
         if outside := scored.keys() - start.questions.keys():
             say(f"{len(outside)} predictions are for questions that {out} lacks, and are left out.")
         new = (
-            cast(ResultRow, {"id": id, "method": name, "response": reply, **verdict_to_json(graded)})
+            cast(
+                ResultRow, {"id": id, "method": name, "response": reply, **verdict_to_json(graded)}
+            )
             for id, (graded, reply) in scored.items()
             if id in start.questions
         )

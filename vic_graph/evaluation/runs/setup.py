@@ -12,7 +12,13 @@ from vic_graph.evaluation.runs.methods import GraphMethod, Method, definition_of
 from vic_graph.evaluation.runs.models import format_1_name, sampling
 from vic_graph.evaluation.runs.prices import is_priced
 from vic_graph.evaluation.runs.targets import AgentServer, LocalGraph, Router, aliases_in
-from vic_graph.models import ModelHandle, ModelLike, aliases_from_environment, handle_for, load_models
+from vic_graph.models import (
+    ModelHandle,
+    ModelLike,
+    aliases_from_environment,
+    handle_for,
+    load_models,
+)
 from vic_graph.schemas import ResponseSchema
 from vic_graph.settings import VicSettings
 
@@ -38,7 +44,9 @@ class Setup:
         if router is not None and all(m.settings.strategy != "auto" for m in self.graph_methods):
             raise VicInputError("--router serves the auto method. Add auto to --methods.")
         if scorer is not None and (judge is not None or not callable(scorer)):
-            raise VicInputError("A scorer is a function that replaces both the rules and the judge.")
+            raise VicInputError(
+                "A scorer is a function that replaces both the rules and the judge."
+            )
 
         response_format = settings.response_schema if response_format is None else response_format
         self.schema = None if response_format is None else ResponseSchema(response_format)
@@ -67,7 +75,9 @@ class Setup:
     def manifest(self, benchmark: str, seed: int, repeats: int) -> Manifest:
         roles = self._roles()
         aliases = aliases_in(self.graph_methods)
-        prompts = {n: f.default for n, f in VicSettings.model_fields.items() if n.endswith("_prompt")}
+        prompts = {
+            n: f.default for n, f in VicSettings.model_fields.items() if n.endswith("_prompt")
+        }
         base = GraphMethod(self._settings.model_copy(update={"strategy": "direct"}))
         return Manifest(
             benchmark=benchmark,
