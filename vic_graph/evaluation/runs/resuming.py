@@ -104,17 +104,23 @@ def find_start(
     stored, before = read_run(folder), read_manifest(folder)
     if before.format == 1:
         _rename(before, now, format_1_names)
-    manifest = joined(folder, before, now)
+    manifest = _joined(folder, before, now)
     wanted = stored.questions.keys() | {question.id for question in asked}
     questions = {question.id: question for question in data if question.id in wanted}
-    incomplete = check_questions(stored, questions, exactly=before.rules == now.rules)
+    # Scored predictions also cover text-only rows, which a run leaves out.
+    questions |= {
+        id: question
+        for id, question in stored.questions.items()
+        if id not in questions and not stored.all_images[id]
+    }
+    incomplete = _check_questions(stored, questions, exactly=before.rules == now.rules)
     notes = [REGRADED] * stored.is_outdated + [_ASKED_AGAIN] * bool(incomplete)
     manifest.notes = list(dict.fromkeys(manifest.notes + notes))
     new_notes = [note for note in manifest.notes if note not in before.notes]
     return Start(manifest, questions, stored, incomplete, new_notes)
 
 
-def check_questions(stored: Run, questions: Mapping[str, Question], *, exactly: bool) -> set[str]:
+def _check_questions(stored: Run, questions: Mapping[str, Question], *, exactly: bool) -> set[str]:
     """Refuse changed data, and return the ids that have gained images or a plan.
 
     Other rules read the same row differently, so it cannot be compared `exactly`.
@@ -139,7 +145,7 @@ def check_questions(stored: Run, questions: Mapping[str, Question], *, exactly: 
     return incomplete
 
 
-def joined(folder: Path, before: Manifest, now: Manifest) -> Manifest:
+def _joined(folder: Path, before: Manifest, now: Manifest) -> Manifest:
     """The folder's manifest with this run's methods added."""
     known: dict[str, Any] = {}
     for name in ("benchmark", "server", "model", "planner", "judge", "scorer", "seed"):

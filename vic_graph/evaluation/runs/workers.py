@@ -54,7 +54,7 @@ def work_through(
                 if not stop.is_set():
                     work(question)
         except RunStopped:
-            stop.set()
+            pass  # At a cap, the requests that other workers were granted are still made.
         except BaseException as error:
             errors.append(error)
             stop.set()
