@@ -7,6 +7,7 @@ from langchain_core.messages import AIMessage
 
 from tests.support.pictures import picture
 from vic_graph import create_vic_graph, prompts
+from vic_graph.parsing.plans import read_plan
 from vic_graph.testing import FakeVisionModel
 
 STEPS = ["Read the clock, as in 3:30.", "2.5 m is the pole's height: compare.", "Answer as HH:MM."]
@@ -129,6 +130,68 @@ def test_particular_plans(plan, chain):
     assert chain_of(plan) == chain
 
 
+@pytest.mark.parametrize(
+    "style", ["numbered", "dashes", "step", "heading", "bare heading", "json", "bare"]
+)
+@pytest.mark.parametrize(
+    "step",
+    [
+        "Provide the image's title text.",
+        "Provide an image caption.",
+        "Share the picture’s main colours.",
+        "Provide the photographer's name.",
+        "Read what the sign says visitors cannot do.",
+        "Read what the notice says, such as: we cannot help after 5.",
+        "List what I can't do here.",
+        "Estimate the height",
+        "Look for warnings",
+        "Carefully trace the red line.",
+        "Outline the largest shape.",
+        "For each bar, read its label.",
+        "Read the notes: all of them.",
+    ],
+)
+def test_a_step_is_not_taken_for_a_refusal_or_a_request(step, style):
+    write = LISTS.get(style, "\n".join)
+    for steps in ([step, "Count.", "Answer briefly."], ["Count.", step, "Answer briefly."]):
+        assert read_plan(write(steps)) == (steps[:-1], steps[-1])
+
+
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+@pytest.mark.parametrize("label", ["", "Answer format: "])
+def test_unnumbered_steps_lose_their_preamble_and_sign_off(wrapper, label):
+    plan = f"Estimate the height\nZoom in on the base\n{label}Give a number"
+    steps = ["Estimate the height", "Zoom in on the base"]
+    assert read_plan(wrapper.format(plan)) == (steps, "Give a number")
+
+
+@pytest.mark.parametrize("style", ["numbered", "dashes", "step", "heading", "format label"])
+@pytest.mark.parametrize(
+    "label",
+    ["Notes:", "**Notes:**", "### Notes", "Tips", "Some things to keep in mind:", "注意事项："],
+)
+@pytest.mark.parametrize("notes", ["numbered", "dashes"])
+def test_a_list_of_notes_is_no_part_of_the_plan(style, label, notes):
+    plan, aside = LISTS[style](STEPS), f"{label}\n" + LISTS[notes](["Be exact.", "Do not guess."])
+    for text in (f"{plan}\n\n{aside}", f"{plan}\n{aside}", f"{aside}\n\nPlan:\n{plan}"):
+        assert read_plan(text) == (STEPS[:-1], STEPS[-1]), text
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        "1. Look.\n2. Count.\n3. Answer briefly.\n\nWhat can go wrong:\n1. Blur.\n2. Glare.",
+        "1. Look.\nNotes:\n- Be exact.\n2. Count.\n3. Answer briefly.",
+        "I can't do this without the image, but here is a plan:\n1. Look.\n2. Count.\n"
+        "3. Answer briefly.",
+        "To find what visitors cannot do:\n1. Look.\n2. Count.\n3. Answer briefly.",
+        "[THINK]1. What time?\n2. Hm.[/THINK]1. Look.\n2. Count.\n3. Answer briefly.",
+    ],
+)
+def test_what_stands_around_a_plan_does_not_spoil_it(plan):
+    assert chain_of(plan) == ["Look.", "Count.", "Answer briefly."]
+
+
 def test_a_runaway_plan_is_cut_and_keeps_its_format_step():
     trace = trace_of(numbered([*(f"Look at {n}." for n in range(500)), "Say it."]), max_steps=3)
     assert trace["steps"] == ["Look at 0.", "Look at 1.", "Look at 2."]
@@ -155,6 +218,12 @@ def test_half_a_step_is_not_taken_for_the_format():
         "I'm sorry, but I can't help with that.",
         "I cannot assist with this. You could:\n1. Ask a friend.\n2. Try later.",
         "I see no image.\n1. Upload the image.\n2. Ask again.",
+        "1. Please provide the image you want read.\n2. Ask again.",
+        "Sorry, can't help with that.\n- Ask a friend.\n- Try later.",
+        "1. I am unable to assist.\n2. Try later.",
+        "Count: 3\nName: Ann",
+        "On the left stands a cat.\nBehind the cat lies a dog.",
+        "It is 3:30.\nWould you like more?\nAnything else?",
         "抱歉，我无法帮助你。",
         pytest.param("[" * 50_000, id="deep"),
     ],

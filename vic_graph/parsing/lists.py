@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from vic_graph.parsing.markup import without_markup
@@ -25,6 +27,16 @@ _FORMAT_LABEL = re.compile(
 _TITLE = re.compile(
     r"(?:[\w-]+ ){0,3}(?:plan|steps|chain)(?: for .*)?:?|\w{0,6}(?:计划|步骤)：?", re.I
 )
+_ASIDE = re.compile(
+    r"\W{0,4}(?:(?:a|few|some|additional|extra|further|general|important|final|key|other|side|quick"
+    r"|optional|helpful|common|please|things|points) ){0,3}"
+    r"(?:(?:to )?(?:notes?|remember|avoid|consider|(?:keep|bear) in mind)|tips?|hints?|caveats?"
+    r"|cautions?|warnings?|remarks?|pitfalls|reminders?|assumptions?|considerations?|limitations?"
+    r"|explanation|rationale|examples?|reasoning|guidelines|important|n\.?b\.?|why th[\w ]{1,30})"
+    r"(?: \([^)]*\))?(?: (?:for|on|about|and) [\w' -]{1,40}(?=[:：]))? *(?:[:：]|$)"
+    r"|(?:注意事项|注意|注|备注|说明|提示) *(?:[:：]|$)",
+    re.IGNORECASE,
+)
 _BOLD = re.compile(r"(?<![a-zA-Z0-9)])\*\*(?! )|(?<! )\*\*(?![a-zA-Z0-9(])")
 _RULE = re.compile(r"```[\w-]*|~~~|[-*_=]{3,}")
 
@@ -35,6 +47,7 @@ class _Line(NamedTuple):
     depth: tuple[int, int]
     """Heading level, then indent: the smaller, the further out."""
     text: str
+    number: int | None = None
 
     @property
     def is_heading(self) -> bool:
@@ -66,6 +79,55 @@ def list_items(text: str, *, keep_sign_off: bool = False) -> list[str]:
     return [_joined(block) for block in blocks]
 
 
+def without_asides(text: str, *, is_last_item: Callable[[str], object]) -> str:
+    """A text without the lists that stand beside its main one, such as one headed "Notes:".
+
+    A list is an aside by its label, or by starting anew after an item that reads as the last.
+    """
+    written = text.expandtabs(4).splitlines()
+    lines = [
+        (n, line) for n, line in enumerate(map(_read_line, written)) if line.text or line.marker
+    ]
+    margin = min((line.depth[1] for _, line in lines), default=0)
+    dropped: set[int] = set()
+    previous: _Line | None = None  # The main list's latest item.
+    aside_count: int | None = None  # Within an aside, its latest number.
+    for (position, line), (_, following) in pairwise([*lines, (0, _read_line(""))]):
+        is_outermost = line.depth[1] - margin < 2
+        if is_outermost and _is_label(line, following):
+            is_complete = previous and previous.number and is_last_item(previous.text)
+            is_aside = _ASIDE.match(line.text) or (is_complete and following.number == 1)
+            aside_count = 0 if is_aside else None
+        elif is_outermost and aside_count is not None:
+            if _resumes(line, previous, aside_count):
+                aside_count = None
+            elif line.number:
+                aside_count = line.number
+        if aside_count is not None:
+            dropped.add(position)
+        elif is_outermost and line.marker:
+            previous = line
+    return "\n".join(line for position, line in enumerate(written) if position not in dropped)
+
+
+def _resumes(line: _Line, previous: _Line | None, aside_count: int) -> bool:
+    """Whether a line after an aside's label belongs to the main list."""
+    if line.marker in ("step", "format", "heading"):
+        return True
+    next_number = (previous.number or 0) + 1 if previous else 1
+    return line.number == next_number != aside_count + 1
+
+
+def _is_label(line: _Line, following: _Line) -> bool:
+    """Whether a line introduces a list."""
+    if line.marker not in ("", "heading"):
+        return False
+    if line.marker == "heading" and _ASIDE.match(line.text):
+        return True
+    is_lead_in = line.is_heading or line.text.endswith((":", "：")) or _ASIDE.fullmatch(line.text)
+    return following.number == 1 or bool(is_lead_in and following.marker)
+
+
 def _unfolded(text: str) -> str:
     """Break "1. Look. 2. Count." on one line into a line an item."""
     if "\n" in text.strip():
@@ -86,11 +148,13 @@ def _read_line(line: str) -> _Line:
     marker = "heading" if level < _NO_HEADING else "bullet" if dress["bullet"] else ""
     text = line[dress.end() :]
     numbered = False
+    digits = re.match(r"[(（\[]?(\d{1,3})\D", text)
     for name, pattern in (("number", _NUMBER), ("step", _STEP), ("format", _FORMAT_LABEL)):
         if found := pattern.match(text):
             marker = marker if numbered else name
             numbered, text = True, text[found.end() :].lstrip()
-    return _Line(marker, (level, len(dress["indent"])), text)
+    number = int(digits[1]) if digits and marker == "number" else None
+    return _Line(marker, (level, len(dress["indent"])), text, number)
 
 
 def _item_starts(lines: list[_Line]) -> list[int]:

@@ -17,7 +17,7 @@ _REASONING = (
     (r"<\|inner_prefix\|>", r"<\|inner_suffix\|>"),  # Apertus
     (r"\AHere are my reasoning steps:", r"\[BEGIN FINAL RESPONSE\]"),  # Apriel
     (  # gpt-oss, also from a server that drops its special tokens
-        rf"{_HARMONY}(?:analysis|commentary)|\Aanalysis(?=(?-i:[A-Z]))",
+        rf"{_HARMONY}(?:analysis|commentary)|\Aanalysis(?=(?s:.*)assistantfinal)",
         rf"{_HARMONY}final[^\n]{{0,40}}?<\|message\|>|assistantfinal",
     ),
 )
@@ -68,7 +68,7 @@ def _without_reasoning(text: str) -> str:
             elif not _closing_is_mentioned(mark):
                 # The chat template opened the block, so all before it is reasoning.
                 kept, start = [], position
-        elif _opening_is_mentioned(mark):
+        elif _opening_is_mentioned(mark, _CLOSINGS[family]):
             named.add(family)
         else:
             kept.append(text[start : mark.start()])
@@ -78,9 +78,13 @@ def _without_reasoning(text: str) -> str:
     return "".join([*kept, text[start:]])
 
 
-def _opening_is_mentioned(mark: re.Match[str]) -> bool:
-    if _is_quoted(mark) or _NAMED_AS_A_TAG.match(mark.string, mark.end()):
+def _opening_is_mentioned(mark: re.Match[str], closing: re.Pattern[str]) -> bool:
+    if _is_quoted(mark):
         return True
+    if _NAMED_AS_A_TAG.match(mark.string, mark.end()):
+        # At the very start it may still open reasoning, as in "<think> is it A? </think>".
+        end = mark.start() < 3 and closing.search(mark.string, mark.end())
+        return not end or _closing_is_mentioned(end)
     return _follows_a_word(mark) and not mark.string.startswith("\n", mark.end())
 
 

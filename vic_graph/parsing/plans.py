@@ -6,23 +6,59 @@ from typing import NamedTuple
 
 from vic_graph import prompts
 from vic_graph.errors import VicInputError
-from vic_graph.parsing.lists import list_items, unmarked
+from vic_graph.parsing.lists import list_items, unmarked, without_asides
 from vic_graph.parsing.markup import without_markup
 
 _MAX_PLAN_CHARACTERS = 100_000
+# The planner speaks of itself. "Read what visitors cannot do" is a step.
 _REFUSAL = re.compile(
-    r"[^\n]{0,80}?(?:\b(?:can.?t|cannot|won.?t|unable to|not able to) (?:help|assist|comply|do)\b"
-    r"|(?:无法|不能)(?:帮助|协助))",
+    r"(?:^|[.!,;—] ?|\b(?:but|so|afraid|something|request|sorry) )"
+    r"(?:(?:I|we)(?:['’]m|['’]re| am| are)? (?:\w+ )?)?"
+    r"(?:can.?t|cannot|won.?t(?: be able to)?|will not|unable to|not able to) "
+    r"(?:help|assist|comply|do)\b"
+    r"|(?:^|我|抱歉.|对不起.)(?:无法|不能)(?:帮助|协助)",
     re.IGNORECASE,
 )
+_OFFERS_PLAN = re.compile(r"\bhere(?:['’]s| is) (?:\S+ ){1,4}plan\b", re.IGNORECASE)
+# The image itself is asked for. "Provide the image's title" is a step.
 _ASKS_FOR_IMAGE = re.compile(
-    r"(?:please )?(?:upload|attach|share|send|provide) (?:me )?(?:the|an?|your) (?:image|pic|photo)"
-    r"|请?(?:上传|提供)图",
+    r"(?:please |(?:could|can) you (?:please )?)?(?:(?:re-?)?upload|attach|share|send|provide) "
+    r"(?:me )?(?:with )?(?:the|an?|your) (?:image|pic|picture|photo|photograph)s?(?: file)?"
+    r"(?: ?[.,!?:;(]|$| (?:you|that|so|again|first|here|of|for|to|in|with|and|or|if|using)\b)"
+    r"|请?(?:上传|提供)(?:一张)?(?:图片|图像|照片|图)(?:[。，！]|$|以便|给|后)",
     re.IGNORECASE,
+)
+_LEAD_IN = (
+    r"(?:(?:first|second|third|next|then|now|also|last|please|after that|\w+ly),? "
+    r"|(?:for|if|in|on|from|using|based on) [^,]{1,80}, )*"
+)
+_ANSWER_STEP = re.compile(
+    rf"{_LEAD_IN}(?:answer|respond|reply|output|say|format)\b"
+    r"|.{0,40}\b(?:answer|response|reply)\b|.{0,20}(?:回答|作答)",
+    re.IGNORECASE,
+)
+_ANSWER_FORMAT = re.compile(
+    r"\W*(?:the |your )?(?:final )?(?:answer|reply|response|output) (?:should|must|format)\b",
+    re.IGNORECASE,
+)
+_ADDRESSES_USER = re.compile(
+    r"^(?:would|do|can|could) you\b|\b(?:let me know|anything else)\b", re.I
+)
+_VERBS = (
+    "add analy[sz]e answer assess calculate check classify compare compute conclude confirm "
+    "consider count decide describe detect determine distinguish estimate evaluate examine "
+    "explain express extract find focus follow format gauge give identify inspect judge list "
+    "locate look match measure name note notice observe output pick provide read recogni[sz]e "
+    "record reply report respond return review say scan search see select spot state study "
+    "subtract sum summari[sz]e tally tell trace transcribe use verify write zoom"
 )
 _INSTRUCTION = re.compile(
-    r"(?:answer|check|compare|count|describe|determine|examine|find|identify|list|locate|look"
-    r"|measure|note|observe|read|reply|respond|state)\b|.*[?？]$",
+    rf"{_LEAD_IN}(?:{_VERBS.replace(' ', '|')})\b(?!:| (?:is|are|was|of)\b)|.*[?？]$"
+    # Any other verb shows in the object that follows it.
+    r"|(?!(?:in|on|at|of|to|by|for|from|with|under|over|above|below|behind|near|inside|around|and"
+    r"|but|so|if|as|all|both|only|yes|no|not|here|there|is|are|its|maybe|perhaps|\w+(?:ly|ing|ed))\b)"
+    rf"{_LEAD_IN}[a-z-]+ (?:the|each|every|any|all|whether|how)\b(?!.*\b(?:is|are)\b)"
+    r"|(?:首先|然后|接着|最后|请)?，?(?:找|观察|查看|检查|比较|识别|确定|估|数|读|描述|判断|回答|测量|定位)",
     re.IGNORECASE,
 )
 _JSON_TEXT_KEYS = ("instruction", "description", "action", "text", "content", "step", "title")
@@ -39,11 +75,12 @@ GENERAL_CHAIN = Chain([prompts.GENERAL_STEP], prompts.GENERAL_FORMAT)
 def read_plan(reply: str, *, question: str = "", cut_off: bool = False) -> Chain | None:
     """The chain in a reply, or None for a refusal, an answer or nothing at all."""
     text = without_markup(reply)[:_MAX_PLAN_CHARACTERS]
-    items = list_items(text)
+    main = without_asides(text, is_last_item=_ANSWER_STEP.match)
+    items = list_items(main)
     if len(items) < 2:
-        items = _json_items(text) or items or _bare_instructions(text)
+        items = _json_items(text) or _bare_instructions(main) or list_items(text)
     items = [item for item in items if _gist(item)]
-    if not items or _REFUSAL.match(text) or any(map(_ASKS_FOR_IMAGE.match, items)):
+    if not items or _refuses(text) or any(map(_ASKS_FOR_IMAGE.match, items)):
         return None
     if cut_off:
         items[-1] = prompts.GENERAL_FORMAT
@@ -83,14 +120,30 @@ def read_findings(reply: str, step_count: int) -> list[str]:
     return items if len(items) == step_count and all(items) else [text]
 
 
+def _refuses(text: str) -> bool:
+    opening = unmarked(text.partition("\n")[0])
+    is_plan = _INSTRUCTION.match(opening) or _OFFERS_PLAN.search(opening)
+    return not is_plan and bool(_REFUSAL.search(opening[:120]))
+
+
 def _gist(text: str) -> str:
     return " ".join(text.casefold().split()).strip(".。!?？ ")
 
 
 def _bare_instructions(text: str) -> list[str]:
-    """Lines with no numbers or bullets count only if each reads as an instruction."""
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
-    return lines if len(lines) > 1 and all(map(_INSTRUCTION.match, lines)) else []
+    """Lines with no numbers or bullets count where most of them read as instructions."""
+    written = [line for line in text.splitlines() if not re.fullmatch(r"\W*|```\w+", line)]
+    lines = list(map(unmarked, written))
+    found = [
+        position
+        for position, line in enumerate(lines)
+        if not line.endswith((":", "："))
+        and not _ADDRESSES_USER.search(line)
+        and (_INSTRUCTION.match(line) or _ANSWER_FORMAT.match(written[position]))
+    ]
+    # What stands before the first and after the last is a preamble and a sign-off.
+    kept = lines[found[0] : found[-1] + 1] if found else []
+    return kept if len(found) > 1 and 3 * len(found) >= 2 * len(kept) else []
 
 
 def _json_items(text: str) -> list[str]:
