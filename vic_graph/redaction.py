@@ -1,11 +1,14 @@
-"""Striking keys from an error's text, since some providers quote the one that they refused."""
+"""Redacting keys from an error's text, since some providers quote the one that they refused."""
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
-from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import Runnable
 from pydantic import SecretStr
+
+from vic_graph.models import ModelHandle, handle_for
 
 _SHORTEST_SECRET = 6
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD|AUTHORIZATION", re.IGNORECASE)
@@ -14,16 +17,15 @@ _LOOKS_SECRET = re.compile(
     r"|(?<=://)[^/\s]{1,500}(?=@)"
     r"|(?:(?<=key=)|(?<=token=)|(?<=Bearer ))[^&\s'\"]+"
 )
+_DEEPEST_SETTING = 4
 
 
-def secrets_of(models: Iterable[BaseChatModel | None]) -> list[str]:
+def secrets_of(models: Iterable[ModelHandle | Runnable[Any, Any] | None]) -> list[str]:
     """The keys that an error's text could quote, longest first."""
-    named = list(os.environ.items())
-    found = set()
-    for model in filter(None, models):
-        found |= {v.get_secret_value() for v in vars(model).values() if isinstance(v, SecretStr)}
-        named += (getattr(model, "default_headers", None) or {}).items()
-    found |= {value for name, value in named if _SECRET_NAME.search(name)}
+    settings: list[Mapping[str, Any]] = [os.environ]
+    for handle in (handle_for(model) for model in models if model is not None):
+        settings += [*map(vars, handle.chat_models), *handle.bound_arguments]
+    found = {secret for each in settings for secret in _secrets_in(each)}
     return sorted((key for key in found if len(key) >= _SHORTEST_SECRET), key=len, reverse=True)
 
 
@@ -31,3 +33,13 @@ def redacted(text: str, secrets: Iterable[str]) -> str:
     for secret in secrets:
         text = text.replace(secret, "[hidden]")
     return _LOOKS_SECRET.sub("[hidden]", text)
+
+
+def _secrets_in(settings: Mapping[str, Any], depth: int = 0) -> Iterator[str]:
+    for name, value in settings.items():
+        if isinstance(value, SecretStr):
+            yield value.get_secret_value()
+        elif isinstance(value, str) and _SECRET_NAME.search(str(name)):
+            yield from (value, value.removeprefix("Bearer "))
+        elif isinstance(value, Mapping) and depth < _DEEPEST_SETTING:
+            yield from _secrets_in(value, depth + 1)

@@ -1,9 +1,17 @@
 import sys
 
 import pytest
+from langchain_openai import AzureChatOpenAI
 
-from vic_graph import VicInputError
-from vic_graph.models import EMBEDDED_MODEL, model_name, resolve_model, resolve_models
+from vic_graph import VicInputError, create_vic_graph
+from vic_graph.models import (
+    EMBEDDED_MODEL,
+    aliases_from_environment,
+    load_models,
+    model_name,
+    resolve_model,
+    resolve_models,
+)
 
 
 @pytest.mark.parametrize(
@@ -29,6 +37,63 @@ def test_the_default_follows_the_environment(monkeypatch, environment, names):
 def test_providers_get_a_timeout():
     assert resolve_model("openai:a").request_timeout == 120
     assert resolve_model("google_genai:a").timeout == 120
+
+
+@pytest.mark.parametrize(
+    ("name", "option"),
+    [
+        ("anthropic:a", {"timeout": 1.5}),
+        ("claude-a", {"timeout": 1.5}),
+        ("azure_openai:a", {"timeout": 1.5}),
+        ("ollama:a", {"client_kwargs": {"timeout": 1.5}}),
+        ("bedrock_converse:a", {"timeout": 2}),
+        ("cohere:a", {"timeout_seconds": 1.5}),
+    ],
+)
+def test_each_provider_gets_the_timeout_in_its_own_way(monkeypatch, name, option):
+    monkeypatch.setenv("VIC_TIMEOUT", "1.5")
+    monkeypatch.setattr("langchain.chat_models.init_chat_model", lambda _, **options: options)
+    assert resolve_model(name).items() >= option.items()
+
+
+def test_two_azure_deployments_have_two_names(provider, monkeypatch):
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", provider.url)
+    monkeypatch.setenv("OPENAI_API_VERSION", "2025-01-01")
+    models = [AzureChatOpenAI(azure_deployment=name, model="gpt-4o") for name in "ab"]
+    names = [model_name(model) for model in [*models, "azure_openai:c"]]
+    assert names == ["azure_openai:a", "azure_openai:b", "azure_openai:c"]
+
+
+def test_with_no_key_and_no_extra_the_keys_are_offered_first(monkeypatch):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(VicInputError, match=r"OPENAI_API_KEY or GOOGLE_API_KEY.*\[local\]"):
+        create_vic_graph()
+
+
+def test_the_default_and_the_planner_may_be_aliases():
+    models = load_models("b", "a", {"a": "local:x/a", "b": "local:x/b"})
+    assert (models.model.name, models.planner.name) == ("local:x/b", "local:x/a")
+    assert models.choose(None) is models.choose("b") is models.resolve("b")
+    with pytest.raises(VicInputError, match="Choose from: a, b"):
+        models.choose("local:x/a")
+    with pytest.raises(VicInputError, match="alias: a, b"):
+        models.resolve("c")
+
+
+def test_with_no_key_the_first_alias_is_the_default(monkeypatch):
+    monkeypatch.setenv("VIC_MODELS", " fast = local:x/a?tiles=5, strong=local:x/b,")
+    models = load_models(None, None, aliases_from_environment())
+    assert list(models.aliases) == ["fast", "strong"]
+    assert models.model is models.planner
+    assert (models.model.name, models.has_planner) == ("local:x/a?tiles=5", False)
+
+
+@pytest.mark.parametrize("value", ["openai:a", "a=", "=b", "local:a?tiles=5", "a=x:1,a=x:2"])
+def test_unreadable_aliases_are_named(monkeypatch, value):
+    monkeypatch.setenv("VIC_MODELS", value)
+    with pytest.raises(VicInputError, match="VIC_MODELS"):
+        aliases_from_environment()
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 """From names to models, what differs between them, and one way to call them."""
 
-from vic_graph.models.aliases import Models, aliases_from_environment, load_models
+from vic_graph.models.aliases import Models, aliases_from_environment, load_models, resolve_models
 from vic_graph.models.handle import ModelHandle, ModelLike, handle_for, model_name
 from vic_graph.models.local import LocalVisionModel
-from vic_graph.models.names import EMBEDDED_MODEL, resolve_model, resolve_models
+from vic_graph.models.names import EMBEDDED_MODEL, resolve_model
 from vic_graph.models.options import CallOptions
 from vic_graph.models.profiles import Profile
 from vic_graph.models.replies import Reply

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from vic_graph.errors import VicInputError
 from vic_graph.models.handle import ModelHandle, ModelLike, handle_for
@@ -51,6 +52,12 @@ def load_models(
     looking = _resolve(model, aliases)
     planning = looking if planner is None else _resolve(planner, aliases)
     return Models(looking, planning, planner is not None, aliases)
+
+
+def resolve_models(model: ModelLike | None, planner: ModelLike | None) -> tuple[Any, Any]:
+    """The Runnable that looks and the one that plans, with defaults from the environment."""
+    models = load_models(model, planner)
+    return models.model.runnable, models.planner.runnable
 
 
 def aliases_from_environment() -> dict[str, str]:

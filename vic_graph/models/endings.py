@@ -12,11 +12,13 @@ _FILTERED = re.compile(
 _OUT_OF_TOKENS = re.compile(r"length|max_?\w*tokens?|token_limit|context_window|error_limit")
 _FAILED = re.compile(
     r"error|abort|fail|cancel|malformed|time_?out|time_limit|insufficient|unexpected|^(un)?load$"
-    r"|^queued$|^in_progress$|^repetition"
+    r"|^repetition"
+    # The Responses API's statuses, which count only where it gives no reason beside them.
+    r"|^(?:incomplete|queued|in_progress)$"
 )
 _COMPLETE = re.compile(
     r"stop|stop_sequence|end_turn|end|eos|eos_token|completed?|finished|tool_calls?|tool_use"
-    r"|function_call"
+    r"|function_call|ok|success"
 )
 _REASON_KEYS = ("finish_reason", "stop_reason", "stopReason", "done_reason")
 
@@ -32,19 +34,14 @@ def ending_of(message: AIMessage) -> Ending:
     reason = _reason(message)
     normalized = facts.get("normalized_finish_reason")
     blocked = (facts.get("prompt_feedback") or {}).get("block_reason")
-    if blocked or _FILTERED.search(reason):
-        return Ending(f"was stopped by a safety filter ({blocked or reason})")
-    if refusal := _refusal(message):
-        return Ending(f"refused ({refusal[:200]})")
-    if _OUT_OF_TOKENS.search(reason):
+    if blocked or normalized == "content_filter" or _FILTERED.search(reason):
+        return Ending(f"was stopped by a safety filter ({blocked or reason or normalized})")
+    if (refusal := _refusal(message)) or normalized == "refusal":
+        return Ending(f"refused ({(refusal or 'no reason given')[:200]})")
+    if normalized == "length" or _OUT_OF_TOKENS.search(reason):
         return Ending(warning="was cut off at the token limit", cut_off=True)
-    # The Responses API says "incomplete" with the reason beside it. With none, nothing is known.
-    if _FAILED.search(reason) or reason == "incomplete" or facts.get("error"):
+    if normalized == "error" or _FAILED.search(reason) or facts.get("error"):
         return Ending(f"failed before its reply was complete ({reason or 'error'})")
-    if normalized in ("content_filter", "refusal", "error"):
-        return Ending(f"was stopped by its provider ({reason or normalized})")
-    if normalized == "length":
-        return Ending(warning="was cut off at the token limit", cut_off=True)
     if not reason or _COMPLETE.fullmatch(reason):
         return Ending()
     return Ending(warning=f"ended for an unknown reason ({reason}), and may be incomplete")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from langchain_core.exceptions import ModelInvalidRequestError
 from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import Runnable, RunnableConfig
 
@@ -105,4 +106,8 @@ class EndpointCall(Runnable[Any, Any]):
 
     def _may_refuse_logprobs(self, error: Exception) -> bool:
         status = getattr(error, "status_code", None)
-        return self._options.logprobs and status in (400, 422)
+        is_invalid = status in (400, 422) or isinstance(error, ModelInvalidRequestError)
+        # OpenAI refuses them with a 403 on some models.
+        return self._options.logprobs and (
+            is_invalid or (status == 403 and "logprob" in str(error))
+        )

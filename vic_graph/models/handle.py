@@ -1,7 +1,7 @@
 """The one way that a model is called: with options that suit it, timed, recorded and checked."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -69,6 +69,11 @@ class ModelHandle:
     @property
     def chat_models(self) -> list[BaseChatModel]:
         return chat_models_in(self._default)
+
+    @property
+    def bound_arguments(self) -> list[Mapping[str, Any]]:
+        """What `bind` gave each model, in fallback order."""
+        return [endpoint.bound for endpoint in self._endpoints]
 
     @property
     def gives_logprobs(self) -> bool:

@@ -1,6 +1,9 @@
 """Turning "provider:name" into a chat model."""
 
+import math
 import os
+import re
+from collections.abc import Callable
 from typing import Any, TypeVar, overload
 
 from langchain_core.language_models import BaseChatModel
@@ -19,19 +22,28 @@ _KEY_VARIABLES = {
     "openai": ["OPENAI_API_KEY"],
     "google_genai": ["GOOGLE_API_KEY", "GEMINI_API_KEY"],
 }
+# LangChain would send a bare Gemini name to Vertex AI, which takes no API key.
+_PROVIDERS_BY_PREFIX = {"gemini-": "google_genai", r"gpt-|chatgpt|o\d\b": "openai"}
+_OPENAI_OPTIONS = {"require_finish_signal": True, "max_retries": ATTEMPTS - 1, "stream_usage": True}
+_PROVIDER_OPTIONS: dict[str, dict[str, Any]] = {
+    "openai": _OPENAI_OPTIONS,
+    "azure_openai": _OPENAI_OPTIONS,
+    # Gemini's SDK counts the first attempt too, and LangChain would send a temperature.
+    "google_genai": {"require_finish_signal": True, "max_retries": ATTEMPTS, "temperature": None},
+    "ollama": {"require_finish_signal": True},
+}
+# The rest take `timeout` in seconds. These name it otherwise, or take only whole seconds.
+_TIMEOUT_OPTIONS: dict[str, Callable[[float], dict[str, Any]]] = {
+    "ollama": lambda seconds: {"client_kwargs": {"timeout": seconds}},
+    "cohere": lambda seconds: {"timeout_seconds": seconds},
+    "litellm": lambda seconds: {"request_timeout": seconds},
+    **dict.fromkeys(
+        ("bedrock", "bedrock_converse", "mistralai"),
+        lambda seconds: {"timeout": math.ceil(seconds)},
+    ),
+    "huggingface": lambda seconds: {},  # It runs in this process.
+}
 _Model = TypeVar("_Model", bound=Runnable[Any, Any])
-
-
-def resolve_models(
-    model: Runnable[Any, Any] | str | None, planner: Runnable[Any, Any] | str | None
-) -> tuple[Any, Any]:
-    """The model that looks and the one that plans, with defaults from the environment."""
-    if model is None:
-        model = default_model()
-        # VIC_PLANNER is part of the default: code that names its model gets no surprise planner.
-        planner = planner or os.environ.get("VIC_PLANNER") or None
-    looking = resolve_model(model)
-    return looking, looking if planner is None else resolve_model(planner)
 
 
 @overload
@@ -47,9 +59,8 @@ def resolve_model(model: Runnable[Any, Any] | str) -> Runnable[Any, Any]:
             "A model is a LangChain chat model, another Runnable from messages to an AIMessage, "
             f"or 'provider:name', not a {type(model).__name__}."
         )
-    # LangChain would send a bare Gemini name to Vertex AI, which takes no API key.
-    spec = f"google_genai:{model}" if model.startswith("gemini-") else model
-    spec = f"openai:{spec}" if spec.startswith("gpt-") else spec
+    inferred = (p for prefix, p in _PROVIDERS_BY_PREFIX.items() if re.match(prefix, model))
+    spec = ":".join([*inferred, model])
     provider, colon, name = spec.partition(":")
     if not (name if colon else spec).strip():
         raise VicInputError(f"Unknown model {model!r}: it has no name. {_examples()}")
@@ -60,12 +71,17 @@ def resolve_model(model: Runnable[Any, Any] | str) -> Runnable[Any, Any]:
 
     options = _options(provider)
     try:
-        return init_chat_model(spec, **options)  # type: ignore[no-any-return]
-    except (ImportError, ValueError) as error:
+        chat_model: BaseChatModel = init_chat_model(spec, **options)
+    except Exception as error:  # Each SDK has its own error for a missing key or address.
         if "infer model provider" in str(error) or "Unsupported provider" in str(error):
             raise VicInputError(f"Unknown model {model!r}. {_examples()}") from None
         reason = " ".join(str(error).partition("[type=")[0].split())
         raise VicInputError(f"Cannot use the model {model!r}: {reason}") from error
+    if hasattr(chat_model, "root_async_client"):
+        from vic_graph.models.event_loops import pool_connections_by_loop
+
+        pool_connections_by_loop(chat_model)
+    return chat_model
 
 
 def model_name(model: BaseChatModel) -> str:
@@ -97,25 +113,19 @@ def _has_key(provider: str) -> bool:
 
 def _options(provider: str) -> dict[str, Any]:
     """A timeout, and the SDK's own retries as the only ones."""
-    if provider not in _KEY_VARIABLES:
-        return {}
-    options: dict[str, Any] = {"timeout": _timeout(), "require_finish_signal": True}
-    if provider == "openai":
-        options |= {"max_retries": ATTEMPTS - 1, "stream_usage": True}
-        if os.environ.get("OPENAI_BASE_URL") and not _has_key(provider):
-            # vLLM, llama.cpp and Ollama need no key, but the SDK insists on one.
-            return options | {"api_key": "none"}
-    else:
-        # Gemini's SDK counts the first attempt too, and LangChain would send a temperature.
-        options |= {"max_retries": ATTEMPTS, "temperature": None}
-        if os.environ.get("GOOGLE_GENAI_USE_VERTEXAI"):
-            return options
-    if not _has_key(provider):
-        raise VicInputError(
-            f"No key for {provider}. Set {_KEY_VARIABLES[provider][0]}, "
-            f"or use the embedded model, {EMBEDDED_MODEL}."
-        )
-    return options
+    options = _TIMEOUT_OPTIONS.get(provider, lambda seconds: {"timeout": seconds})(_timeout())
+    options |= _PROVIDER_OPTIONS.get(provider, {})
+    if provider not in _KEY_VARIABLES or _has_key(provider):
+        return options
+    if provider == "openai" and os.environ.get("OPENAI_BASE_URL"):
+        # vLLM, llama.cpp and Ollama need no key, but the SDK insists on one.
+        return options | {"api_key": "none"}
+    if provider == "google_genai" and os.environ.get("GOOGLE_GENAI_USE_VERTEXAI"):
+        return options
+    raise VicInputError(
+        f"No key for {provider}. Set {_KEY_VARIABLES[provider][0]}, "
+        f"or use the embedded model, {EMBEDDED_MODEL}."
+    )
 
 
 def _timeout() -> float:

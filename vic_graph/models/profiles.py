@@ -35,7 +35,7 @@ class Profile:
     sees: Sees = _AtMost(area=1024 * 1024)
     """How many pixels of an image of this width and height the model makes out."""
     view_side: int = 1024
-    """The longest side worth sending for one crop."""
+    """A closer view is scaled down until its shorter side is no longer than this."""
     boxes: BoxFormat | None = None
     """None where the model cannot point."""
     writes_json: bool = True

@@ -1,6 +1,8 @@
 """Reaching the models inside LangChain's wrappers: fallbacks, retries, bindings and sequences."""
 
+import re
 from collections.abc import Callable, Mapping
+from contextvars import Context
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -19,6 +21,10 @@ from vic_graph.errors import VicInputError
 
 AnyRunnable = Runnable[Any, Any]
 Replace = Callable[[AnyRunnable, Mapping[str, Any]], AnyRunnable]
+
+_RUN_KEY = re.compile(
+    r"__|x-|checkpoint_|langgraph_|user-agent$|(?:thread|run|assistant|graph|user)_id$"
+)
 
 
 def map_models(
@@ -83,17 +89,22 @@ def configured(runnable: AnyRunnable, config: RunnableConfig) -> AnyRunnable:
         steps = (configured(step, config) for step in runnable.steps)
         return RunnableSequence(*steps, name=runnable.name)
     try:
-        if isinstance(runnable, DynamicRunnable):
-            chosen, config = runnable.prepare(config)
-            own = {key: value for key, value in (runnable.config or {}).items() if value}
-            own.pop("configurable", None)
-            chosen = chosen.with_config(**own) if own else chosen  # type: ignore[arg-type]
-        else:
-            chosen = runnable._model(config)  # type: ignore[attr-defined]
-    except (ImportError, KeyError, TypeError, ValueError) as error:
+        chosen = _chosen(runnable, config)
+    except Exception as error:  # Each SDK has its own error for a missing key or address.
         reason = " ".join(str(error).partition("[type=")[0].partition("\n\n")[0].split())
         raise VicInputError(f"The run's config chooses no usable model: {reason}") from error
     return configured(chosen, config)
+
+
+def _chosen(runnable: Any, config: RunnableConfig) -> AnyRunnable:
+    if isinstance(runnable, DynamicRunnable):
+        own: Any = {k: v for k, v in (runnable.config or {}).items() if v and k != "configurable"}
+        chosen, _ = runnable.prepare(config)
+        return chosen.with_config(own) if own else chosen
+    # With configurable_fields="any", LangGraph's own keys would become the model's arguments.
+    fields = {k: v for k, v in config.get("configurable", {}).items() if not _RUN_KEY.match(k)}
+    # An empty context keeps LangChain from merging them back in from the running node.
+    return Context().run(runnable._model, {"configurable": fields})
 
 
 def _chooses_by_config(runnable: AnyRunnable) -> bool:
