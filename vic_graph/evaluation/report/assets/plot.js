@@ -1,7 +1,7 @@
 // Accuracy against cost, and against the share answered. Both are drawn at their real size.
 
 const MARGIN = { left: 44, right: 16, top: 14, bottom: 42 };
-const LABEL = { height: 18, font: '600 12px system-ui, "Segoe UI", Helvetica, Arial, sans-serif' };
+const LABEL = { height: 20, gap: 7, font: '600 12px system-ui, "Segoe UI", Helvetica, Arial, sans-serif' };
 const UNITS = {
   dollars: ["dollars for 1,000 questions", 1000],
   tokens: ["tokens a question", 1],
@@ -52,17 +52,18 @@ const ruler = Object.assign(document.createElement("canvas").getContext("2d"), {
 // The free place nearest to a point. A label that is too long loses its beginning.
 function placeLabel(text, [cx, cy], area, taken) {
   const widthOf = (words) => ruler.measureText(words).width;
-  while (text.length > 2 && widthOf(text) > (area.right - area.left) * 0.7) text = `…${text.slice(2)}`;
+  while (text.length > 2 && widthOf(text) > area.right - area.left - 2) text = `…${text.slice(2)}`;
   const width = widthOf(text);
   const places = [];
   for (let y = area.top; y < area.bottom - 6; y += 1) {
-    for (const wanted of [cx + 9, cx - 9 - width]) {
+    for (const wanted of [cx + 12, cx - 12 - width]) {
       const left = Math.max(area.left + 2, Math.min(wanted, area.right - width));
       places.push({ left, width, y, distance: Math.hypot(left - wanted, y - cy) });
     }
   }
   const isFree = ({ left, y }) => taken.every((box) =>
-    left > box.left + box.width + 4 || box.left > left + width + 4 || Math.abs(box.y - y) > LABEL.height);
+    left > box.left + box.width + LABEL.gap || box.left > left + width + LABEL.gap ||
+    Math.abs(box.y - y) > LABEL.height);
   places.sort((a, b) => Math.round(a.distance) - Math.round(b.distance));
   const place = places.find(isFree) ?? places[0];
   taken.push(place);
