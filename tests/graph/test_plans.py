@@ -122,6 +122,10 @@ def test_sub_points_stay_with_their_step(plan):
         ),
         ("1. Look.\n2. LOOK\n3. Count.\n4. Look.\n5. Say it.", ["Look.", "Count.", "Say it."]),
         ('1. Look.\n2. Reply as:\n```json\n{"n": 1}\n```', ["Look.", 'Reply as: {"n": 1}']),
+        (
+            "1. Look.\n2. Give a word.\n\nEdge cases:\n1. Blur.\n2. Glare.",
+            ["Look.", "Give a word."],
+        ),
         ("1. Look.\n2. Is it red?", ["Look.", "Is it red?", prompts.GENERAL_FORMAT]),
         ("1. What time is it?\n2. Find a clock.\n3. Say it.", ["Find a clock.", "Say it."]),
     ],
@@ -149,6 +153,8 @@ def test_particular_plans(plan, chain):
         "Outline the largest shape.",
         "For each bar, read its label.",
         "Read the notes: all of them.",
+        "Rank bars by height",
+        "Approximate height of the tower",
     ],
 )
 def test_a_step_is_not_taken_for_a_refusal_or_a_request(step, style):
@@ -181,6 +187,12 @@ def test_a_list_of_notes_is_no_part_of_the_plan(style, label, notes):
     "plan",
     [
         "1. Look.\n2. Count.\n3. Answer briefly.\n\nWhat can go wrong:\n1. Blur.\n2. Glare.",
+        "1. Look.\n2. Count.\n3. Answer briefly.\n\nNotes:\n4. Blur.\n5. Glare.",
+        "a) Look.\nb) Count.\nc) Answer briefly.",
+        "I. Look.\nII. Count.\nIII. Answer briefly.",
+        "<ponder>\n1. What time?\n2. Hm.\n</ponder>\n1. Look.\n2. Count.\n3. Answer briefly.",
+        "```thinking\n1. What time?\n2. Hm.\n```\n1. Look.\n2. Count.\n3. Answer briefly.",
+        "<plan>\n1. Look.\n2. Count.\n3. Answer briefly.\n</plan>\nNotes:\n1. Blur.\n2. Say so.",
         "1. Look.\nNotes:\n- Be exact.\n2. Count.\n3. Answer briefly.",
         "I can't do this without the image, but here is a plan:\n1. Look.\n2. Count.\n"
         "3. Answer briefly.",

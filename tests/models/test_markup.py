@@ -8,6 +8,9 @@ MARKS = [
     *((f"<{tag}>", f"</{tag}>") for tag in ("think", "thinking", "Thought", "seed:think")),
     ("<reasoning>", "</reasoning>"),
     ("[THINK]", "[/THINK]"),
+    ("<|think|>", "<|/think|>"),
+    ("<|thinking_start|>", "<|thinking_end|>"),
+    ('<think mode="deep">', "</think>"),
     ("◁think▷", "◁/think▷"),
     ("<|channel>thought\n", "<channel|>"),
     ("<|START_THINKING|>", "<|END_THINKING|>"),
@@ -44,6 +47,8 @@ def test_reasoning_goes_whether_whole_half_sent_or_unclosed(marks, thought, repl
         "<|channel>thought\n<channel|>B<turn|>",
         "so it is B </think> B",
         "B<end_of_utterance>",
+        "Here is my thought process: hm.\nHere is my response:\nB",
+        "Here are my reasoning steps: hm. [BEGIN FINAL RESPONSE]B[END FINAL RESPONSE]",
     ],
 )
 def test_special_tokens_go(raw):
@@ -65,6 +70,9 @@ def test_special_tokens_go(raw):
         '{"text": "a.</think>B"}',
         "<answer>B</answer>",
         "Analysis: two cats.",
+        "Here is my thought process: two tails, so two cats.",
+        "Here are my reasoning steps: two tails, so two cats.",
+        "The chat says:\nHere is my response: no.",
         "analysisTools is the variable's name.",
         "图中有<think>标签。",
     ],

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
-from vic_graph.parsing.markup import without_markup
-
 _HAN_NUMBER = "[一二三四五六七八九十]{1,3}"
 _DRESS = re.compile(r"(?P<indent> *)(?P<heading>#{1,6} +)?(?P<bullet>[-*+–] +|[•·] *)?")
 _STEP = re.compile(
@@ -57,9 +55,6 @@ class _Line(NamedTuple):
 _BOLD_HEADING, _NO_HEADING = 7, 8
 
 
-without_thinking = without_markup
-
-
 def unmarked(text: str) -> str:
     """One item's text without its number, bullet or bold."""
     return _read_line(" ".join(text.split())).text
@@ -98,6 +93,8 @@ def without_asides(text: str, *, is_last_item: Callable[[str], object]) -> str:
             is_complete = previous and previous.number and is_last_item(previous.text)
             is_aside = _ASIDE.match(line.text) or (is_complete and following.number == 1)
             aside_count = 0 if is_aside else None
+            if following.number and _ASIDE.fullmatch(line.text):
+                aside_count = following.number - 1  # Its numbers may carry on from the main list.
         elif is_outermost and aside_count is not None:
             if _resumes(line, previous, aside_count):
                 aside_count = None

@@ -4,18 +4,29 @@ import json
 import re
 import textwrap
 
-_TAG = r"(?:\w{1,8}:)?(?:think|thinking|thought|thoughts|reasoning|scratchpad)"
+_NAME = r"(?:think(?:ing)?|thoughts?|reasoning|scratchpad|(?:inner_)?monologue)"
+_TAG = rf"(?:\w{{1,8}}:)?{_NAME}"
 _HARMONY = r"(?:<\|start\|>assistant ?)?<\|channel\|>"
 _REASONING = (
-    (rf"<{_TAG}>", rf"</{_TAG}>"),
-    (r"\[THINK\]", r"\[/THINK\]"),  # Mistral
+    (rf'<{_TAG}(?: \w+="[^"]{{0,40}}")*>', rf"</{_TAG}>"),
+    (rf"<\|{_NAME}\|>", rf"<\|(?:/{_NAME}|content)\|>"),  # Solar
+    (  # Cohere, OpenThinker
+        rf"<\|(?:(?:start|begin_of)_{_NAME}|{_NAME}_(?:start|begin))\|>",
+        rf"<\|(?:end(?:_of)?_{_NAME}|{_NAME}_end)\|>",
+    ),
+    (r"\[THINK(?:ING)?\]", r"\[/THINK(?:ING)?\]"),  # Mistral
     ("◁think▷", "◁/think▷"),  # Kimi
     (r"<\|channel>(?:thought)?", r"<channel\|>"),  # Gemma
     ("<unused94>", "<unused95>"),  # MedGemma
-    (r"<\|START_THINKING\|>", r"<\|END_THINKING\|>"),  # Cohere
-    (r"<\|begin_of_thought\|>", r"<\|end_of_thought\|>"),  # OpenThinker
     (r"<\|inner_prefix\|>", r"<\|inner_suffix\|>"),  # Apertus
-    (r"\AHere are my reasoning steps:", r"\[BEGIN FINAL RESPONSE\]"),  # Apriel
+    (  # Apriel. A sentence opens reasoning only where its closing follows.
+        r"\AHere are my reasoning steps:(?=(?s:.*)\[BEGIN FINAL RESPONSE)",
+        r"\[BEGIN FINAL RESPONSE\]",
+    ),
+    (  # Granite
+        r"\AHere is my thought process:(?=(?s:.*)\nHere is my response:)",
+        r"^Here is my response:",
+    ),
     (  # gpt-oss, also from a server that drops its special tokens
         rf"{_HARMONY}(?:analysis|commentary)|\Aanalysis(?=(?s:.*)assistantfinal)",
         rf"{_HARMONY}final[^\n]{{0,40}}?<\|message\|>|assistantfinal",
@@ -28,7 +39,7 @@ _MARK = re.compile(
     ),
     re.IGNORECASE | re.MULTILINE,
 )
-_CLOSINGS = [re.compile(closing, re.IGNORECASE) for _, closing in _REASONING]
+_CLOSINGS = [re.compile(closing, re.IGNORECASE | re.MULTILINE) for _, closing in _REASONING]
 _WRAPPING_TOKEN = re.compile(
     r"<\|(?:(?:begin|end)_of_(?:box|solution)|(?:START|END)_(?:RESPONSE|TEXT))\|>"
     r"|\[END FINAL RESPONSE\]"
@@ -63,9 +74,10 @@ def _without_reasoning(text: str) -> str:
             continue
         family = int(kind.removeprefix("open").removeprefix("close"))
         if kind.startswith("close"):
+            is_sentence = mark[0].endswith(":")  # Granite's, which anyone might write.
             if family in named:
                 named.remove(family)
-            elif not _closing_is_mentioned(mark):
+            elif not (is_sentence or _closing_is_mentioned(mark)):
                 # The chat template opened the block, so all before it is reasoning.
                 kept, start = [], position
         elif _opening_is_mentioned(mark, _CLOSINGS[family]):

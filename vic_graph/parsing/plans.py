@@ -32,8 +32,11 @@ _LEAD_IN = (
     r"(?:(?:first|second|third|next|then|now|also|last|please|after that|\w+ly),? "
     r"|(?:for|if|in|on|from|using|based on) [^,]{1,80}, )*"
 )
+_SAYS_HOW_TO_ANSWER = re.compile(
+    rf"{_LEAD_IN}(?:answer|respond|reply|output) [^:：]", re.IGNORECASE
+)
 _ANSWER_STEP = re.compile(
-    rf"{_LEAD_IN}(?:answer|respond|reply|output|say|format)\b"
+    rf"{_LEAD_IN}(?:answer|respond|reply|output|say|format|give|state|return|report|conclude)\b"
     r"|.{0,40}\b(?:answer|response|reply)\b|.{0,20}(?:回答|作答)",
     re.IGNORECASE,
 )
@@ -61,6 +64,13 @@ _INSTRUCTION = re.compile(
     r"|(?:首先|然后|接着|最后|请)?，?(?:找|观察|查看|检查|比较|识别|确定|估|数|读|描述|判断|回答|测量|定位)",
     re.IGNORECASE,
 )
+_STATEMENT = re.compile(
+    r"(?:the|an?|it|there|this|these|that|here|i|we|let|sure|ok|okay|certainly|of course|yes|no)\b"
+    r"|.*(?:!$|\b(?:plan|steps)\b)|[^a-z]",
+    re.IGNORECASE,
+)
+_LETTER = re.compile(r"^\(?(?:[a-h]|[ivx]{1,4})[.)] +", re.IGNORECASE)
+_END_OF_BLOCK = re.compile(r"(?:<\|?/[\w:]+\|?>|\[/\w+\]|^```)[ \t\r]*$", re.MULTILINE)
 _JSON_TEXT_KEYS = ("instruction", "description", "action", "text", "content", "step", "title")
 
 
@@ -74,7 +84,7 @@ GENERAL_CHAIN = Chain([prompts.GENERAL_STEP], prompts.GENERAL_FORMAT)
 
 def read_plan(reply: str, *, question: str = "", cut_off: bool = False) -> Chain | None:
     """The chain in a reply, or None for a refusal, an answer or nothing at all."""
-    text = without_markup(reply)[:_MAX_PLAN_CHARACTERS]
+    text = _after_reasoning(without_markup(reply)[:_MAX_PLAN_CHARACTERS])
     main = without_asides(text, is_last_item=_ANSWER_STEP.match)
     items = list_items(main)
     if len(items) < 2:
@@ -120,6 +130,15 @@ def read_findings(reply: str, step_count: int) -> list[str]:
     return items if len(items) == step_count and all(items) else [text]
 
 
+def _after_reasoning(text: str) -> str:
+    """A block in marks of any name is reasoning if it opens the reply, and a whole plan follows."""
+    block, *rest = _END_OF_BLOCK.split(text, maxsplit=1)
+    if not rest or not re.match(r"<|\[\w+\]|```\w", block):
+        return text
+    items = list_items(without_asides(rest[0], is_last_item=_ANSWER_STEP.match))
+    return rest[0].strip() if len(items) > 1 and _ANSWER_STEP.match(items[-1]) else text
+
+
 def _refuses(text: str) -> bool:
     opening = unmarked(text.partition("\n")[0])
     is_plan = _INSTRUCTION.match(opening) or _OFFERS_PLAN.search(opening)
@@ -133,13 +152,19 @@ def _gist(text: str) -> str:
 def _bare_instructions(text: str) -> list[str]:
     """Lines with no numbers or bullets count where most of them read as instructions."""
     written = [line for line in text.splitlines() if not re.fullmatch(r"\W*|```\w+", line)]
-    lines = list(map(unmarked, written))
+    lines = [_LETTER.sub("", unmarked(line)) for line in written]
+    # No answer says how to answer, so before such a line a step may open with any verb.
+    last = max((n for n, line in enumerate(lines) if _SAYS_HOW_TO_ANSWER.match(line)), default=0)
     found = [
         position
         for position, line in enumerate(lines)
         if not line.endswith((":", "："))
         and not _ADDRESSES_USER.search(line)
-        and (_INSTRUCTION.match(line) or _ANSWER_FORMAT.match(written[position]))
+        and (
+            _INSTRUCTION.match(line)
+            or _ANSWER_FORMAT.match(written[position])
+            or (position < last and not _STATEMENT.match(line))
+        )
     ]
     # What stands before the first and after the last is a preamble and a sign-off.
     kept = lines[found[0] : found[-1] + 1] if found else []
