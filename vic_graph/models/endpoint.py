@@ -11,7 +11,7 @@ from langchain_core.exceptions import ModelInvalidRequestError
 from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import Runnable, RunnableConfig
 
-from vic_graph.models.identity import chat_models_in, identity_of, name_of
+from vic_graph.models.identity import chat_models_in, identity_of, name_of, type_of
 from vic_graph.models.options import CallOptions, with_options
 from vic_graph.models.profiles import Profile, profile_for
 from vic_graph.models.wrappers import AnyRunnable
@@ -48,7 +48,7 @@ class Endpoint:
             )
             return replace(known, token_limit=None, logprobs=False, structured_output=None)
         arguments = {**getattr(model, "model_kwargs", {}), **self.bound}
-        api = model._llm_type
+        api = type_of(model)
         # Subclasses of ChatOpenAI, such as Azure's and xAI's, have types of their own.
         if uses_responses_api := getattr(model, "_use_responses_api", None):
             api = "responses" if uses_responses_api(arguments) else "openai"

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import os
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -20,6 +21,10 @@ _PROVIDERS_BY_TYPE = {
 }
 _NAME_FIELDS = ("deployment_name", "model_name", "model", "model_id")
 _TRANSPORT_FIELDS = ("max_retries", "request_timeout", "timeout")
+_ADDRESS_VARIABLES = {
+    "chat-google-generative-ai": "GOOGLE_GEMINI_BASE_URL",
+    "chat-ollama": "OLLAMA_HOST",
+}
 _USUAL_ADDRESSES = ("https://api.openai.com/", "https://generativelanguage.googleapis.com/")
 _SECRET_NAME = re.compile(r"key$|token$|secret|password|authorization", re.IGNORECASE)
 _MEMORY_ADDRESS = re.compile(r" at 0x[0-9a-f]+", re.IGNORECASE)
@@ -34,9 +39,14 @@ def name_of(model: AnyRunnable, bound: Mapping[str, Any]) -> str:
     names.insert(1, bound.get("model"))  # An Azure deployment answers whatever `model` says.
     name = next((name for name in names if name and isinstance(name, str)), None)
     if name is None:
-        return model.name or model._llm_type
-    provider = _PROVIDERS_BY_TYPE.get(model._llm_type)
+        return model.name or type_of(model)
+    provider = _PROVIDERS_BY_TYPE.get(type_of(model))
     return f"{provider}:{name.removeprefix('models/')}" if provider else name
+
+
+def type_of(model: BaseChatModel) -> str:
+    """LangChain's name for a kind of chat model, such as "openai-chat"."""
+    return str(model.asdict()["_type"])
 
 
 def chat_models_in(runnable: AnyRunnable, seen: set[int] | None = None) -> list[BaseChatModel]:
@@ -86,19 +96,8 @@ def _chat_model_identity(model: BaseChatModel) -> list[Any]:
 
 def _address(model: BaseChatModel) -> str:
     """Where calls go. An SDK may have read that from the environment, unknown to LangChain."""
-    paths = (
-        "root_client.base_url",  # OpenAI
-        "client._api_client._http_options.base_url",  # Gemini
-        "_client._client.base_url",  # Ollama
-        "base_url",
-    )
-    for path in paths:
-        value: object = model
-        for attribute in path.split("."):
-            value = getattr(value, attribute, None)
-        if value:
-            return str(value)
-    return ""
+    address = getattr(getattr(model, "root_client", model), "base_url", None)
+    return str(address or os.environ.get(_ADDRESS_VARIABLES.get(type_of(model), ""), ""))
 
 
 def _runnable_name(runnable: AnyRunnable) -> str:

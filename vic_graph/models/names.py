@@ -10,7 +10,6 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import Runnable
 
 from vic_graph.errors import MissingExtraError, VicInputError
-from vic_graph.models.identity import name_of
 from vic_graph.models.local import LocalVisionModel
 
 EMBEDDED_MODEL = "local:HuggingFaceTB/SmolVLM-500M-Instruct"
@@ -82,10 +81,6 @@ def resolve_model(model: Runnable[Any, Any] | str) -> Runnable[Any, Any]:
 
         pool_connections_by_loop(chat_model)
     return chat_model
-
-
-def model_name(model: BaseChatModel) -> str:
-    return name_of(model, {})
 
 
 def named_in_environment() -> str | None:
