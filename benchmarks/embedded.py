@@ -46,7 +46,7 @@ def run_vic(model: BaseChatModel | str) -> tuple[float, list[dict[str, Any]]]:
     """The seconds that the questions take when all are sent at once, and their outputs."""
     data = Path(os.environ["VIC_DATA"]) / "mmvp"
     inputs: list[Any] = [
-        {"question": question.prompt, "images": [question.picture.read()]}
+        {"question": question.prompt, "images": [question.pictures[0].read()]}
         for question in sample(load_questions("mmvp", data, need_images=True), QUESTIONS, seed=0)
     ]
     graph = create_vic_graph(model)
@@ -58,7 +58,10 @@ def run_vic(model: BaseChatModel | str) -> tuple[float, list[dict[str, Any]]]:
 def generate(weights: Weights, call: Made) -> str:
     text, images = weights.prompt(call.messages)
     inputs = weights.processor(
-        text=text, images=[*map(open_image, images)] or None, return_tensors="pt", **ONE_TILE
+        text=text,
+        images=[open_image(i.base64) for i in images] or None,
+        return_tensors="pt",
+        **ONE_TILE,
     ).to(weights.model.device, weights.model.dtype)
     tokens = weights.model.generate(**inputs, do_sample=False, max_new_tokens=call.max_tokens)
     return weights.decode(tokens[0, inputs["input_ids"].shape[1] :].tolist()).lstrip()

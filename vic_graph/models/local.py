@@ -90,8 +90,8 @@ class LocalVisionModel(BaseChatModel):
         job = self._submit(messages, stop, kwargs, events.put)
         try:
             while isinstance(event := events.get(), str):
-                yield _chunk(event)
-            yield _chunk(event)
+                yield _chunk(event, kwargs)
+            yield _chunk(event, kwargs)
         finally:
             job.abandoned = True
 
@@ -109,8 +109,8 @@ class LocalVisionModel(BaseChatModel):
         )
         try:
             while isinstance(event := await events.get(), str):
-                yield _chunk(event)
-            yield _chunk(event)
+                yield _chunk(event, kwargs)
+            yield _chunk(event, kwargs)
         finally:
             job.abandoned = True
 
@@ -127,7 +127,7 @@ class LocalVisionModel(BaseChatModel):
         return job
 
 
-def _chunk(event: Event) -> ChatGenerationChunk:
+def _chunk(event: Event, options: dict[str, Any]) -> ChatGenerationChunk:
     if isinstance(event, Exception):
         raise event
     if not isinstance(event, Finished):
@@ -138,10 +138,11 @@ def _chunk(event: Event) -> ChatGenerationChunk:
         total_tokens=event.input_tokens + event.output_tokens,
         input_token_details={"cache_read": event.cached_tokens},
     )
+    metadata: dict[str, Any] = {"finish_reason": event.reason, "work_seconds": event.seconds}
+    if options.get("logprobs"):  # In OpenAI's form.
+        tokens = [{"token": token, "logprob": logprob} for token, logprob in event.logprobs]
+        metadata["logprobs"] = {"content": tokens}
     last = AIMessageChunk(
-        content="",
-        usage_metadata=usage,
-        response_metadata={"finish_reason": event.reason},
-        chunk_position="last",
+        content="", usage_metadata=usage, response_metadata=metadata, chunk_position="last"
     )
     return ChatGenerationChunk(message=last)

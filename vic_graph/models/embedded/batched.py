@@ -1,39 +1,55 @@
-"""The SmolVLM family's fast path: images encoded once, and all callers decoded as one batch."""
+"""The SmolVLM family's fast path: tiles encoded once, and all callers' tokens read in one pass."""
 
-import hashlib
-import math
-from typing import Any, NamedTuple
+import time
+from dataclasses import dataclass
+from typing import Any
 
 import torch
 from cachetools import LRUCache
 from torch import Tensor
-from transformers import DynamicCache
 
+from vic_graph.models.embedded.attention import (
+    PACKED_ATTENTION,
+    Context,
+    empty_state,
+    read_together,
+)
 from vic_graph.models.embedded.job import Job
-from vic_graph.models.embedded.slots import Slots
-from vic_graph.models.embedded.weights import Weights, open_image
+from vic_graph.models.embedded.linear import prepack_linear_layers
+from vic_graph.models.embedded.tiles import Source, TileEncoder, sources_of
+from vic_graph.models.embedded.weights import PromptImage, Weights
 
 MAX_BATCH = 32
 _BATCH_TOKENS = 24_000
-_FEATURE_BYTES = 128 << 20
+_PROMPT_TOKENS_A_PASS = 256
 _OPENING_BYTES = 768 << 20
 
 
-class _Encoded(NamedTuple):
-    key: str
-    placeholder: str
-    """What stands for the image in the prompt: a marker for each row of `features`."""
-    features: Tensor
+@dataclass(eq=False)
+class _Waiting:
+    job: Job
+    text: str
+    images: list[tuple[PromptImage, list[Source]]]
+
+    @property
+    def sources(self) -> list[Source]:
+        return [source for _, sources in self.images for source in sources]
 
 
 class BatchedEngine:
+    """Each step gives every running job a token, and may read some new prompts with them."""
+
     def __init__(self, weights: Weights) -> None:
-        self._weights = weights
-        self._model = weights.model
-        self._slots = Slots()
-        self._jobs: list[Job] = []
-        self._images = LRUCache[str, _Encoded](_FEATURE_BYTES, lambda image: image.features.nbytes)
+        self._weights, self._model = weights, weights.model
+        self._text_model = weights.model.model.text_model
+        self._text_model.set_attn_implementation(PACKED_ATTENTION)
+        prepack_linear_layers(self._model)
+        self._encoder = TileEncoder(weights)
+        self._waiting: list[_Waiting] = []
+        self._running: dict[Job, Context] = {}
         self._openings = LRUCache[Any, Tensor](_OPENING_BYTES, lambda state: state.nbytes)
+        self._new_openings: dict[Any, tuple[Context, int]] = {}
+        self._steps_before_encoding = 0
 
     @staticmethod
     def suits(weights: Weights) -> bool:
@@ -42,65 +58,88 @@ class BatchedEngine:
         return family in (("idefics3", "llama"), ("smolvlm", "llama"))
 
     @property
-    def running(self) -> list[Job]:
-        return self._jobs
+    def jobs(self) -> list[Job]:
+        return [*self._running, *(waiting.job for waiting in self._waiting)]
 
-    def has_room(self) -> bool:
-        rows = len(self._jobs)
-        return rows < MAX_BATCH and rows * max(self._slots.lengths, default=0) < _BATCH_TOKENS
+    def add(self, job: Job) -> None:
+        text, images = self._weights.prompt(job.messages, grids=True)
+        self._waiting.append(_Waiting(job, text, [(i, sources_of(i, job.tiles)) for i in images]))
 
     @torch.inference_mode()
-    def start(self, job: Job) -> None:
-        """Read one prompt, alone, so that a bad one fails no other."""
-        text, sources = self._weights.prompt(job.messages)
-        images = [self._encoded(source, job.tiles) for source in sources]
-        first, *rest = text.split(self._weights.processor.image_token)
+    def step(self) -> None:
+        self._admit()
+        try:
+            if self._running:
+                self._next_tokens()
+        except Exception as error:
+            for job in self._running:
+                job.end(error)
+        self._new_openings.clear()
+        self._running = {job: each for job, each in self._running.items() if not job.abandoned}
+
+    def _admit(self) -> None:
+        """Start the first job in line, and any later ones that have nothing to encode.
+
+        Encoding is slow, so the running replies get one more step for each tile that it took.
+        """
+        may_encode = not (self._running and self._steps_before_encoding)
+        self._steps_before_encoding = max(0, self._steps_before_encoding - 1)
+        for waiting in list(self._waiting):
+            if not self._has_room():
+                break
+            is_first = waiting is self._waiting[0]
+            encodes = not all(map(self._encoder.has, waiting.sources))
+            if encodes and not (may_encode and is_first) and not waiting.job.abandoned:
+                continue
+            may_encode = may_encode and not encodes
+            started, tiles = time.perf_counter(), self._encoder.tiles_encoded
+            try:
+                if waiting.job.abandoned or self._start(waiting):
+                    self._waiting.remove(waiting)
+            except Exception as error:  # A bad prompt or image fails no other job.
+                waiting.job.end(error)
+                self._waiting.remove(waiting)
+            waiting.job.seconds += time.perf_counter() - started
+            if encodes:
+                self._steps_before_encoding = self._encoder.tiles_encoded - tiles
+
+    def _has_room(self) -> bool:
+        contexts = self._running.values()
+        return (
+            len(contexts) < MAX_BATCH
+            and sum(context.length for context in contexts) < _BATCH_TOKENS
+            and sum(len(context.unread) for context in contexts) < _PROMPT_TOKENS_A_PASS
+        )
+
+    def _start(self, waiting: _Waiting) -> bool:
+        """False if the job should wait a step, for an opening that another is about to read."""
+        job, processor = waiting.job, self._weights.processor
+        images = [self._encoder.encode(image, sources) for image, sources in waiting.images]
+        first, *rest = waiting.text.split(processor.image_token)
         text = first + "".join(i.placeholder + after for i, after in zip(images, rest, strict=True))
-        tokens: list[int] = self._weights.processor.tokenizer(text, verbose=False)["input_ids"]
-        job.input_tokens = len(tokens)
+        tokens: list[int] = processor.tokenizer(text, verbose=False)["input_ids"]
         self._weights.check_fits(len(tokens) + job.max_tokens)
 
         # A question's calls open with the same images, and plans with the same instructions.
         split = self._opening_length(tokens)
-        key = (tuple(tokens[:split]), *(image.key for image in images))
-        opening = self._openings.get(key)
-        if opening is None:
-            hidden, state = self._read(tokens, None, [image.features for image in images])
-            opening = state[..., :split, :]
-            if 0 < opening.nbytes <= _OPENING_BYTES:
-                self._openings[key] = opening.clone()
-        else:
-            job.cached_tokens = split
-            hidden, state = self._read(tokens[split:], opening, [])
-        self._choose([job], hidden)
-        if not job.abandoned:
-            self._slots.add(state)
-            self._jobs.append(job)
-
-    @torch.inference_mode()
-    def step(self) -> None:
-        self._release()
-        if not self._jobs:
-            return
-        positions, mask = self._slots.advance()
-        latest = torch.tensor([job.tokens[-1:] for job in self._jobs], device=self._model.device)
-        output = self._model.model.text_model(
-            input_ids=latest, position_ids=positions, attention_mask=mask, cache=self._slots
-        )
-        self._choose(self._jobs, output.last_hidden_state)
-        self._release()
-
-    def _release(self) -> None:
-        for row in reversed(range(len(self._jobs))):
-            if self._jobs[row].abandoned:
-                self._slots.remove(row)
-                self._jobs[row] = self._jobs[-1]
-                self._jobs.pop()
-
-    def _choose(self, jobs: list[Job], hidden: Tensor) -> None:
-        tokens = self._model.lm_head(hidden[:, -1]).argmax(-1).tolist()
-        for job, token in zip(jobs, tokens, strict=True):
-            job.add(token, self._weights.decode, ends=token in self._weights.end_tokens)
+        key = (tuple(tokens[:split]), *(source.key for source in waiting.sources))
+        if key in self._new_openings:
+            return False
+        ids = torch.tensor(tokens, device=self._model.device)
+        embedded = self._text_model.embed_tokens(ids)
+        context = Context(empty_state(self._text_model, len(tokens) + job.max_tokens), 0, embedded)
+        if (opening := self._openings.get(key)) is not None:
+            context.state[..., :split, :] = opening
+            context.length, context.unread = split, embedded[split:]
+        elif split:
+            self._new_openings[key] = context, split
+            if images:
+                embedded[ids == self._model.image_token_id] = torch.cat(
+                    [i.features for i in images]
+                )
+        job.input_tokens, job.cached_tokens = len(tokens), context.length
+        self._running[job] = context
+        return True
 
     def _opening_length(self, tokens: list[int]) -> int:
         """Up to the last image, or the start of the last message if that comes later."""
@@ -108,37 +147,20 @@ class BatchedEngine:
         images = [at + 1 for at, token in enumerate(tokens) if token == self._model.image_token_id]
         return max([*ends[:-1], *images], default=0)
 
-    def _read(
-        self, tokens: list[int], before: Tensor | None, features: list[Tensor]
-    ) -> tuple[Tensor, Tensor]:
-        """Run tokens after an earlier state. Returns their hidden states and the new state."""
-        ids = torch.tensor([tokens], device=self._model.device)
-        embedded = self._model.get_input_embeddings()(ids)
-        if features:
-            embedded[ids == self._model.image_token_id] = torch.cat(features)
-        cache: Any = DynamicCache()
-        for layer, (keys, values) in enumerate([] if before is None else before):
-            cache.update(keys[None], values[None], layer)
-        output = self._model.model.text_model(inputs_embeds=embedded, cache=cache, use_cache=True)
-        halves = [half for layer in cache.layers for half in (layer.keys, layer.values)]
-        return output.last_hidden_state, torch.unflatten(torch.cat(halves), 0, (-1, 2))
+    def _next_tokens(self) -> None:
+        started, contexts = time.perf_counter(), list(self._running.values())
+        logits = self._model.lm_head(read_together(self._text_model, contexts))
+        logprobs, tokens = logits.float().log_softmax(-1).max(-1)
+        for key, (context, length) in self._new_openings.items():
+            if (opening := context.state[..., :length, :]).nbytes <= _OPENING_BYTES:
+                self._openings[key] = opening.clone()
 
-    def _encoded(self, source: str, tiles: int) -> _Encoded:
-        key = f"{tiles}:{hashlib.sha256(source.encode()).hexdigest()}"
-        if key not in self._images:
-            processor = self._weights.processor
-            side = processor.image_processor.max_image_size["longest_edge"] * math.isqrt(tiles)
-            inputs = processor(
-                text=processor.image_token,
-                images=[open_image(source)],
-                do_image_splitting=tiles > 1,
-                size={"longest_edge": side},
-                add_special_tokens=False,
-                return_tensors="pt",
-            ).to(self._model.device)
-            output = self._model.get_image_features(
-                inputs["pixel_values"], inputs["pixel_attention_mask"], return_dict=True
-            )
-            placeholder = processor.tokenizer.decode(inputs["input_ids"][0])
-            self._images[key] = _Encoded(key, placeholder, torch.cat(list(output.pooler_output)))
-        return self._images[key]
+        seconds_a_token = (time.perf_counter() - started) / sum(len(c.unread) for c in contexts)
+        chosen = zip(tokens.tolist(), logprobs.tolist(), strict=True)
+        following = self._text_model.embed_tokens(tokens[:, None])
+        for (job, context), (token, logprob), unread in zip(
+            self._running.items(), chosen, following, strict=True
+        ):
+            job.seconds += seconds_a_token * len(context.unread)
+            context.unread = unread
+            job.add(token, logprob, self._weights.decode, ends=token in self._weights.end_tokens)

@@ -12,6 +12,8 @@ class Finished(NamedTuple):
     input_tokens: int
     cached_tokens: int
     output_tokens: int
+    logprobs: list[tuple[str, float]]
+    seconds: float
 
 
 Event = str | Finished | Exception
@@ -30,11 +32,18 @@ class Job:
     input_tokens: int = 0
     cached_tokens: int = 0
     tokens: list[int] = field(default_factory=list)
+    logprobs: list[tuple[str, float]] = field(default_factory=list)
     sent: int = 0
+    seconds: float = 0
+    """Its share of the model's work, without its wait in the queue."""
 
-    def add(self, token: int, decode: Callable[[list[int]], str], *, ends: bool) -> None:
+    def add(
+        self, token: int, logprob: float, decode: Callable[[list[int]], str], *, ends: bool
+    ) -> None:
         """Take the next token, pass on the text that is now certain, and finish where due."""
         self.tokens.append(token)
+        if not ends:
+            self.logprobs.append((decode([token]), logprob))
         text = decode(self.tokens).lstrip()
         stops = [text.index(stop) for stop in self.stop if stop in text]
         reason = "stop" if ends or stops else "length" * (len(self.tokens) >= self.max_tokens)
@@ -47,7 +56,8 @@ class Job:
             self._send(text[self.sent : certain])
             self.sent = certain
         if reason:
-            self.end(Finished(reason, self.input_tokens, self.cached_tokens, len(self.tokens)))
+            counts = self.input_tokens, self.cached_tokens, len(self.tokens)
+            self.end(Finished(reason, *counts, self.logprobs, self.seconds))
 
     def end(self, outcome: Finished | Exception) -> None:
         self._send(outcome)

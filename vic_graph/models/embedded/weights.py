@@ -1,14 +1,14 @@
 """Loading a model onto the best device, and turning messages into its prompt."""
 
-import base64
 import io
 import logging
 import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import pybase64
 import torch
 import transformers
 from huggingface_hub import try_to_load_from_cache
@@ -21,6 +21,12 @@ from vic_graph.images import is_image_block, prepare_images
 _log = logging.getLogger("vic_graph")
 _ROLES = {"system": "system", "ai": "assistant"}
 _MAX_IMAGE_SIDE = 4096
+
+
+class PromptImage(NamedTuple):
+    base64: str
+    grid: dict[tuple[int, int], str]
+    """Closer views of it, by row and column."""
 
 
 @dataclass(frozen=True)
@@ -37,22 +43,30 @@ class Weights:
         text: str = self.processor.tokenizer.decode(tokens, skip_special_tokens=True)
         return text
 
-    def prompt(self, messages: list[BaseMessage]) -> tuple[str, list[str]]:
-        """The text in the model's chat template, and its images in base64."""
-        chat, images = [], []
+    def prompt(
+        self, messages: list[BaseMessage], *, grids: bool = False
+    ) -> tuple[str, list[PromptImage]]:
+        """The text in the model's chat template, and its images.
+
+        With `grids`, a closer view that is marked as a tile of an earlier image joins that image.
+        """
+        chat = []
+        images: list[PromptImage] = []
         for message in messages:
             parts = []
             for block in [message.content] if isinstance(message.content, str) else message.content:
-                if is_image_block(block):
-                    images.append(block)
+                if not is_image_block(block):
+                    if text := block if isinstance(block, str) else block.get("text"):
+                        parts.append({"type": "text", "text": self._defused(text)})
+                elif grids and (tile := _tile_mark(block)):
+                    whole, row, column = tile
+                    images[whole].grid[row, column] = _base64(block)
+                else:
+                    images.append(PromptImage(_base64(block), {}))
                     parts.append({"type": "image"})
-                elif text := block if isinstance(block, str) else block.get("text"):
-                    parts.append({"type": "text", "text": self._defused(text)})
             content = parts or [{"type": "text", "text": ""}]
             chat.append({"role": _ROLES.get(message.type, "user"), "content": content})
-        ready = prepare_images(images, max_side=_MAX_IMAGE_SIDE, trust_inputs=False)
-        text = self.processor.apply_chat_template(chat, add_generation_prompt=True)
-        return text, [image["base64"] for image in ready]
+        return self.processor.apply_chat_template(chat, add_generation_prompt=True), images
 
     def check_fits(self, tokens: int) -> None:
         limit = getattr(self.model.config.get_text_config(), "max_position_embeddings", tokens)
@@ -72,8 +86,16 @@ class Weights:
         return re.compile("|".join(re.escape(t.content) for t in added if t.special) or "(?!)")
 
 
+def _tile_mark(block: Any) -> list[int]:
+    return list((block.get("extras") or {}).get("vic_tile", ()))
+
+
+def _base64(block: object) -> str:
+    return prepare_images([block], max_side=_MAX_IMAGE_SIDE, trust_inputs=False)[0]["base64"]
+
+
 def open_image(encoded: str) -> Image.Image:
-    return Image.open(io.BytesIO(base64.b64decode(encoded))).convert("RGB")
+    return Image.open(io.BytesIO(pybase64.b64decode(encoded))).convert("RGB")
 
 
 def load_weights(model_id: str) -> Weights:

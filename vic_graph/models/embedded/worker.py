@@ -10,15 +10,13 @@ from vic_graph.models.embedded.job import Job
 
 class Engine(Protocol):
     @property
-    def running(self) -> list[Job]: ...
+    def jobs(self) -> list[Job]:
+        """Those added and not yet ended."""
 
-    def has_room(self) -> bool: ...
-
-    def start(self, job: Job) -> None:
-        """Begin a job. An error here is that job's alone."""
+    def add(self, job: Job) -> None: ...
 
     def step(self) -> None:
-        """Give each running job one more token."""
+        """Do some of the jobs' work. An error ends the jobs that it concerns."""
 
 
 class Worker:
@@ -28,7 +26,6 @@ class Worker:
         self._model_id = model_id
         self._engine: Engine | None = None
         self._waiting: deque[Job] = deque()
-        self._current: Job | None = None
         self._changed = threading.Condition()
         self._closed = False
         self._thread = threading.Thread(target=self._serve, name="vic-local-model", daemon=True)
@@ -55,31 +52,28 @@ class Worker:
     def _await_work(self) -> bool:
         with self._changed:
             self._changed.wait_for(
-                lambda: self._closed or self._waiting or (self._engine and self._engine.running)
+                lambda: self._closed or self._waiting or (self._engine and self._engine.jobs)
             )
         return not self._closed
 
     def _advance(self, engine: Engine) -> None:
-        starts = bool(self._waiting) and engine.has_room()
-        self._current = job = self._waiting.popleft() if starts else None
-        try:
-            if job is None:
-                engine.step()
-            elif not job.abandoned:
-                engine.start(job)
-        except Exception as error:
-            for failed in [job] if job else engine.running:
-                failed.end(error)
-        self._current = None
+        while self._waiting:
+            job = self._waiting.popleft()
+            try:
+                engine.add(job)
+            except Exception as error:
+                job.end(error)
+        if engine.jobs:
+            engine.step()
 
     def _close(self) -> None:
         """Stop between two steps: a thread killed inside torch aborts the process."""
         with self._changed:
             self._closed = True
             self._changed.notify()
-        if job := self._current:
-            job.abandoned = True
         if self._engine is not None:
+            for job in self._engine.jobs:
+                job.abandoned = True
             self._thread.join()
 
 
