@@ -1,17 +1,21 @@
 import asyncio
+import base64
+import sys
 
 import pytest
 from langchain.agents import create_agent
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
+from pydantic import BaseModel
 
-from tests.images.pictures import noise
-from vic_graph import VicSettings, create_vic_graph, load_image
-from vic_graph.agents import VicMiddleware, create_vic_tool
+from tests.images.pictures import document, noise, saved
+from tests.support.provider import Reply
+from vic_graph import VicInputError, VicSettings, create_vic_graph, load_image
+from vic_graph.agents import ImageMiddleware, VicMiddleware, create_vic_tool
 from vic_graph.testing import FakeVisionModel
 
-IMAGE, OTHER_IMAGE = load_image(noise(8)), load_image(noise(9))
+IMAGE, OTHER_IMAGE = load_image(noise(32)), load_image(noise(33))
 BROKEN = {"type": "image", "base64": "JVBERi0xLjc=", "mime_type": "image/png"}
 THREAD = {"configurable": {"thread_id": "1"}}
 FINDING, VERDICT = "The left one is larger.", "Verdict: left."
@@ -76,9 +80,12 @@ def middleware_agent(vision, **settings):
     return create_agent(model, [clock], middleware=middleware, checkpointer=InMemorySaver()), model
 
 
-def test_the_tool_asks_for_nothing_but_a_question(vision):
+def test_the_tool_needs_nothing_but_a_question(vision):
     schema = create_vic_tool(create_vic_graph(vision)).tool_call_schema.model_json_schema()
-    assert list(schema["properties"]) == schema["required"] == ["question"]
+    assert (list(schema["properties"]), schema["required"]) == (
+        ["question", "image_numbers"],
+        ["question"],
+    )
 
 
 def test_the_tool_asks_the_agents_question_about_the_users_images(vision, run):
@@ -154,6 +161,138 @@ def test_a_refused_image_never_reaches_the_agents_provider(vision, run):
     run(agent, user("And this?", IMAGE))
     assert [call.images for call in model.calls] == [[], [], [IMAGE], [IMAGE]]
     assert VERDICT in model.calls[-1].text
+
+
+def test_the_tool_can_ask_about_the_latest_screenshot_alone(vision, run):
+    tool = create_vic_tool(create_vic_graph(vision))
+    model = calling(tool.name, question="Is it done?", image_numbers=[-1])
+    agent = create_agent(model, [tool])
+    reply = run(agent, user("Look.", *[IMAGE] * 19, OTHER_IMAGE))["messages"][-2]
+    assert vision.calls[-1].images == [OTHER_IMAGE]
+    assert reply.text.startswith("Looked at: Image 20")
+
+
+def test_with_follow_ups_the_middleware_serves_a_later_question(vision, run):
+    middleware = [VicMiddleware(create_vic_graph(vision), follow_ups=True)]
+    model = FakeVisionModel()
+    agent = create_agent(model, middleware=middleware, checkpointer=InMemorySaver())
+    assert run(agent, user("Hello."))["vic_trace"] is None
+    assert run(agent, user("", IMAGE))["vic_trace"] is None
+    assert run(agent, user("Which is larger?"))["vic_trace"]["images"] == [1]
+    assert vision.calls[-1].images == [IMAGE]
+    assert VERDICT in model.calls[-1].text
+
+
+def test_the_trace_is_of_this_turn_only(vision, run):
+    agent, _ = middleware_agent(vision)
+    assert run(agent, user("Which?", IMAGE))["vic_trace"]["rationales"][1] == FINDING
+    assert run(agent, user("Thanks."))["vic_trace"] is None
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"), [({"review_plan": True}, "checkpointer"), ({"model": "fast"}, "fast")]
+)
+def test_the_middleware_raises_an_error_in_the_set_up(vision, run, settings, reason):
+    graph = create_vic_graph(vision)
+    agent = create_agent(FakeVisionModel(), middleware=[VicMiddleware(graph)])
+    with pytest.raises(VicInputError, match=reason):
+        run(agent, user("Which?", IMAGE), context=VicSettings(**settings))
+
+
+def test_an_image_outlives_a_missing_extra(vision, run, monkeypatch):
+    agent, model = middleware_agent(vision)
+    photo = load_image(saved(noise(64), "HEIF"))
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "pillow_heif", None)
+        with pytest.raises(VicInputError, match="'heic' extra"):
+            run(agent, user("Which?", photo))
+    run(agent, user("Try again."))
+    assert len(model.calls[-1].images) == len(vision.calls[-1].images) == 1
+
+
+def test_a_question_that_is_too_long_costs_no_image(vision, run):
+    agent, model = middleware_agent(vision)
+    run(agent, user("Why? " * 30_000, IMAGE))
+    assert model.calls[0].images == [IMAGE]
+    assert "Shorten it" in model.calls[0].text
+
+
+@pytest.mark.parametrize("middleware", [VicMiddleware, ImageMiddleware])
+class TestTheAgentsOwnModel:
+    def sent(self, provider, middleware, *blocks, **options):
+        graph = create_vic_graph(FakeVisionModel(), **options)
+        agent = create_agent("openai:gpt-5.4-mini", middleware=[middleware(graph)])
+        provider.respond = lambda _: "Done."
+        provider.requests.clear()
+        stored = agent.invoke(user("Well?", *blocks))["messages"][0]
+        assert stored.content[: len(blocks)] == [*blocks]
+        return provider.requests[0].body["messages"][0]["content"]
+
+    def files(self, parts):
+        urls = [part["image_url"]["url"] for part in parts if part["type"] == "image_url"]
+        return [base64.b64decode(url.partition(",")[2]) for url in urls]
+
+    def test_gets_pngs_and_jpegs_with_no_location(self, provider, middleware):
+        photo = saved(noise(64), "JPEG", xmp=b"Secret-Street")
+        blocks = [
+            load_image(saved(noise(64), "TIFF")),
+            {"type": "image", "mimeType": "image/jpeg", "data": base64.b64encode(photo).decode()},
+            load_image(document(["red", "blue"])),
+        ]
+        files = self.files(self.sent(provider, middleware, *blocks))
+        assert [file[:3] for file in files] == [b"\x89PN", *[b"\xff\xd8\xff"] * 3]
+        assert b"Secret" not in files[1]
+
+    def test_gets_a_path_only_where_the_graph_trusts_it(self, provider, middleware, tmp_path):
+        (path := tmp_path / "a.png").write_bytes(file := saved(noise(64)))
+        block = {"type": "image", "url": str(path)}
+        assert self.files(self.sent(provider, middleware, block, trust_inputs=True)) == [file]
+        assert self.sent(provider, middleware, block)[0]["text"] == "[image left out]"
+
+    @pytest.mark.parametrize("pages", [2, 17], ids=["no extra", "too long"])
+    def test_is_left_a_pdf_that_has_no_pages_here(self, provider, middleware, pages, monkeypatch):
+        data = base64.b64encode(document(["red"] * pages)).decode()
+        block = {"type": "file", "base64": data, "mime_type": "application/pdf", "filename": "a"}
+        if pages == 2:
+            monkeypatch.setitem(sys.modules, "pypdfium2", None)
+        assert self.sent(provider, middleware, block)[0]["file"]["file_data"].endswith(data)
+
+
+class Receipt(BaseModel):
+    total: float
+
+
+@pytest.mark.parametrize("form", ["tool", "middleware"])
+class TestWhatTheGraphCanDo:
+    def report(self, form, run, graph):
+        """What the agent's model was told, the trace, and the agent's state."""
+        tool = create_vic_tool(graph)
+        model = calling(tool.name, question="Total?") if form == "tool" else FakeVisionModel()
+        parts = {"tools": [tool]} if form == "tool" else {"middleware": [VicMiddleware(graph)]}
+        agent = create_agent(model, checkpointer=InMemorySaver(), **parts)
+        state = run(agent, user("Total?", IMAGE))
+        trace = state["messages"][-2].artifact if form == "tool" else state["vic_trace"]
+        return model.calls[-1].text, trace, state
+
+    def test_adaptive_hands_over_and_gives_its_confidence(self, form, run, provider):
+        replies = {"weak": Reply("Nine", logprobs=-2.0), "strong": Reply("Five", logprobs=-0.01)}
+        provider.respond = lambda request: replies[request.model]
+        graph = create_vic_graph(
+            "openai:weak",
+            models={"strong": "openai:strong"},
+            settings=VicSettings(strategy="adaptive", on_doubt="closer", doubt_model="strong"),
+        )
+        text, trace, _ = self.report(form, run, graph)
+        assert text.endswith("Confidence: 0.99\n\nAnswer: Five")
+        assert (trace["glance"]["answer"], trace["unsure"]) == ("Nine", False)
+
+    def test_a_typed_answer_names_its_unsure_fields(self, form, run, provider):
+        provider.respond = lambda _: Reply('{"total": 4.5}', logprobs=-2.0)
+        settings = VicSettings(strategy="direct", confidence="tokens")
+        graph = create_vic_graph("openai:any", response_format=Receipt, settings=settings)
+        text, _, state = self.report(form, run, graph)
+        assert text.endswith('(unsure)\nUnsure of: total\n\nAnswer: {"total": 4.5}')
+        assert state.get("vic_response") == ({"total": 4.5} if form == "middleware" else None)
 
 
 @pytest.mark.parametrize("build", [tool_agent, middleware_agent])

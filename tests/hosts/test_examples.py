@@ -1,3 +1,4 @@
+import re
 import runpy
 import sys
 
@@ -52,3 +53,23 @@ def test_the_middleware_app(run, provider):
     assert run("middleware.py") == "Yes.\n"
     assert ["tools" in request.body for request in provider.requests] == [False] * 3 + [True]
     assert "The left one is larger." in provider.requests[-1].text
+
+
+def test_the_support_agent_compares_the_new_photo_with_the_old(provider, monkeypatch, capsys):
+    def respond(request):
+        if not request.images and "What has changed" in request.text.rpartition("Question:")[2]:
+            return "1. Compare the seat in Image 4 with that in Image 1.\n2. Say what differs."
+        return loopback.usual_reply(request)
+
+    provider.respond = respond
+    monkeypatch.setattr(sys, "argv", ["support_agent.py"])
+    runpy.run_path(str(ROOT / "examples/support_agent.py"), run_name="__main__")
+    looked_at = re.findall(r"looked at images (.*)\)", capsys.readouterr().out)
+    assert looked_at == ["[1]", "[2, 3]", "[1, 4]", "[4]"]
+
+    first, _, third, _ = (provider.requests[turn : turn + 4] for turn in range(0, 16, 4))
+    _, look, _, agent = third
+    old, new = look.images
+    assert [old] == first[1].images != [new]
+    assert len(agent.images) == 4
+    assert "Looked at: Images 1, 4" in agent.text

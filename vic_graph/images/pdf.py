@@ -5,6 +5,7 @@ import math
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from importlib.util import find_spec
 from typing import Any
 
 from PIL import Image
@@ -19,6 +20,10 @@ _LONG_SIDE, _SHORT_SIDE, _MOST_PIXELS = 4000, 1400, 40_000_000
 # PDFium is not thread-safe, even across documents. So each object is also closed under this
 # lock, and none is left to the garbage collector.
 _PDFIUM = threading.Lock()
+
+
+def is_installed() -> bool:
+    return find_spec("pypdfium2") is not None
 
 
 def count_pages(data: bytes) -> int:
