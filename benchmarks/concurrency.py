@@ -1,11 +1,16 @@
-"""Memory, and time on the event loop, when 200 questions with 1 MB images are in flight at once."""
+"""Memory, and time on the event loop, when 200 questions are in flight at once."""
 
 import asyncio
+import subprocess
+import sys
+import tempfile
 import time
+from pathlib import Path
 from typing import Any
 
 from langchain_core.outputs import ChatResult
 
+from benchmarks.images import photo
 from benchmarks.support import MEGABYTE_SIDE, noise, peak_megabytes
 from vic_graph import create_vic_graph
 from vic_graph.testing import FakeVisionModel
@@ -34,10 +39,45 @@ async def loop_cpu_ms(side: int) -> float:
     return taken / RUNS * 1000
 
 
+async def ask_of_photos(strategy: str) -> None:
+    """Each run reads its own 12-megapixel file. Under `adaptive`, every one looks closer."""
+    model = WaitingModel(barrier=asyncio.Barrier(RUNS))
+    graph = create_vic_graph(model)
+    context = {"strategy": strategy, "confidence": "off", "on_doubt": "closer", "sure_above": 1}
+
+    async def ask(path: Path) -> int:
+        output = await graph.ainvoke({"question": "Is it red?", "images": [path]}, context=context)
+        model.calls.clear()  # A real model keeps no requests.
+        return len(output["trace"]["regions"])
+
+    data = photo((4032, 3024), "JPEG")
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"{number}.jpg") for number in range(RUNS)]
+        for number, path in enumerate(paths):
+            path.write_bytes(with_own_pixels(data, number))
+        views = sum(await asyncio.gather(*map(ask, paths))) / RUNS
+    print(
+        f"{RUNS} at once, {len(data) / 1e6:.1f} MB photos of 12 MP, {strategy}: "
+        f"{peak_megabytes():.0f} MB at the peak, {views:.1f} regions a question"
+    )
+
+
+def with_own_pixels(jpeg: bytes, number: int) -> bytes:
+    """Change two steps of the quantisation table, so that no cache knows the photo."""
+    table = jpeg.index(b"\xff\xdb\0\x43") + 5
+    return jpeg[: table + 1] + bytes([2 + number % 16, 2 + number // 16]) + jpeg[table + 3 :]
+
+
 def main() -> None:
-    tiny, large = (asyncio.run(loop_cpu_ms(side)) for side in (8, MEGABYTE_SIDE))
-    print(f"{RUNS} at once: {peak_megabytes():.0f} MB at the peak")
-    print(f"event loop CPU a question: {large:.2f} ms with 1 MB images, {tiny:.2f} ms with 8 px")
+    if sys.argv[1:]:
+        return asyncio.run(ask_of_photos(sys.argv[1]))
+    tiny, large = (asyncio.run(loop_cpu_ms(side)) for side in (32, MEGABYTE_SIDE))
+    print(f"{RUNS} at once, 1 MB images: {peak_megabytes():.0f} MB at the peak")
+    print(f"event loop CPU a question: {large:.2f} ms with 1 MB images, {tiny:.2f} ms with 32 px")
+    for strategy in ("vic", "adaptive"):  # Each in a process of its own, for its own peak.
+        sys.stdout.flush()
+        subprocess.run([sys.executable, "-m", "benchmarks.concurrency", strategy], check=True)
+    return None
 
 
 if __name__ == "__main__":
