@@ -4,11 +4,12 @@ import base64
 import io
 import random
 
-from PIL import Image
+from PIL import Image, ImageColor
 
 from vic_graph.images import prepare_images
 
 RED, BLUE, WHITE = (220, 30, 30), (30, 30, 220), (255, 255, 255)
+COLOURS = ("red", "green", "blue", "yellow", "black", "white")
 
 
 def flag(size=(64, 32)):
@@ -54,3 +55,20 @@ def is_flag(image, size=(64, 32)):
     rgb = image.convert("RGB")
     quarters = [rgb.getpixel((width * x // 4, height * y // 4)) for y in (1, 3) for x in (1, 3)]
     return image.size == size and all(map(near, quarters, [RED, BLUE, BLUE, BLUE]))
+
+
+def images_in(request):
+    """What a request to the loopback provider showed."""
+    return [Image.open(io.BytesIO(base64.b64decode(data))) for data in request.images]
+
+
+def colours_in(request):
+    """Each picture's name among `COLOURS`, going by its centre."""
+    centres = [i.convert("RGB").getpixel((i.width // 2, i.height // 2)) for i in images_in(request)]
+    return [next(c for c in COLOURS if near(centre, ImageColor.getrgb(c))) for centre in centres]
+
+
+def document(colours, format="PDF", size=(60, 80)):
+    """A file with a plain page in each colour."""
+    first, *rest = (Image.new("RGB", size, colour) for colour in colours)
+    return saved(first, format, save_all=True, append_images=rest)

@@ -8,12 +8,16 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from langchain_core.messages import HumanMessage
 
-from tests.images.pictures import flag, saved, sent
+from tests.images.pictures import document, flag, saved, sent
+from vic_graph import create_vic_graph
 from vic_graph.errors import VicInputError
 from vic_graph.images import load_image, prepare_images
+from vic_graph.testing import FakeVisionModel
 
 PNG = saved(flag())
+BODIES = {"/login": b"<html>Sign in</html>", "/download": document(["red", "blue"])}
 PUBLIC = "93.184.215.14"  # Only a label that the guard accepts: it is never dialled.
 NAMES = {
     "pictures.test": [PUBLIC],
@@ -41,7 +45,7 @@ class Site(BaseHTTPRequestHandler):
             while route == "/drip":
                 self.wfile.write(b".")
                 time.sleep(0.02)
-            self.wfile.write(b"<html>Sign in</html>" if route == "/login" else PNG)
+            self.wfile.write(BODIES.get(route, PNG))
 
     def log_message(self, *_):
         pass
@@ -155,3 +159,10 @@ def test_a_dripping_server_runs_out_of_time(site, monkeypatch):
     monkeypatch.setattr("vic_graph.images.fetch.TIMEOUT_SECONDS", 0.2)
     with pytest.raises(VicInputError, match=r"within 0\.2 seconds"):
         sent(at(site, "pictures.test", "/drip"))
+
+
+def test_a_pdf_is_fetched_once_and_becomes_its_pages(site):
+    model = FakeVisionModel()
+    block = {"type": "file", "url": at(site, "pictures.test", "/download")}
+    create_vic_graph(model).invoke({"messages": [HumanMessage([block, "Well?"])]})
+    assert (len(model.calls[-1].images), site.paths) == (2, ["/download"])

@@ -7,10 +7,10 @@ from typing import Any
 
 from vic_graph.errors import BadImageError, VicInputError
 from vic_graph.images.blocks import Picture
-from vic_graph.images.limits import MAX_IMAGES, MAX_REQUEST_BYTES
-from vic_graph.images.numbering import NumberedImage
+from vic_graph.images.formats import PDF, TIFF
+from vic_graph.images.limits import HOW_TO_PICK, MAX_IMAGES, MAX_REQUEST_BYTES
+from vic_graph.images.numbering import NumberedImage, listed
 from vic_graph.images.pictures import Prepared, make_pictures
-from vic_graph.images.selection import listed, within_limit
 
 # What a turn leaves of a request, for earlier images that may join it.
 _SPARE_BYTES, _SPARE_PICTURES = 2_000_000, 2
@@ -26,13 +26,13 @@ class Chooser:
 
     def attached(self, images: Sequence[NumberedImage], *, record: bool) -> Prepared:
         """Images from outside the conversation. Only those that are kept get numbers."""
-        kept, warnings = within_limit(images)
+        kept, warnings = _within_limit(images)
         numbered = [replace(image, number=n) for n, image in enumerate(kept, len(self.images) + 1)]
         return self._prepare(numbered, warnings, others=bool(self.images), record=record)
 
     def this_turn(self, images: Sequence[NumberedImage]) -> Prepared:
         """A bad one is an error, so that no older image is taken for it."""
-        kept, warnings = within_limit(images)
+        kept, warnings = _within_limit(images)
         optional = [image.number for image in kept if image.sender == "ai"]
         return self._prepare(kept, warnings, optional)
 
@@ -121,10 +121,51 @@ def _newest_that_fit(images: list[NumberedImage], warnings: list[str]) -> list[N
     reasons = []
     while True:
         try:
-            kept, dropped = within_limit(images)
+            kept, dropped = _within_limit(images)
         except BadImageError as error:
             reasons.append(f"An earlier message's images were passed over. {error}")
             images = [image for image in images if image.message > images[0].message]
         else:
             warnings += reasons[:1] + dropped
             return kept
+
+
+def _within_limit(images: Sequence[NumberedImage]) -> tuple[list[NumberedImage], list[str]]:
+    """The images to keep, and warnings of the rest.
+
+    The user's own come first, and of those only a TIFF's later pages may be left out. The newest
+    of the tools' and the assistant's fill what room is left.
+    """
+    if len(images) <= MAX_IMAGES:
+        return list(images), []
+    users = [image for image in images if image.sender == "human"]
+    spare = [image for image in users if image.index and _mime_type(image) == TIFF]
+    kept = set(users).difference(spare)
+    if len(kept) > MAX_IMAGES:
+        advice = f"Got {len(kept)} images. Send at most {MAX_IMAGES} at a time."
+        if any(image.index and _mime_type(image) == PDF for image in kept):
+            advice += f" Each page of a PDF counts as one. {HOW_TO_PICK}"
+        raise BadImageError(advice)
+
+    others = [image for image in images if image.sender != "human"]
+    spare.sort(key=lambda image: image.index)
+    others.sort(key=lambda image: (-image.message, -image.block, image.index))
+    kept.update([*spare, *others][: MAX_IMAGES - len(kept)])
+
+    warnings = []
+    if pages := [image for image in spare if image not in kept]:
+        warnings.append(
+            f"Only the first pages of a TIFF were sent: {len(pages)} were left out, to keep "
+            f"within {MAX_IMAGES} images. {HOW_TO_PICK}"
+        )
+    if dropped := [image.number for image in others if image not in kept]:
+        warnings.append(
+            f"Only the newest images from tools and the assistant were sent, to keep within "
+            f"{MAX_IMAGES}. Left out: {listed(dropped)}."
+        )
+    return [image for image in images if image in kept], warnings
+
+
+def _mime_type(image: NumberedImage) -> str | None:
+    with image.attachment.blamed(f"Image {image.number}"):
+        return image.attachment.mime_type

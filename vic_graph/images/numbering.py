@@ -2,10 +2,9 @@
 
 import hashlib
 import re
-import threading
-from collections import OrderedDict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from langchain_core.messages import BaseMessage
@@ -14,13 +13,22 @@ from vic_graph.errors import VicInputError
 from vic_graph.images import blocks
 from vic_graph.images.attachments import Attachment, Files
 from vic_graph.images.formats import PDF, TIFF, recognise
+from vic_graph.images.limits import UnusableImage
 from vic_graph.images.pages import Page
+from vic_graph.images.recent import Recent
 from vic_graph.images.sources import first_bytes, is_inline
 
 _DOCUMENT_NAME = re.compile(r"\.(pdf|tiff?)(\Z|[?#&])", re.IGNORECASE)
+_PICTURE_NAME = re.compile(
+    r"\.(avif|bmp|gif|hei[cf]|jpe?g|pdf|png|tiff?|webp)(\Z|[?#&])", re.IGNORECASE
+)
 _OTHER_NAME = re.compile(
     r"\.(csv|docx?|html?|json|md|mov|mp[34]|pptx?|txt|wav|xlsx?|zip)(\Z|[?#])", re.IGNORECASE
 )
+
+# What URLs and paths held, so that later numbers stay the same after a link has expired. It is
+# not in the graph's state, which a subgraph or a tool does not keep between turns.
+_PAGE_COUNTS: Recent[int] = Recent(20_000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +77,16 @@ class ConversationImages:
         return images
 
 
+def listed(numbers: Iterable[int]) -> str:
+    """Such as "Image 2" or "Images 1 to 4, 7"."""
+    ordered = sorted(numbers)
+    parts: list[str] = []
+    for _, group in groupby(enumerate(ordered), lambda pair: pair[1] - pair[0]):
+        run = [str(number) for _, number in group]
+        parts += run if len(run) < 3 else [f"{run[0]} to {run[-1]}"]
+    return f"Image{'s' * (len(ordered) > 1)} {', '.join(parts)}"
+
+
 def attachments_in(messages: Sequence[BaseMessage]) -> Iterator[tuple[int, int, dict[str, Any]]]:
     """Each attachment, after its message's position and its own."""
     for position, message in enumerate(messages):
@@ -78,39 +96,58 @@ def attachments_in(messages: Sequence[BaseMessage]) -> Iterator[tuple[int, int, 
                     yield position, index, block
 
 
+def is_picture_block(block: Mapping[str, Any]) -> bool:
+    """Whether an attachment is an image or a PDF, going by its label, first bytes or name."""
+    if not blocks.may_hold_pictures(block):
+        return False
+    if blocks.is_image_block(block) or block["type"] == "image_generation_call":
+        return True
+    if blocks.stated_type(block) == PDF:
+        return not blocks.is_file_id(block)
+    try:
+        located = blocks.unwrap(block)
+    except UnusableImage:
+        return False
+    return bool(_inline_type(located) if is_inline(located) else _PICTURE_NAME.search(str(located)))
+
+
 def count_images(attachment: Attachment, block: Mapping[str, Any], *, is_needed: bool) -> int:
     """How many numbers a block takes: 0 if it is no image or PDF, and 1 if it is a bad one."""
-    if not blocks.may_hold_pictures(block):
-        return 0
-    stated = blocks.stated_type(block)
-    is_meant = blocks.is_image_block(block) or (stated == PDF and not blocks.is_file_id(block))
+    at_least = int(is_picture_block(block))
     try:
-        with attachment.blamed("The image"):
-            located = attachment.located
-            kind = recognise(first_bytes(located)) if is_inline(located) else None
-    except VicInputError:
-        return int(is_meant)
-
+        located = attachment.located
+    except UnusableImage:
+        return at_least
     if is_inline(located):
-        if kind not in (PDF, TIFF):
-            return int(is_meant or kind is not None)
-        count = _pages(attachment) or 1
+        if not at_least or _inline_type(located) not in (PDF, TIFF):
+            return at_least
+        pages = _pages(attachment) or 1
         if not is_needed:
             attachment.release()
-        return count
+        return pages
 
+    # A link with no label may lead to a PDF, unless its name says otherwise.
     address = str(located)
-    if not is_meant and _OTHER_NAME.search(address):
+    if not at_least and (not blocks.may_hold_pictures(block) or _OTHER_NAME.search(address)):
         return 0
-    known = _COUNTS.get(address, attachment.trusted)
-    may_have_pages = not is_meant or stated in (PDF, TIFF) or _DOCUMENT_NAME.search(address)
-    if is_needed or (known is None and may_have_pages):
-        known = _pages(attachment) or known
-        if known is None and _DOCUMENT_NAME.search(address):
-            known = 1
-        if known:
-            _COUNTS.put(address, attachment.trusted, known)
-    return known or int(is_meant)
+    may_have_pages = (
+        not blocks.is_image_block(block)
+        or blocks.stated_type(block) == TIFF
+        or _DOCUMENT_NAME.search(address)
+    )
+    key = hashlib.sha256(repr((address, attachment.trusted)).encode()).digest()
+    count = _PAGE_COUNTS.get(key)
+    if is_needed or (count is None and may_have_pages):
+        count = _pages(attachment) or count or 0
+        _PAGE_COUNTS.put(key, count)
+    return count or at_least
+
+
+def _inline_type(located: object) -> str | None:
+    try:
+        return recognise(first_bytes(located))
+    except (UnusableImage, ValueError):
+        return None
 
 
 def _pages(attachment: Attachment) -> int | None:
@@ -136,31 +173,3 @@ def _passed_over(block: Mapping[str, Any]) -> str:
     if blocks.is_file_id(block):
         reason = "a provider's file id cannot be read"
     return f"An attachment ({kind}) was passed over: {reason}."
-
-
-class _PageCounts:
-    """What URLs and paths held, so that later numbers stay the same after a link has expired.
-
-    It is not in the graph's state, which a subgraph or a tool does not keep between turns.
-    """
-
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._counts: OrderedDict[bytes, int] = OrderedDict()
-        self._lock = threading.Lock()
-
-    def get(self, address: str, trusted: bool) -> int | None:
-        return self._counts.get(self._key(address, trusted))
-
-    def put(self, address: str, trusted: bool, count: int) -> None:
-        with self._lock:
-            self._counts[self._key(address, trusted)] = count
-            if len(self._counts) > self._size:
-                self._counts.popitem(last=False)
-
-    @staticmethod
-    def _key(address: str, trusted: bool) -> bytes:
-        return hashlib.sha256(repr((address, trusted)).encode()).digest()
-
-
-_COUNTS = _PageCounts(20_000)

@@ -45,6 +45,7 @@ def make_pictures(
     pages: Mapping[int, Page],
     *,
     max_side: int,
+    min_side: int = MIN_SIDE,
     optional: Container[int] = (),
     room: int = MAX_IMAGES,
     max_bytes: int = MAX_REQUEST_BYTES,
@@ -56,6 +57,7 @@ def make_pictures(
     Args:
         pages: By their numbers in the conversation.
         max_side: In pixels, of each picture.
+        min_side: Smaller pictures are enlarged.
         optional: Numbers that are passed over with a warning if they are unusable.
         room: For how many pictures, counting each piece of a long image.
         max_bytes: Of all the files together.
@@ -83,7 +85,7 @@ def make_pictures(
     images = {}
     for number, count in pieces.share_pieces(sizes, max_side, room).items():
         with working_on(number) as page, DECODING:
-            images[number] = _convert(page, sizes[number], max_side, count, record=record)
+            images[number] = _convert(page, sizes[number], min_side, max_side, count, record=record)
 
     limit = byte_limit([file for image in images.values() for file in image.files], max_bytes)
     keeper = None if originals is None else OriginalKeeper(originals, prepared.originals)
@@ -95,16 +97,16 @@ def make_pictures(
 
 
 def _convert(
-    page: Page, size: tuple[int, int], max_side: int, count: int, *, record: bool
+    page: Page, size: tuple[int, int], min_side: int, max_side: int, count: int, *, record: bool
 ) -> _Converted:
     notes = [] if page.index else list(page.attachment.notes)
-    is_within_limits = max(size) <= max_side and min(size) >= min(MIN_SIDE, max_side)
-    if is_within_limits and (file := page.unconverted(notes)):
+    min_side = min(min_side, max_side)
+    if min_side <= min(size) <= max(size) <= max_side and (file := page.unconverted(notes)):
         return _Converted(page, size, size, [file], notes=notes)
 
     length = pieces.length_for(size, max_side, count) if count > 1 else max_side
     seen, full_size, lossy = page.decode(length, notes)
-    seen = at_least(seen, min(MIN_SIDE, max_side), length)
+    seen = at_least(seen, min_side, length)
     if count < pieces.pieces_needed(size, max_side):
         notes.append(
             f"is long, and was shrunk to {seen.width} x {seen.height} to keep within "

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 from vic_graph.errors import BadImageError
-from vic_graph.images import pdf
 from vic_graph.images.attachments import Attachment, Files
 from vic_graph.images.blocks import ImageBlock, to_block, viewing_options
-from vic_graph.images.convert import byte_limit, encode, shrink
+from vic_graph.images.convert import encode
 from vic_graph.images.formats import PDF, check_file, mime_type
-from vic_graph.images.limits import DECODING, MAX_IMAGES, MAX_REQUEST_BYTES, check_bytes
+from vic_graph.images.limits import DECODING, MAX_IMAGES, check_bytes
 from vic_graph.images.pages import Page
 from vic_graph.images.picking import Pages, pick_pages
-from vic_graph.images.pixels import fit
+from vic_graph.images.pictures import make_pictures
 from vic_graph.images.sources import ImageSource
 
 
@@ -53,42 +52,21 @@ def prepare_images(
     if len(sources) > MAX_IMAGES:
         raise BadImageError(f"Got {len(sources)} images. Send at most {MAX_IMAGES} at a time.")
     read: Files = {}
-    pages = [Page(Attachment(source, trusted=trust_inputs, files=read), 0) for source in sources]
-
-    # Open all before decoding any, so that a limit refuses at once.
-    sizes = []
-    for number, page in enumerate(pages, 1):
-        with page.attachment.blamed(f"Image {number}"):
-            sizes.append(page.size())
-
-    files = []
-    for number, (page, size) in enumerate(zip(pages, sizes, strict=True), 1):
-        with page.attachment.blamed(f"Image {number}"), DECODING:
-            file = page.unconverted([]) if max(size) <= max_side else None
-            if file is None:
-                image, _, lossy = page.decode(max_side, [])
-                file = encode(image, lossy=lossy)
-            files.append(file)
-
-    limit = byte_limit(files, MAX_REQUEST_BYTES)
-    for index, page in enumerate(pages):
-        if len(files[index]) > limit:
-            with page.attachment.blamed(f"Image {index + 1}"):
-                files[index] = shrink(files[index], limit)
-    return [to_block(file, mime_type(file)) for file in files]
+    attachments = (Attachment(source, trusted=trust_inputs, files=read) for source in sources)
+    pages = {number: Page(attachment, 0) for number, attachment in enumerate(attachments, 1)}
+    pictures = make_pictures(pages, max_side=max_side, min_side=1, room=len(pages)).pictures
+    return [
+        ImageBlock(type="image", base64=p["base64"], mime_type=p["mime_type"]) for p in pictures
+    ]
 
 
 def thumbnail(source: ImageSource, side: int) -> ImageBlock:
     """A small upright JPEG, of a document's first page. Like `load_image`, it trusts its source."""
     page = Page(Attachment(source, trusted=True), 0)
     with page.attachment.blamed("The image"):
-        document = page.pdf  # Any download is done before a turn at decoding is taken.
+        page.size()  # Any download is done before a turn at decoding is taken.
         with DECODING:
-            if document:
-                image = pdf.render(document, 0, fit(pdf.page_size(document, 0), side))
-            else:
-                image = page.decode(side, []).image
-            return to_block(encode(image, lossy=True), "image/jpeg")
+            return to_block(encode(page.decode(side, []).image, lossy=True), "image/jpeg")
 
 
 def _lossless_file(attachment: Attachment) -> bytes:

@@ -2,23 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 
-from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import BaseMessage, SystemMessage
 
-from vic_graph.images import is_image_block
-from vic_graph.images.numbering import NumberedImage
-from vic_graph.images.selection import listed
+from vic_graph.images.numbering import NumberedImage, listed
 from vic_graph.parsing.image_names import without_image_names
 from vic_graph.parsing.markup import without_markup
 
 __all__ = [
     "describe_unseen",
     "host_instructions",
-    "images_by_turn",
     "recent_turns",
-    "split_at_question",
     "text_of",
     "text_with_numbers",
     "turn_numbers",
@@ -133,23 +129,3 @@ def _text_in(block: dict[str, object]) -> str | None:
     text = block.get("text")
     is_text = block.get("type") in ("text", "input_text", "output_text")
     return text if is_text and isinstance(text, str) else None
-
-
-def split_at_question(messages: Sequence[BaseMessage]) -> tuple[Sequence[BaseMessage], str]:
-    """The messages before the last user turn, and that turn's text."""
-    for position in reversed(range(len(messages))):
-        if isinstance(messages[position], HumanMessage):
-            return messages[:position], text_of(messages[position])
-    return messages, ""
-
-
-def images_by_turn(messages: Sequence[BaseMessage]) -> Iterator[list[object]]:
-    """Each turn's image blocks, latest turn first. A turn is a user message and what follows."""
-    found: list[object] = []
-    for message in reversed(messages):
-        if message.type in ("human", "tool") and not isinstance(message.content, str):
-            found[:0] = [block for block in message.content if is_image_block(block)]
-        if isinstance(message, HumanMessage):
-            yield found
-            found = []
-    yield found

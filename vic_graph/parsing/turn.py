@@ -16,6 +16,10 @@ from vic_graph.parsing import conversation
 MAX_QUESTION_CHARACTERS = 100_000
 
 
+class BadQuestionError(VicInputError):
+    """The fault is in what the user wrote, and not in the images or the set-up."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class TurnOptions:
     trust_inputs: bool
@@ -30,28 +34,27 @@ def read_turn(state: Mapping[str, Any], options: TurnOptions) -> dict[str, Any]:
     """The state's update for the question, the pictures and the conversation. This blocks."""
     reader = _TurnReader(state, options)
     start = reader.start
-    skipped: list[str] = []
+    refusal = ""
     while True:
         try:
-            return reader.read(start, skipped[:1])
+            return reader.read(start, refusal)
         except VicInputError as error:
             # A refused message stays in its thread, and must not spoil the one that follows it.
             if (later := reader.next_start(start)) is None:
                 raise
-            start = later
-            skipped.append(f"An earlier message was passed over. {error}")
+            start, refusal = later, refusal or str(error)
 
 
 def checked_question(question: object) -> str:
     if not isinstance(question, str):
-        raise VicInputError(f"The question must be text, not {type(question).__name__}.")
+        raise BadQuestionError(f"The question must be text, not {type(question).__name__}.")
     if len(question) > MAX_QUESTION_CHARACTERS:
-        raise VicInputError(
+        raise BadQuestionError(
             f"The question has {len(question):,} characters. "
             f"Shorten it to {MAX_QUESTION_CHARACTERS:,}."
         )
     if not question.strip():
-        raise VicInputError("The question is empty. Say what you want to know about the image.")
+        raise BadQuestionError("The question is empty. Say what you want to know about the image.")
     return question.strip()
 
 
@@ -90,11 +93,13 @@ class _TurnReader:
         originals = state.get("originals", {}) if options.keep_originals else None
         self.chooser = Chooser(self.found.images, options.max_side, originals)
 
-    def read(self, start: int, warnings: list[str]) -> dict[str, Any]:
-        """Take the turn to begin at the message `start`."""
+    def read(self, start: int, refusal: str) -> dict[str, Any]:
+        """Take the turn to begin at the message `start`, as those before it met this refusal."""
         written = self.question or self._user_text(start, ())
         question = checked_question(written or self.fallback)
+        warnings = [f"An earlier message was passed over. {refusal}"] if refusal else []
         chosen = self._choose(start, warnings)
+        warnings += [text for text in chosen.warnings if not (refusal and text.endswith(refusal))]
         shown = {picture["number"] for picture in chosen.pictures}
         unseen = [image for image in self.found.images if image.number not in shown]
         labelled = self.found.images if len(shown) + len(unseen) > 1 else []
@@ -109,7 +114,7 @@ class _TurnReader:
             "pictures": chosen.pictures,
             "unseen_images": conversation.describe_unseen(self.messages, unseen),
             "resized": chosen.resized,
-            "warnings": warnings + chosen.warnings,
+            "warnings": warnings,
             "last_message_id": self.messages[-1].id if self.messages else None,
         }
         if chosen.originals:
@@ -122,16 +127,18 @@ class _TurnReader:
         return update
 
     def next_start(self, start: int) -> int | None:
-        """Where else the turn could begin: after a whole question, or at another image."""
+        """Where else a question could begin: after a whole one, or at another image."""
         if self.is_recorded:
             return None
-        has_text = False
+        with_text = [p for p in self.user if p >= start and conversation.text_of(self.messages[p])]
         with_images = {image.message for image in self.found.images}
-        for position in (position for position in self.user if position >= start):
-            if position > start and (has_text or position in with_images):
-                return position
-            has_text = has_text or bool(conversation.text_of(self.messages[position]))
-        return None
+        starts = (
+            position
+            for position in self.user
+            if start < position <= max(with_text, default=start)
+            and (position > with_text[0] or position in with_images)
+        )
+        return next(starts, None)
 
     def _user_text(self, start: int, images: Sequence[NumberedImage]) -> str:
         positions = [] if self.is_recorded else [p for p in self.user if p >= start]
