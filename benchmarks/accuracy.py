@@ -1,59 +1,72 @@
-"""The five strategies on the embedded model, on the halves that no tuning has seen.
+"""Run the methods of docs/results.md on the embedded model. `accuracy_tables` prints them.
 
-python -m benchmarks.accuracy    # needs VIC_DATA; run it again to go on after a stop
+python -m benchmarks.accuracy                   # needs VIC_DATA; run it again to resume
+python -m benchmarks.accuracy receipts/graph    # only these runs
 """
 
+import argparse
 from pathlib import Path
 
-from langchain_core.caches import InMemoryCache
-
-from benchmarks.halves import DATA_SETS, folder_of, half_file
+from benchmarks.halves import DATA_SETS, RECEIPT_SCHEMA, folder_of, half_file, receipt_objects
+from vic_graph import VicSettings
 from vic_graph.evaluation import evaluate
-from vic_graph.evaluation.analysis.results import changes, read_results
-from vic_graph.evaluation.analysis.statistics import paired_difference
-from vic_graph.evaluation.report import print_table
-from vic_graph.evaluation.runs.folder import read_run
-from vic_graph.models import EMBEDDED_MODEL, resolve_model
+from vic_graph.models import EMBEDDED_MODEL
 
-RUNS = Path("runs/accuracy")
-RIVALS = ("cot", "vic", "auto", "mutual")
+FOLDER = Path("runs/accuracy")
+TILINGS = (5, 10, 17)
+MODELS = {
+    "500M": EMBEDDED_MODEL,
+    "256M": EMBEDDED_MODEL.replace("500M", "256M"),
+    **{f"{tiles} tiles": f"{EMBEDDED_MODEL}?tiles={tiles}" for tiles in TILINGS},
+}
+PLAIN = {"direct": "direct", "adaptive": "adaptive"}
+PLANNED = {"vic": "vic", "vic-closer": "vic-closer"}
+OTHER_LOOKS = {
+    "adaptive, agreement": VicSettings(strategy="adaptive", confidence="agreement"),
+    "256M direct": VicSettings(strategy="direct", model="256M"),
+    "256M, then 500M": VicSettings(strategy="adaptive", model="256M", doubt_model="500M"),
+}
+
+# Methods that share a run share their encoded views, which is most of the time.
+RUNS = {
+    "receipts/graph": PLAIN | PLANNED | OTHER_LOOKS,
+    "coco-objects/graph": PLAIN | PLANNED | OTHER_LOOKS,
+    "mmvp/graph": PLAIN | {"vic": "vic"},
+    "hallusionbench/graph": PLAIN | PLANNED,
+    "receipts/objects": {"adaptive": "adaptive"},
+    **{
+        f"{name}/tiles-{tiles}": {
+            f"direct, {tiles} tiles": VicSettings(strategy="direct", model=f"{tiles} tiles")
+        }
+        for name in ("receipts", "coco-objects")
+        for tiles in TILINGS
+    },
+}
 
 
-def run(name: str) -> None:
-    data, model = DATA_SETS[name], resolve_model(EMBEDDED_MODEL)
-    # `auto` and `mutual` repeat the others' calls, and a greedy model would repeat its replies.
-    model.cache = InMemoryCache(maxsize=1000)
+def run(name: str, half: str) -> None:
+    data_set, _, part = name.partition("/")
+    data = DATA_SETS[data_set]
+    typed = part == "objects"
     evaluate(
         data.benchmark,
-        half_file(name, "test"),
-        RUNS / name,
-        images=folder_of(name) / data.images,
-        methods=("direct", *RIVALS),
-        model=model,
+        receipt_objects(half) if typed else half_file(data_set, half),
+        FOLDER / half / name,
+        images=folder_of(data_set) / data.images,
+        methods=RUNS[name],
+        model=EMBEDDED_MODEL,
+        models=MODELS,
+        response_format=RECEIPT_SCHEMA if typed else None,
     )
 
 
-def print_pooled() -> None:
-    results = {name: read_results(read_run(RUNS / name)) for name in DATA_SETS}
-    for rival in RIVALS:
-        pooled = [
-            ((name, group), change)
-            for name, methods in results.items()
-            for group, change in changes(methods[rival], methods["direct"])
-        ]
-        found = paired_difference(pooled, comparisons=len(RIVALS))
-        low, high = found.interval
-        print(
-            f"pooled, {rival} against direct: {found.value:+.1%} ({low:+.1%} to {high:+.1%}), "
-            f"fixed {found.fixed} and broke {found.broke} of {found.n}: {found.verdict}"
-        )
-
-
 def main() -> None:
-    for name in DATA_SETS:
-        run(name)
-        print_table(RUNS / name)
-    print_pooled()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runs", nargs="*", metavar="RUN", help=", ".join(RUNS))
+    parser.add_argument("--half", choices=("tune", "test"), default="test")
+    args = parser.parse_args()
+    for name in args.runs or RUNS:
+        run(name, args.half)
 
 
 if __name__ == "__main__":

@@ -19,6 +19,15 @@ RECEIPT_QUESTIONS = {
     "date": ("What is the date?", "date"),
     "company": ("What is the company's name?", "name"),
 }
+RECEIPT_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "total": {"type": "number", "description": "The total amount"},
+        "date": {"type": "string", "format": "date"},
+        "company": {"type": "string", "description": "The company's name"},
+    },
+    "required": ["total", "date", "company"],
+}
 
 
 class DataSet(NamedTuple):
@@ -51,6 +60,14 @@ def receipts(half: str) -> dict[str, dict[str, str]]:
         image.name: json.loads((folder / "key" / f"{image.stem}.json").read_bytes())
         for image in (images[:middle] if half == "tune" else images[middle:])
     }
+
+
+def receipt_objects(half: str) -> list[dict[str, str]]:
+    """A row for each receipt, with a column for each field."""
+    return [
+        {"id": Path(image).stem, "image": image, **{f: labels[f] for f in RECEIPT_QUESTIONS}}
+        for image, labels in receipts(half).items()
+    ]
 
 
 def half_file(name: str, half: str) -> Path:

@@ -14,8 +14,8 @@ from vic_graph.models.embedded.attention import (
     empty_state,
     read_together,
 )
+from vic_graph.models.embedded.cpu import tune_for_cpu
 from vic_graph.models.embedded.job import Job
-from vic_graph.models.embedded.linear import prepack_linear_layers
 from vic_graph.models.embedded.tiles import Source, TileEncoder, sources_of
 from vic_graph.models.embedded.weights import PromptImage, Weights
 
@@ -43,7 +43,7 @@ class BatchedEngine:
         self._weights, self._model = weights, weights.model
         self._text_model = weights.model.model.text_model
         self._text_model.set_attn_implementation(PACKED_ATTENTION)
-        prepack_linear_layers(self._model)
+        tune_for_cpu(self._model)
         self._encoder = TileEncoder(weights)
         self._waiting: list[_Waiting] = []
         self._running: dict[Job, Context] = {}
