@@ -95,7 +95,7 @@ def plain_jpeg(_group):
     return file.getvalue()
 
 
-def write_run(path, questions, rows, *, jpeg=plain_jpeg, **manifest):
+def write_run(path, questions, rows, *, jpeg=plain_jpeg, images_each=1, **manifest):
     """Each group has an image, `jpeg(group)`. Keywords go into run.json."""
     (path / run_folder.THUMBNAILS).mkdir(parents=True)
     images = {q.group: hashlib.sha256(q.group.encode()).hexdigest()[:24] for q in questions}
@@ -109,7 +109,10 @@ def write_run(path, questions, rows, *, jpeg=plain_jpeg, **manifest):
         "planner": "fake",
         "methods": list(dict.fromkeys(each["method"] for each in rows)),
     }
-    records = [question_to_json(q) | {"image": images[q.group]} for q in questions]
+    records = [
+        question_to_json(q) | {"image": images[q.group], "images": [images[q.group]] * images_each}
+        for q in questions
+    ]
     (path / run_folder.MANIFEST).write_text(json.dumps(usual | manifest))
     for name, lines in ((run_folder.QUESTIONS, records), (run_folder.RESULTS, rows)):
         (path / name).write_text("".join(json.dumps(line) + "\n" for line in lines))

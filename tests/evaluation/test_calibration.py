@@ -154,7 +154,7 @@ def test_a_run_says_nothing_of_thresholds_above_its_own(tmp_path, capsys):
     assert main(["calibrate", str(adaptive_run(tmp_path, DOUBT_HELPS, 0.333))]) == 0
     out = " ".join(capsys.readouterr().out.split())
     assert "Recommended: sure_above=0.333" in out
-    assert "sure_above=1" in out
+    assert "--sure-above 1" in out
 
 
 def test_what_to_expect_is_not_what_was_fitted(tmp_path):
@@ -172,7 +172,7 @@ def test_what_to_expect_is_not_what_was_fitted(tmp_path):
 def test_the_command_says_when_nothing_beats_direct(tmp_path, capsys):
     no_use = [(n / 100, n % 3 > 0, n % 3 > 0) for n in range(100)]
     assert main(["calibrate", str(adaptive_run(tmp_path / "a", no_use))]) == 0
-    assert re.search(r"Nothing beats direct.*sure_above=0\.$", capsys.readouterr().out, re.M)
+    assert re.search(r"Nothing beats direct.*\ssure_above=0\.$", capsys.readouterr().out, re.S)
     assert main(["calibrate", str(run(tmp_path / "b", questions(), lambda *_: 0.6))]) == 0
     assert "Nothing beats direct" in capsys.readouterr().out
 

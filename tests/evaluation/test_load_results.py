@@ -61,7 +61,7 @@ def test_text_stays_text_in_a_spreadsheet(tmp_path):
     rows = [
         row(q, "direct", True, response=r) for q, r in zip(asked, formulas + harmless, strict=True)
     ]
-    folders = [str(write_run(tmp_path / name, asked, rows)) for name in "ab"]
+    folders = [str(write_run(tmp_path / name, asked, rows[::-1])) for name in "ab"]
     flags = ["--out", str(tmp_path / "r.html"), "--csv", str(tmp_path / "r.csv")]
     assert main(["report", *folders, *flags]) == 0
     table = pd.read_csv(tmp_path / "r.csv")

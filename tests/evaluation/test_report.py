@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -17,6 +18,7 @@ from vic_graph.cli import main
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation import write_report
 from vic_graph.evaluation.analysis.comparison import compare_runs
+from vic_graph.evaluation.questions import Expected
 from vic_graph.evaluation.report import print_table
 
 QUESTIONS = [question(n, answer="yes" if n % 4 else "no") for n in range(40)]
@@ -137,6 +139,7 @@ def test_a_run_with_another_planner_borrows_direct(tmp_path, printed):
         ({"sampling": {"model temperature": 1}}, "model temperature"),
         ({"settings": {"max_image_side": 64}}, "max_image_side"),
         ({"questions": [question(q.id, answer=q.answer, group="x") for q in QUESTIONS]}, "data"),
+        ({"questions": [replace(q, expected=Expected("name")) for q in QUESTIONS]}, "data"),
         ({"questions": [question(0, answer="yes"), *QUESTIONS[1:]]}, "data"),
         ({"questions": [question(0, answer="no", prompt="Else?"), *QUESTIONS[1:]]}, "data"),
     ],
@@ -160,7 +163,10 @@ def test_another_model_can_be_chosen_as_the_reference_but_not_another_judge(tmp_
 
 
 def test_any_two_methods_are_compared_with_how_they_differ(tmp_path, printed):
-    definitions = {"long": {}, "terse": {"plan_prompt": "Be brief.", "max_steps": 3}}
+    definitions = {
+        "long": {"strategy": "vic"},
+        "terse": {"strategy": "vic", "plan_prompt": "Be brief.", "max_steps": 3},
+    }
     results = rows("long", range(10)) + rows("terse", range(30))
     folder = write_run(tmp_path, QUESTIONS, results, definitions=definitions)
     assert "terse differs from long in max_steps (3 vs 8), plan_prompt." in said(printed(folder))
@@ -168,6 +174,19 @@ def test_any_two_methods_are_compared_with_how_they_differ(tmp_path, printed):
     assert verdicts(folder, against="terse")["long"].verdict == "worse"
     with pytest.raises(VicInputError, match="Choose from long, terse"):
         print_table(folder, against="short")
+
+
+def test_the_rows_own_plans_and_own_codes_models_are_differences(tmp_path, printed):
+    plain = write_run(tmp_path / "a", QUESTIONS, rows("vic", range(10)) + rows("direct", ()))
+    planned = [replace(each, chain=("Look.", "Answer.")) for each in QUESTIONS]
+    given = write_run(tmp_path / "b", planned, rows("vic", range(30)))
+    assert "in the rows' own plans (40 vs 0)." in said(printed(plain, given, against="a/vic"))
+
+    results = [row(q, "mine", True, calls=[call("ask", model="large")]) for q in QUESTIONS]
+    own = {"model": None, "planner": None, "definitions": {"mine": {"function": "f:12"}}}
+    mine = write_run(tmp_path / "c", QUESTIONS, results, **own)
+    assert "add `--against a/direct`" in said(printed(plain, mine))
+    assert "own code (f:12) on large;" in said(printed(plain, mine, against="a/direct"))
 
 
 def test_scored_predictions_join_with_no_cost(tmp_path, printed):
@@ -233,6 +252,13 @@ def test_confidence_is_ranked_in_the_table(tmp_path, printed):
     assert re.search(
         r"^direct +40 .* 15 +1\.00$", printed(write_run(tmp_path, QUESTIONS, results)), re.M
     )
+
+
+def test_an_answer_that_could_not_be_rated_ranks_last(tmp_path):
+    results = [row(q, "direct", True, confidence=0.0, unsure=True) for q in QUESTIONS[:30]]
+    results += [row(q, "direct", False, confidence=None, unsure=True) for q in QUESTIONS[30:]]
+    found = methods(write_run(tmp_path, QUESTIONS, results))["direct"]
+    assert (found.auroc, found.coverage) == (1, [(0.75, 1), (1, 0.75)])
 
 
 def test_a_schema_is_scored_by_field_and_by_whole_object(tmp_path, printed):

@@ -225,6 +225,14 @@ def test_the_reference_stays_when_the_method_changes(open_report, repeated):
     assert page.locator(".coverage polyline").count() == 3
 
 
+def test_the_repeat_that_differs_is_the_one_shown(open_report, tmp_path):
+    rows = [row(QUESTIONS[0], "vic", True, repeat=r) for r in (0, 1)]
+    rows += [row(QUESTIONS[0], "direct", not r, repeat=r) for r in (0, 1)]
+    page = open_report(write_run(tmp_path / "r", QUESTIONS[:1], rows))
+    page.click("[data-filter=differing]")
+    assert page.locator(".reading").all_inner_texts() == ["yes", "no"]
+
+
 def test_the_summary_verdicts_and_list_are_downloaded(open_report, tmp_path):
     replies = ["=1+1", " @SUM(A1)", "-3", 'Two "lines",\n图']
     asked = QUESTIONS[:5]
@@ -270,6 +278,17 @@ def test_fields_are_marked_and_regions_are_drawn_in_place(open_report, tmp_path)
     assert drawn["height"] == pytest.approx(image["height"] / 2, abs=1)
 
 
+@pytest.mark.parametrize(("pages", "drawn"), [([1, 2], 2), ([1, 2, 3], 1)])
+def test_a_region_of_a_later_page_is_not_drawn_on_another_image(
+    open_report, tmp_path, pages, drawn
+):
+    regions = [{"image": n, "box": [0, 0, 1, 0.5]} for n in (1, 2)]
+    rows = [row(QUESTIONS[0], "vic", True, images=pages, regions=regions)]
+    page = open_report(write_run(tmp_path / "r", QUESTIONS[:1], rows, images_each=2))
+    assert page.locator(".region").count() == drawn
+    assert ("not drawn: page 2" in page.inner_text(".asked")) == (drawn == 1)
+
+
 def test_a_phone_cuts_nothing_off_and_overlaps_no_labels(open_report, tmp_path):
     names = ["direct", *(f"a-method-with-a-long-name-{n}" for n in range(9))]
     rows = [row(q, name, int(q.id) < 20) for q in QUESTIONS[:30] for name in names]
@@ -313,6 +332,7 @@ def test_a_run_with_no_tokens_images_or_answers_still_opens(open_report, tmp_pat
     empty = write_run(tmp_path / "empty", QUESTIONS[:2], [], methods=["direct"], jpeg=None)
     page = open_report(sparse)
     assert page.input_value("[aria-label='Cost in']") == "calls"
+    assert "No calls are known for vic." in page.inner_text(".costs")
     assert "No image" in page.inner_text("#detail")
     assert "no result yet" in open_report(empty).inner_text("#detail")
 

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from vic_graph.strategies import ROUTABLE
 from vic_graph.terminal import printable
 
 
@@ -11,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "folder",
         metavar="DIR",
         type=Path,
-        help="a run with adaptive, or with two or more of direct, cot and vic",
+        help=f"a run with adaptive, or with two or more of {', '.join(ROUTABLE)}",
     )
     parser.add_argument("--out", metavar="router.json", type=Path, help="save the router here")
 

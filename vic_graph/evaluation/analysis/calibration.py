@@ -13,9 +13,7 @@ from vic_graph.evaluation.analysis.statistics import Difference, paired_differen
 from vic_graph.evaluation.analysis.thresholds import Performance, Threshold, fit_thresholds
 from vic_graph.evaluation.runs.folder import MANIFEST, Run, read_run
 from vic_graph.router import VERSION, LearnedRouter, RoutedStrategy, features
-
-_CHEAPEST_FIRST: tuple[RoutedStrategy, ...] = ("direct", "cot", "vic")
-_NAMES = f"{', '.join(_CHEAPEST_FIRST[:-1])} and {_CHEAPEST_FIRST[-1]}"
+from vic_graph.strategies import ROUTABLE
 
 
 @dataclass(frozen=True)
@@ -39,14 +37,14 @@ class Calibration:
 def calibrate(folder: Folder, out: Folder | None = None) -> Calibration:
     """Recommend `sure_above` from a run's `adaptive`, and learn a router from its other methods.
 
-    The router needs two or more of direct, cot and vic. It is saved to `out`.
+    The router needs two or more of the strategies that it may pick. It is saved to `out`.
     """
     run = read_run(Path(folder).expanduser())
     results = read_results(run)
     thresholds = fit_thresholds(run, results.get("direct"))
     routable = {
         name: results[name]
-        for name in _CHEAPEST_FIRST
+        for name in ROUTABLE
         if run.definitions.get(name, {}).get("strategy") == name and results[name].calls
     }
     examples = _examples(run, routable) if len(routable) > 1 else []
@@ -61,7 +59,7 @@ def calibrate(folder: Folder, out: Folder | None = None) -> Calibration:
         )
     advice = "Leave out --out to get sure_above" if thresholds else "For sure_above, add adaptive"
     raise VicInputError(
-        f"A router needs answers from two or more of {_NAMES}, and {run.path} has "
+        f"A router needs answers from two or more of {', '.join(ROUTABLE)}, and {run.path} has "
         f"{', '.join(routable) or 'none'}. Add the others with `vic eval --methods`. {advice}."
     )
 

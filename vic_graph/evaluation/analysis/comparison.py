@@ -17,6 +17,7 @@ from vic_graph.evaluation.analysis.scores import (
 from vic_graph.evaluation.analysis.statistics import Difference, paired_difference
 from vic_graph.evaluation.datasets import BENCHMARKS
 from vic_graph.evaluation.runs.folder import Run, read_run
+from vic_graph.evaluation.runs.methods import plans
 
 Differing = dict[str, tuple[Any, Any]]
 """What differs, with the method's value and the reference's."""
@@ -32,7 +33,13 @@ class Comparison:
 
     @property
     def differing(self) -> Differing:
-        return _differing(self.method.definition, self.reference.definition)
+        pair = self.method, self.reference
+        found = _differing(self.method.definition, self.reference.definition)
+        shared = self.method.run.questions.keys() & self.reference.run.questions.keys()
+        own, theirs = ([each.run.questions[id].chain for id in shared] for each in pair)
+        if own != theirs and any(plans(each.definition) for each in pair):
+            found["the rows' own plans"] = sum(map(bool, own)), sum(map(bool, theirs))
+        return found
 
 
 @dataclass(frozen=True)

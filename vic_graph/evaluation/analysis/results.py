@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from statistics import fmean
 
 from vic_graph.errors import VicInputError
@@ -13,6 +14,7 @@ from vic_graph.evaluation.questions import Graded, Question, graded_from_json
 from vic_graph.evaluation.runs.folder import ResultRow, Run
 
 Folder = str | os.PathLike[str]
+_GRADED_BY = attrgetter("prompt", "expected", "answers")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +27,7 @@ class Outcome:
     confidence: float | None = None
     unsure: bool | None = None
     warnings: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
 
 
 @dataclass
@@ -95,6 +98,7 @@ def _outcome(row: ResultRow, question: Question, meter: Meter) -> Outcome:
         confidence=trace.get("confidence"),
         unsure=trace.get("unsure"),
         warnings=tuple(trace.get("warnings", ())),
+        models=tuple({call["model"] for call in trace.get("calls", ())}),
     )
 
 
@@ -108,4 +112,5 @@ def changes(method: Results, reference: Results) -> list[tuple[str, float]]:
 
 
 def asks_the_same(one: Question, other: Question) -> bool:
-    return one is other or (one.prompt, one.answers) == (other.prompt, other.answers)
+    """Whether an equal reply to each would get an equal verdict."""
+    return one is other or _GRADED_BY(one) == _GRADED_BY(other)

@@ -15,15 +15,19 @@ def load_results(out: Folder) -> list[dict[str, Any]]:
     Every row has the same keys, with None for what is unknown. A row with an `error` has no
     verdict. docs/report.md lists the columns.
     """
-    run = read_run(Path(out).expanduser())
-    questions = {id: place for place, id in enumerate(run.questions)}
+    return flat_rows(read_run(Path(out).expanduser()))
+
+
+def flat_rows(run: Run) -> list[dict[str, Any]]:
+    """In the order of the questions, not the one in which they happened to finish."""
+    places = {id: place for place, id in enumerate(run.questions)}
     return sorted(
-        flat_rows(run),
-        key=lambda row: (questions[row["id"]], run.methods.index(row["method"]), row["repeat"]),
+        _rows(run),
+        key=lambda row: (places[row["id"]], run.methods.index(row["method"]), row["repeat"]),
     )
 
 
-def flat_rows(run: Run) -> Iterator[dict[str, Any]]:
+def _rows(run: Run) -> Iterator[dict[str, Any]]:
     questions = run.questions.values()
     fields = dict.fromkeys(path for each in questions for path, _ in each.expected.fields)
     extra = dict.fromkeys(name for each in questions for name in each.extra)

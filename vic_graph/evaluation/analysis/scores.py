@@ -41,7 +41,12 @@ class MethodSummary:
 
 def summarize_method(run: Run, name: str, label: str, results: Results) -> MethodSummary:
     costs = [each.cost for each in results if each.cost]
-    ranked = [(o.confidence, o.graded.correct) for o in results if o.confidence is not None]
+    # An answer that could not be rated is unsure, so it would be the first to go to a person.
+    ranked = [
+        (-1 if each.confidence is None else each.confidence, each.graded.correct)
+        for each in results
+        if each.confidence is not None or each.unsure
+    ]
     questions = results.outcomes.values()
     counts = {
         "answered": len(questions),

@@ -24,7 +24,7 @@ def _threshold(method: str, found: Threshold) -> Iterator[RenderableType]:
     options = {
         "direct": found.direct,
         "first look only": found.first_look,
-        f"as run (sure_above={found.used:g})": found.as_run,
+        "as run": found.as_run,
         "fitted (cross-validated)": found.expected,
     }
     yield plain(f"{method}: {wording.count(found.n, 'question')}")
@@ -34,7 +34,7 @@ def _threshold(method: str, found: Threshold) -> Iterator[RenderableType]:
     if found.used < 1:
         yield plain(
             f"This run says nothing about thresholds above {found.used:g}. To cover them all, "
-            'evaluate VicSettings(strategy="adaptive", sure_above=1).',
+            "evaluate into a new folder with --sure-above 1.",
             "yellow" if found.sure_above == found.used else "dim",
         )
     if found.graded_by_rules:
@@ -47,9 +47,8 @@ def _threshold(method: str, found: Threshold) -> Iterator[RenderableType]:
     if found.gain.verdict == "better":
         yield plain(f"Recommended: {setting}", "bold")
     else:
-        yield plain(
-            f"Nothing beats direct on this run. If you use {method}, set {setting}.", "bold"
-        )
+        advice = f"If you use {method}, set {setting}."
+        yield plain(f"Nothing beats direct among these thresholds. {advice}", "bold")
 
 
 def _routing(found: Calibration) -> Iterator[RenderableType]:

@@ -73,6 +73,7 @@ def _method(method: MethodSummary) -> dict[str, Any]:
         "cost": cost and asdict(cost) | {"tokens": cost.tokens},
         "costWords": wording.cost(cost),
         "auroc": method.auroc,
+        "aurocWords": wording.counts(method).get("AUROC"),
         "coverage": method.coverage,
     }
 

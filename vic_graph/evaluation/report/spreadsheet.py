@@ -4,7 +4,6 @@ import csv
 import json
 import re
 from collections.abc import Mapping
-from itertools import islice
 from pathlib import Path
 
 from vic_graph.evaluation.analysis.rows import flat_rows
@@ -17,15 +16,15 @@ _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)([\t\r]|\s*[=+\-@＝＋－＠])")
 
 def write_csv(runs: Mapping[str, Run], path: Path) -> None:
     """With several runs, the first column names each row's folder."""
-    firsts = [row for run in runs.values() for row in islice(flat_rows(run), 1)]
-    columns = list(dict.fromkeys(name for row in firsts for name in row))
+    tables = {label: flat_rows(run) for label, run in runs.items()}
+    columns = list(dict.fromkeys(name for rows in tables.values() if rows for name in rows[0]))
     several = len(runs) > 1
     # Excel needs the byte order mark to read UTF-8.
     with writing(path, ".csv", encoding="utf-8-sig") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(map(_cell, ["run"] * several + columns))
-        for label, run in runs.items():
-            for row in flat_rows(run):
+        for label, rows in tables.items():
+            for row in rows:
                 writer.writerow(map(_cell, [label] * several + [row.get(c) for c in columns]))
 
 

@@ -7,11 +7,14 @@ from vic_graph.evaluation.analysis.comparison import Comparison, RunSummary
 from vic_graph.evaluation.analysis.costs import Cost
 from vic_graph.evaluation.analysis.scores import MethodSummary, is_score
 from vic_graph.evaluation.analysis.statistics import Difference, Estimate
+from vic_graph.evaluation.runs.methods import definition_of
+from vic_graph.settings import VicSettings
 
 NONE = "-"
 BASELINE = "commonest"
 COST_NAMES = ["calls", "tokens in", "tokens out", "seconds", "$ per 1,000"]
 _LONGEST_VALUE = 60
+_DEFAULTS = definition_of(VicSettings())
 
 
 def metric_name(name: str) -> str:
@@ -113,7 +116,13 @@ def value(setting: object) -> str:
 
 def how_they_differ(comparison: Comparison) -> str:
     """Empty where their names say it all, as for vic against direct."""
-    method, reference, differing = comparison.method, comparison.reference, comparison.differing
+    method, reference = comparison.method, comparison.reference
+    # A default that only one of the two has a use for follows from their other settings.
+    differing = {
+        key: pair
+        for key, pair in comparison.differing.items()
+        if [each for each in pair if each is not None] != [_DEFAULTS.get(key)]
+    }
     if differing == {"strategy": (method.name, reference.name)}:
         return ""
     # Beside a function or a file of predictions, every setting would be listed as not set.
@@ -134,14 +143,15 @@ def _is_opaque(method: MethodSummary) -> bool:
 def _kind(method: MethodSummary) -> str:
     definition = method.definition
     if "function" in definition:
-        return f"your own code ({definition['function']})"
+        models = " and ".join(sorted({name for each in method.results for name in each.models}))
+        return f"your own code ({definition['function']}){models and f' on {models}'}"
     if "predictions" in definition:
         return "scored predictions"
     return f"the {definition.get('strategy')} strategy on {definition.get('model', 'a server')}"
 
 
 def _change(key: str, own: str, theirs: str) -> str:
-    if key.endswith("_prompt") or max(len(own), len(theirs)) > _LONGEST_VALUE:
+    if key.endswith("_prompt") or own == theirs or max(len(own), len(theirs)) > _LONGEST_VALUE:
         return key
     return f"{key} ({own} vs {theirs})"
 
@@ -156,6 +166,8 @@ def cautions(summary: RunSummary) -> list[str]:
     ]
     if summary.comparisons and (reference := summary.comparisons[0].reference).run is not run:
         said.append(f"Compared with {reference.label}, which has the same data and grading.")
+    elif directs := [m.label for m in summary.comparable if m.label in summary.excluded]:
+        said.append(f"To compare with it all the same, add `--against {directs[0]}`.")
     elif not summary.comparisons and "direct" not in run.methods:
         said.append("Add `direct` to --methods to see what each method fixed and broke.")
     scored = [m.scores.metrics["accuracy"].value for m in methods if m.scores.metrics]

@@ -173,7 +173,10 @@ class QuestionBrowser {
     }
     // Of several repeats, the one that put the question in the list.
     const rows = rowsOf(method, question);
-    const telling = rows.find((row) => FILTERS[this.filter]([row], rowsOf(this.against, question)));
+    const telling = rows.find((row) => {
+      const other = rowInRepeat(this.against, question, repeatOf(row));
+      return FILTERS[this.filter]([row], other ? [other] : []);
+    });
     byId("detail").replaceChildren(questionView(question, {
       pair,
       others: method.rivals.filter((m) => !pair.includes(m) && m.run.byId.has(question.id)),

@@ -60,6 +60,9 @@ function loadRuns() {
 const repeatOf = (row) => row.repeat ?? 0;
 // A method's row for each repeat of a question.
 const rowsOf = (method, question) => method?.rows.get(question.id) ?? [];
+// A method that was asked fewer times shows its first row.
+const rowInRepeat = (method, question, repeat) =>
+  rowsOf(method, question).find((row) => repeatOf(row) === repeat) ?? rowsOf(method, question)[0];
 const scored = (rows) => rows.filter((row) => !("error" in row));
 // NaN where nothing was scored, so that every comparison with it is false.
 const shareRight = (rows) => scored(rows).filter((row) => row.correct).length / scored(rows).length;

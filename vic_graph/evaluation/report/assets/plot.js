@@ -106,7 +106,11 @@ function costPanel(runs) {
     units.map((unit) => el("option", {}, unit)));
   // Start with a unit that every method has, so that none is missing from the plot.
   choice.value = units.find((unit) => methods.every((method) => method.cost[unit] != null));
-  const plot = redrawn((width) => costChart(runs, choice.value, width));
+  const plot = redrawn((width) => {
+    const unknown = runs.flatMap((run) => run.methods).filter((m) => m.cost?.[choice.value] == null);
+    return el("div", {}, costChart(runs, choice.value, width), unknown.length > 0 &&
+      el("small", {}, `No ${choice.value} are known for ${unknown.map((m) => m.label).join(", ")}.`));
+  });
   return el("div", { class: "panel costs" },
     el("h3", {}, "Accuracy against ", choice),
     plot,
@@ -129,7 +133,7 @@ function coveragePanel(runs) {
     redrawn((width) => chart({ width, title: "% answered, surest first", reach: 100, shares }, curves)),
     el("p", { class: "key" }, methods.map((method) =>
       el("span", {}, swatch(method), method.label,
-        method.auroc !== null && el("small", {}, ` AUROC ${method.auroc.toFixed(2)}`)))),
+        method.aurocWords && el("small", {}, ` AUROC ${method.aurocWords}`)))),
     el("p", { class: "muted" },
       "What is left if the least sure answers go to a person. AUROC is the chance that a right " +
       "answer is surer than a wrong one: 0.5 is no use."));

@@ -37,18 +37,29 @@ function regionsOf(row) {
   return [...regions.values()];
 }
 
-function pictureWithRegions(digest, place, answers) {
+// Each page of a document has a number but only the first a thumbnail, so later numbers shift.
+const canBeDrawn = (region, row, question) =>
+  region.image === 1 || row.trace.images?.every((n) => n <= question.images.length);
+
+function regionKey({ method, row }, question) {
+  const others = distinct(regionsOf(row).filter((r) => !canBeDrawn(r, row, question)).map((r) => r.image));
+  return el("p", { class: "muted" }, swatch(method), `Where ${method.label} looked closer`,
+    others.length > 0 && ` (not drawn: page ${others.join(", ")})`);
+}
+
+function pictureWithRegions(question, place, answers) {
   const outline = ({ color }, { box: [left, top, right, bottom], names }) => {
     const inset = [top, 1 - right, 1 - bottom, left].map((side) => `${side * 100}%`).join(" ");
     return el("span", { class: "region", style: `inset: ${inset}; color: ${color}` },
       names.length > 0 && el("b", {}, names.join(", ")));
   };
-  const image = picture(digest, "The question's image");
+  const image = picture(question.images[place], "The question's image");
   const onclick = () => frame.classList.toggle("zoomed");
   const frame = el("button", { class: "picture", title: "Enlarge", onclick },
     image,
     answers.toReversed().map(({ method, row }) =>
-      regionsOf(row).filter((r) => r.image === place + 1).map((r) => outline(method, r))));
+      regionsOf(row).filter((r) => r.image === place + 1 && canBeDrawn(r, row, question))
+        .map((region) => outline(method, region))));
   // The frame must have the image's shape, or the regions would be out of place.
   image.onload = () => frame.style.setProperty("--ratio", image.naturalWidth / image.naturalHeight);
   return frame;
@@ -143,10 +154,7 @@ function reasoning({ method, row }) {
 
 // `pair` is the chosen method and what it is held against. `go` changes the browser's state.
 function questionView(question, { pair, others, repeat, position, go }) {
-  const answerOf = (method) => {
-    const rows = rowsOf(method, question);
-    return { method, row: rows.find((row) => repeatOf(row) === repeat) ?? rows[0] };
-  };
+  const answerOf = (method) => ({ method, row: rowInRepeat(method, question, repeat) });
   const [chosen, rest] = [pair, others].map((methods) => methods.map(answerOf));
   const card = (answer) => answerCard(answer, question, answer === chosen[0]);
   const lookers = chosen.filter(({ row }) => regionsOf(row).length);
@@ -160,8 +168,8 @@ function questionView(question, { pair, others, repeat, position, go }) {
       `repeat ${n + 1}`, stateMark(outcome(rowsOf(pair[0], question).filter((r) => repeatOf(r) === n))));
   return el("div", { class: "question" },
     el("div", { class: "asked" },
-      (question.images.length ? question.images : [""]).map((d, place) => pictureWithRegions(d, place, lookers)),
-      lookers.map(({ method }) => el("p", { class: "muted" }, swatch(method), `Where ${method.label} looked closer`)),
+      (question.images.length ? question.images : [""]).map((_, place) => pictureWithRegions(question, place, lookers)),
+      lookers.map((answer) => regionKey(answer, question)),
       el("p", { class: "muted" }, [position, `id ${question.id}`, ...question.categories].join(" · ")),
       el("h3", {}, prose(question.prompt)),
       el("div", { class: "gold" }, "Correct answer: ",
