@@ -4,6 +4,7 @@ import json
 import time
 
 import pytest
+from langchain_core.messages import AIMessage
 
 from tests.evaluation.runs import Exam
 from tests.support.provider import Reply, usual_reply
@@ -70,6 +71,17 @@ def test_a_dry_run_finds_bad_data_and_guesses_no_price(exam):
         exam.run(FakeVisionModel(), dry_run=True)
 
 
+def test_a_dry_run_counts_the_repair_of_an_object(exam, provider):
+    exam.table.write_text("image,total\n1.png,4.50\n")
+    schema = {"type": "object", "properties": {"total": {"type": "number"}}, "required": ["total"]}
+    replies = iter(["Not JSON.", '{"total": 4.5}'])
+    provider.respond = lambda request: next(replies)
+
+    assert exam.run(PRICED, response_format=schema, dry_run=True)["direct"]["calls"] == 2
+    assert exam.run(PRICED, response_format=schema)["direct"]["accuracy"] == 1
+    assert len(provider.requests) == 2
+
+
 def test_failed_plans_and_cut_off_replies_are_counted_and_said(exam, provider, capsys):
     provider.respond = lambda request: Reply("Yes", finish="length")
     assert main(exam.arguments("--methods=vic", "--json")) == 0
@@ -93,6 +105,23 @@ def test_a_403_for_every_image_stops_the_run(exam, provider, model):
     with pytest.raises(VicError, match="name and key"):
         exam.run(model, concurrency=1)
     assert len(provider.requests) == 5
+
+
+def test_a_run_resumes_past_refused_images_at_its_start(tmp_path, provider):
+    exam = Exam.make(tmp_path, questions=12)
+    provider.respond = lambda r: usual_reply(r) if "thing 12" in r.text else Reply(status=403)
+    for _ in range(2):
+        with pytest.raises(VicError, match="resumes past them"):
+            exam.run(MODELS[0], concurrency=1)
+    result = exam.run(MODELS[0], concurrency=1)["direct"]
+    assert (result["n"], result["errors"]) == (1, 11)
+
+
+def test_on_the_embedded_model_seconds_are_its_work_and_not_its_wait(exam):
+    reply = AIMessage("Yes.", response_metadata={"work_seconds": 40})
+    model = FakeVisionModel(lambda call: reply, model_name="local:tiny")
+    exam.run(model, {"direct": "direct", "mine": lambda input: model.invoke("Say yes.")})
+    assert [row["seconds"] for row in exam.rows()] == [40] * 12
 
 
 def retry_delay(seconds):

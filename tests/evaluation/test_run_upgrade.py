@@ -46,7 +46,9 @@ def test_it_resumes_regraded_with_no_call_for_a_stored_reply(exam, capsys):
     )
     assert stored.items() <= {(r["id"], r["method"]): r["response"] for r in exam.rows()}.items()
     assert [row["correct"] for row in exam.rows() if row["id"] == "1"] == [True, True]
-    assert "graded again" in capsys.readouterr().err
+    said = capsys.readouterr().err
+    assert "graded again" in said
+    assert "another form of answer" in said
     assert exam.run(model, "direct,vic") == results
     assert "graded again" not in capsys.readouterr().err
 
@@ -64,6 +66,14 @@ def test_only_a_prompt_that_differs_from_the_default_was_set(exam):
     with pytest.raises(VicInputError, match="plan_prompt has changed"):
         exam.run(FakeVisionModel(), "vic")
     assert exam.run(FakeVisionModel(), "vic", settings=VicSettings(plan_prompt="Mine."))["vic"]["n"]
+
+
+def test_a_prompt_set_to_the_standard_text_keeps_its_old_meaning_there(exam):
+    edit_manifest(exam, model="tiny-500M", planner="tiny-500M")
+    model, standard = FakeVisionModel(model_name="tiny-500M"), VicSettings().plan_prompt
+    for _ in range(2):
+        assert exam.run(model, "vic", settings=VicSettings(plan_prompt=standard))["vic"]["n"] == 6
+    assert {standard in call.text for call in model.calls if call.node == "plan"} == {False}
 
 
 def test_an_azure_model_takes_its_new_name(exam, provider):

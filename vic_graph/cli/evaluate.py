@@ -115,13 +115,14 @@ def _settings(args: argparse.Namespace) -> VicSettings:
 
 def _print_estimates(estimates: dict[str, dict[str, Any]]) -> None:
     def cost(parts: list[dict[str, Any]]) -> str:
-        answers, calls, judged = (
-            sum(part.get(key, 0) for part in parts) for key in ("pending", "calls", "judge_calls")
+        answers, judged, calls, dollars = (
+            [part.get(key, 0) for part in parts]
+            for key in ("pending", "judge_calls", "calls", "dollars")
         )
-        dollars = [part["dollars"] for part in parts]
+        count = "a call or more a field" if None in calls else f"at most {sum(calls):,} calls"
         price = "no known price" if None in dollars else f"roughly ${sum(dollars):,.4f}"
-        judging = f", and at most {judged:,} calls to the judge" if judged else ""
-        return f"{answers:,} answers to get, at most {calls:,} calls, {price}{judging}"
+        judging = f", and at most {sum(judged):,} calls to the judge" if any(judged) else ""
+        return f"{sum(answers):,} answers to get, {count}, {price}{judging}"
 
     for method, estimate in estimates.items():
         print(f"{method}: {cost([estimate])}")

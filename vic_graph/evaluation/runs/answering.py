@@ -16,14 +16,12 @@ from vic_graph.evaluation.runs.failures import denies_access, describe, may_deny
 from vic_graph.evaluation.runs.folder import ResultRow
 from vic_graph.evaluation.runs.methods import GraphMethod, Method
 from vic_graph.evaluation.runs.own_code import ask_own_code
-from vic_graph.evaluation.runs.prices import dollars_of
+from vic_graph.evaluation.runs.prices import dollars_of, is_embedded
 from vic_graph.evaluation.runs.resuming import FolderRefusedError, Todo
 from vic_graph.evaluation.runs.targets import Ask
 from vic_graph.evaluation.runs.writer import RunWriter
 from vic_graph.images import load_image
 from vic_graph.models import ModelHandle
-from vic_graph.settings import VicSettings
-from vic_graph.strategies import most_calls
 
 MAX_FAILURES_IN_A_ROW = 50
 MAX_FORBIDDEN_IMAGES = 5
@@ -34,13 +32,13 @@ MAX_FORBIDDEN_IMAGES = 5
 class Answerer:
     todo: Todo
     methods: Mapping[str, Method]
+    most_calls: Mapping[str, int]
     ask: Ask | None
     """None where all the methods are the user's own."""
     judge: ModelHandle | None
     scorer: Scorer | None
     folder: RunWriter
     budget: Budget
-    embedded: bool
     secrets: Sequence[str] = field(repr=False)
     on_row: Callable[[bool], None]
     _failures_in_a_row: int = 0
@@ -49,7 +47,7 @@ class Answerer:
 
     def answer(self, question: Question) -> None:
         todo = self.todo[question.id]
-        calls = sum(_most_calls(self.methods[name]) + bool(self.judge) for name, _ in todo)
+        calls = sum(self.most_calls[name] + bool(self.judge) for name, _ in todo)
         with self.budget.reserve(calls):
             input = None
             for (method, repeat), earlier in todo.items():
@@ -88,7 +86,7 @@ class Answerer:
             row["trace"] = trace
             if (dollars := dollars_of(trace["calls"])) is not None:
                 row["dollars"] = dollars
-            if self.embedded and isinstance(method, GraphMethod):
+            if any(is_embedded(call["model"]) for call in trace["calls"]):
                 # The clock would count its wait behind the other questions.
                 seconds = sum(call["seconds"] for call in trace["calls"])
         row["seconds"] = round(seconds, 3)
@@ -113,27 +111,27 @@ class Answerer:
         self._failures_in_a_row += is_first_try
         if is_first_try and not self._has_succeeded and may_deny_access(error):
             self._forbidden.add(question.pictures[:1])
-        denied = denies_access(error) or len(self._forbidden) >= MAX_FORBIDDEN_IMAGES
-        if denied:
+        if why := self._why_stop(error, culprit):
             self.budget.closed.set()
         if "response" in row:
             self._write({**row, "error": f"The {culprit} failed. {reason}"})
         elif not denies_access(error):
             self._write({**row, "error": reason})
-        if denied:
-            raise VicError(
-                f"Stopped: check the {culprit}'s name and key, and its credit. {reason}"
-            ) from None
+        if why:
+            raise VicError(f"{why} {reason}") from None
+
+    def _why_stop(self, error: Exception, culprit: str) -> str | None:
+        if denies_access(error):
+            return f"Stopped: check the {culprit}'s name and key, and its credit."
+        if len(self._forbidden) >= MAX_FORBIDDEN_IMAGES:
+            return (
+                f"Stopped, since the first {MAX_FORBIDDEN_IMAGES} images were all refused: check "
+                f"the {culprit}'s name and key. The same command resumes past them."
+            )
         if self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
-            raise VicError(
-                f"Stopped after {MAX_FAILURES_IN_A_ROW} failures in a row. The last: {reason}"
-            ) from None
+            return f"Stopped after {MAX_FAILURES_IN_A_ROW} failures in a row. The last:"
+        return None
 
     def _write(self, row: ResultRow) -> None:
         self.folder.append(row)
         self.on_row("error" in row)
-
-
-def _most_calls(method: Method) -> int:
-    """The user's own code is taken to need as many as `vic`. The caps hold either way."""
-    return most_calls(method.settings if isinstance(method, GraphMethod) else VicSettings())

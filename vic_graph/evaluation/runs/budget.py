@@ -13,7 +13,7 @@ from langchain_core.rate_limiters import InMemoryRateLimiter
 
 from vic_graph.errors import VicError
 from vic_graph.evaluation.runs.failures import requested_wait
-from vic_graph.evaluation.runs.prices import dollars_of, is_priced
+from vic_graph.evaluation.runs.prices import dollars_of, is_embedded, is_priced
 from vic_graph.evaluation.runs.progress import say
 from vic_graph.trace import Call
 
@@ -127,7 +127,7 @@ class Budget:
         return self.closed.wait(seconds)
 
     def _cost(self, call: Call) -> float:
-        if (dollars := dollars_of([call])) is None and not call["model"].startswith("local:"):
+        if (dollars := dollars_of([call])) is None and not is_embedded(call["model"]):
             lack = "reports no token counts" if is_priced(call["model"]) else "has no known price"
             self._fail(f"{call['model']} {lack}, so --max-dollars cannot be kept. Use --max-calls.")
         return dollars or 0.0
@@ -161,7 +161,9 @@ class Meter(BaseCallbackHandler):
     def on_llm_end(self, response: LLMResult, *, run_id: UUID, **_: Any) -> None:
         node, model, started = self._started.pop(run_id)
         reply = response.generations[0][0]
-        usage = getattr(getattr(reply, "message", None), "usage_metadata", None) or {}
+        message = getattr(reply, "message", None)
+        usage = getattr(message, "usage_metadata", None) or {}
+        worked = getattr(message, "response_metadata", {}).get("work_seconds")
         call = Call(
             node=node,
             model=model,
@@ -169,7 +171,7 @@ class Meter(BaseCallbackHandler):
             input_tokens=usage.get("input_tokens"),
             output_tokens=usage.get("output_tokens"),
             cached_tokens=usage.get("input_token_details", {}).get("cache_read"),
-            seconds=round(time.perf_counter() - started, 3),
+            seconds=round(time.perf_counter() - started if worked is None else worked, 3),
         )
         self.calls.append(call)
         self._budget.finish(1, [call])

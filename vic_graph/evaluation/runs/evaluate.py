@@ -12,6 +12,7 @@ from vic_graph.evaluation.questions import Scorer
 from vic_graph.evaluation.runs.answering import Answerer
 from vic_graph.evaluation.runs.budget import Budget
 from vic_graph.evaluation.runs.estimate import estimate
+from vic_graph.evaluation.runs.manifest import settings_as_begun
 from vic_graph.evaluation.runs.methods import Methods, choose_methods
 from vic_graph.evaluation.runs.models import retrying
 from vic_graph.evaluation.runs.progress import say, show_progress
@@ -80,7 +81,8 @@ def evaluate(
         VicInputError: An argument or the data cannot be used, or `out` holds a different run.
         VicError: The provider denies access, or keeps failing. Finished results are kept.
     """
-    settings, out = VicSettings.model_validate(settings or {}), Path(out).expanduser()
+    out = Path(out).expanduser()
+    settings = settings_as_begun(out, VicSettings.model_validate(settings or {}))
     chosen = choose_methods(methods, settings)
     _check_numbers(concurrency=concurrency, limit=limit, repeats=repeats, max_calls=max_calls)
     _check_numbers(rpm=rpm, max_dollars=max_dollars, whole=False)
@@ -116,7 +118,7 @@ def evaluate(
         check_is_ours(out)
         start = find()
         todo = start.todo(questions, chosen, repeats)
-        return estimate(start, todo, chosen, setup.target, setup.judge)
+        return estimate(start, todo, setup)
 
     if isinstance(setup.target, AgentServer):
         setup.target.check()
@@ -143,12 +145,12 @@ def evaluate(
             answerer = Answerer(
                 todo=todo,
                 methods=chosen,
+                most_calls={name: setup.most_calls(each) for name, each in chosen.items()},
                 ask=connection and stack.enter_context(connection),
                 judge=setup.judge and handle_for(retrying(setup.judge, budget)),
                 scorer=scorer,
                 folder=folder,
                 budget=budget,
-                embedded=setup.embedded,
                 secrets=secrets_of(setup.handles),
                 on_row=stack.enter_context(show_progress(benchmark, done, total, concurrency)),
             )

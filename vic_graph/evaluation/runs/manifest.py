@@ -16,6 +16,7 @@ from vic_graph.evaluation.runs.methods import (
     plans,
     without_planning,
 )
+from vic_graph.settings import VicSettings
 
 FORMAT = 2
 MANIFEST = "run.json"
@@ -38,6 +39,8 @@ class Manifest(BaseModel):
     """The seed, server, model and planner are None until a method has needed them."""
 
     format: int = FORMAT
+    first_format: int = FORMAT
+    """The format in which the folder was begun."""
     benchmark: str
     seed: int | None = None
     server: bool | None = None
@@ -73,7 +76,7 @@ class Manifest(BaseModel):
             own = without_planning(in_effect(own))
             if "model" not in own:
                 shared |= {"model": self.model, **self.sampling_of("model")}
-            if plans(own) and self._plans_with_another_model():
+            if plans(own.get("strategy")) and self._plans_with_another_model():
                 shared |= {"planner": self.planner, **self.sampling_of("planner")}
         return {name: value for name, value in (shared | own).items() if value is not None}
 
@@ -104,16 +107,28 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:12]
 
 
-def _from_format_1(stored: Mapping[str, Any]) -> dict[str, Any]:
-    settings = {
+def settings_as_begun(folder: Path, settings: VicSettings) -> VicSettings:
+    """In a folder begun in format 1, a prompt set to the standard text still counts as not set."""
+    if not (folder / MANIFEST).is_file() or read_manifest(folder).first_format > 1:
+        return settings
+    return VicSettings(**_without_standard_prompts(settings.model_dump(exclude_unset=True)))
+
+
+def _without_standard_prompts(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {
         name: value
-        for name, value in stored.get("settings", {}).items()
+        for name, value in settings.items()
         if name not in _FORMAT_1_PROMPTS or digest(value) != _FORMAT_1_PROMPTS[name]
     }
+
+
+def _from_format_1(stored: Mapping[str, Any]) -> dict[str, Any]:
+    settings = _without_standard_prompts(stored.get("settings", {}))
     definitions = {name: settings | METHODS.get(name, {}) for name in stored["methods"]}
     if "auto" in definitions:
         definitions["auto"]["router"] = stored.get("router")
     return {
+        "first_format": 1,
         "definitions": definitions,
         "default_prompts": _FORMAT_1_PROMPTS,
         **stored,

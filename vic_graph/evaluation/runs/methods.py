@@ -95,17 +95,17 @@ def in_effect(definition: Definition) -> Definition:
         return full
     unused = ["on_doubt", "doubt_model"]
     unused += ["sure_above"] * (full["confidence"] == "off")
-    unused += ["max_views"] * (full["extraction"] != "closer" or not plans(full))
+    unused += ["max_views"] * (full["extraction"] != "closer" or not plans(full["strategy"]))
     return {name: value for name, value in full.items() if name.split()[0] not in unused}
 
 
-def plans(definition: Definition) -> bool:
-    return definition.get("strategy") not in ("direct", "cot")
+def plans(strategy: str | None) -> bool:
+    return strategy not in ("direct", "cot")
 
 
 def without_planning(definition: Definition) -> Definition:
     """`direct` and `cot` are the same methods whatever is set for the paths that plan."""
-    if plans(definition):
+    if plans(definition.get("strategy")):
         return definition
     return {
         name: VicSettings.model_fields[name].default if name in _PLANNING else value

@@ -30,6 +30,10 @@ def dollars_of(calls: Iterable[Call]) -> float | None:
     return total
 
 
+def is_embedded(model: str) -> bool:
+    return model.startswith("local:")
+
+
 def is_priced(model: str) -> bool:
     return price(model, 1, 1) is not None
 
@@ -37,11 +41,11 @@ def is_priced(model: str) -> bool:
 @lru_cache(maxsize=4096)
 def price(model: str, read: int, written: int, cached: int = 0) -> float | None:
     """The dollars that one call to "provider:name" costs."""
-    provider, _, name = model.partition(":") if ":" in model else ("", "", model)
-    if provider == "local":
+    if is_embedded(model):
         return None
     from genai_prices import Usage, calc_price
 
+    provider, _, name = model.partition(":") if ":" in model else ("", "", model)
     usage = Usage(input_tokens=read, output_tokens=written, cache_read_tokens=min(cached, read))
     try:
         cost = calc_price(usage, name, provider_id=_PROVIDERS.get(provider, provider) or None)

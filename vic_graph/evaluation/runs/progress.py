@@ -26,16 +26,16 @@ class _Tally:
         self._in_flight = in_flight
         self._started = time.monotonic()
 
+    def counts(self) -> str:
+        return f"{self.done}/{self.total} answers" + f", {self.failed} failed" * bool(self.failed)
+
     def __str__(self) -> str:
-        parts = [f"{self.done}/{self.total} answers"]
-        if self.failed:
-            parts.append(f"{self.failed} failed")
         # The whole run's pace, since a batching model answers in bursts. Before the first batch is
         # out, the time so far has gone into answers that are not counted yet.
-        if self._done_before + self._in_flight <= self.done < self.total:
-            pace = (time.monotonic() - self._started) / (self.done - self._done_before)
-            parts.append(f"{timedelta(seconds=round(pace * (self.total - self.done)))} left")
-        return ", ".join(parts)
+        if not self._done_before + self._in_flight <= self.done < self.total:
+            return self.counts()
+        pace = (time.monotonic() - self._started) / (self.done - self._done_before)
+        return f"{self.counts()}, {timedelta(seconds=round(pace * (self.total - self.done)))} left"
 
 
 @contextmanager
@@ -55,9 +55,6 @@ def show_progress(
     )
     task = bar.add_task(str(tally), total=total, completed=done)
 
-    def print_line() -> None:
-        say(f"{title}: {tally}")
-
     def advance(failed: bool) -> None:
         nonlocal shown
         with lock:
@@ -67,15 +64,15 @@ def show_progress(
                 bar.update(task, completed=tally.done, description=str(tally))
             elif time.monotonic() - shown > SECONDS_BETWEEN_LINES and tally.done < total:
                 shown = time.monotonic()
-                print_line()
+                say(f"{title}: {tally}")
 
     if live:
         with bar:
             yield advance
         return
-    print_line()
+    say(f"{title}: {tally}")
     try:
         yield advance
     finally:
         if tally.done > done:
-            print_line()
+            say(f"{title}: {tally.counts()}")

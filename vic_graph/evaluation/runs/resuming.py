@@ -24,6 +24,10 @@ from vic_graph.evaluation.runs.methods import Definition, in_effect, plans
 _NEW_PROMPTS = (
     "The default prompts changed during this run: its earlier replies had the older ones."
 )
+_NEW_WORDING = (
+    "Some gold answers are read differently today, so their questions ask for another form of "
+    "answer than the earlier replies were asked for."
+)
 _ASKED_AGAIN = (
     "Some rows have more images, or a plan, that an earlier version left out. Their old replies "
     "are not scored, and are asked for again."
@@ -51,10 +55,13 @@ class Start:
     incomplete: set[str] = field(default_factory=set)
     """The questions that an earlier version asked without all their images, or their plan."""
     new_notes: list[str] = field(default_factory=list)
+    failed: list[ResultRow] = field(default_factory=list)
+    """The error rows of a folder with no reply, without which a run could never pass them."""
 
     def rows(self) -> Iterator[ResultRow]:
         """The stored rows, as today's rules grade them against today's reading of the data."""
         if self.stored is None:
+            yield from self.failed
             return
         for row in read_rows(self.stored.path):
             question = self.questions.get(row["id"])
@@ -80,7 +87,7 @@ class Start:
         assert self.stored is not None
         definition = self.stored.definitions.get(row["method"], {})
         lacked_images = self.stored.all_images[question.id] != image_digests(question)
-        return "strategy" in definition and (lacked_images or plans(definition))
+        return "strategy" in definition and (lacked_images or plans(definition["strategy"]))
 
 
 def find_start(
@@ -100,7 +107,10 @@ def find_start(
         format_1_names: What format 1 called this run's model, planner, judge and router.
     """
     if not _has_replies(folder):  # As after a mistyped model name.
-        return Start(now, {question.id: question for question in asked})
+        by_id = {question.id: question for question in asked}
+        rows = read_rows(folder) if (folder / RESULTS).is_file() else ()
+        failed = [row for row in rows if row["id"] in by_id and row["method"] in now.methods]
+        return Start(now, by_id, failed=failed)
     stored, before = read_run(folder), read_manifest(folder)
     if before.format == 1:
         _rename(before, now, format_1_names)
@@ -114,7 +124,11 @@ def find_start(
         if id not in questions and not stored.all_images[id]
     }
     incomplete = _check_questions(stored, questions, exactly=before.rules == now.rules)
-    notes = [REGRADED] * stored.is_outdated + [_ASKED_AGAIN] * bool(incomplete)
+    is_reworded = stored.is_outdated and any(
+        was.prompt != questions[id].prompt for id, was in stored.questions.items()
+    )
+    notes = [REGRADED] * stored.is_outdated + [_NEW_WORDING] * is_reworded
+    notes += [_ASKED_AGAIN] * bool(incomplete)
     manifest.notes = list(dict.fromkeys(manifest.notes + notes))
     new_notes = [note for note in manifest.notes if note not in before.notes]
     return Start(manifest, questions, stored, incomplete, new_notes)
@@ -169,6 +183,7 @@ def _joined(folder: Path, before: Manifest, now: Manifest) -> Manifest:
     new_prompts = any(prompts.get(name) != was for name, was in before.default_prompts.items())
     return Manifest(
         **known,
+        first_format=before.first_format,
         rules=now.rules,
         aliases=before.aliases | now.aliases,
         sampling=before.sampling | now.sampling,

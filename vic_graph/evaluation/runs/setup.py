@@ -21,6 +21,7 @@ from vic_graph.models import (
 )
 from vic_graph.schemas import ResponseSchema
 from vic_graph.settings import VicSettings
+from vic_graph.strategies import most_calls
 
 
 class Setup:
@@ -60,17 +61,26 @@ class Setup:
         judge = aliases.get(judge, judge) if isinstance(judge, str) else judge
         self.judge = None if judge is None else handle_for(judge)
 
-        self._methods, self._settings, self._scorer = methods, settings, scorer
+        self.methods, self._settings, self._scorer = methods, settings, scorer
         self._local = self.target if isinstance(self.target, LocalGraph) else None
         self._definitions = {name: self._define(each) for name, each in methods.items()}
         own = [each for each in methods.values() if not isinstance(each, GraphMethod)]
         code = filter(None, [*own, scorer, router if callable(router) else None])
         self._code = {fingerprint(each): each for each in code}
 
-        used = [self._local.models_of(each) for each in self.graph_methods] if self._local else []
+        used = list(filter(None, map(self.models_of, self.graph_methods)))
         self.embedded = any(each["model"].profile.embedded for each in used)
         self.handles = [handle for each in used for handle in each.values()]
         self.handles += [self.judge] if self.judge else []
+
+    def models_of(self, method: GraphMethod) -> dict[str, ModelHandle]:
+        """The models that a method may call, by role. A server's are not known."""
+        return self._local.models_of(method) if self._local else {}
+
+    def most_calls(self, method: Method) -> int:
+        """The user's own code is taken to need as many as `vic`. The caps hold either way."""
+        settings = method.settings if isinstance(method, GraphMethod) else VicSettings()
+        return most_calls(settings.model_copy(update={"response_schema": self._json_schema}))
 
     def manifest(self, benchmark: str, seed: int, repeats: int) -> Manifest:
         roles = self._roles()
@@ -91,9 +101,9 @@ class Setup:
             response_format=self._json_schema,
             settings=self.target.define(base) if self.target else definition_of(self._settings),
             default_prompts={name: digest(text) for name, text in prompts.items()},
-            methods=list(self._methods),
+            methods=list(self.methods),
             definitions=self._definitions,
-            repeats=dict.fromkeys(self._methods, repeats),
+            repeats=dict.fromkeys(self.methods, repeats),
         )
 
     def format_1_names(self) -> dict[str, str | None]:

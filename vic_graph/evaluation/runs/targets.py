@@ -15,7 +15,7 @@ from vic_graph.evaluation.runs.budget import Budget, Meter
 from vic_graph.evaluation.runs.failures import ServerError, describe
 from vic_graph.evaluation.runs.fingerprints import fingerprint
 from vic_graph.evaluation.runs.folder import plans_path
-from vic_graph.evaluation.runs.methods import Definition, GraphMethod, definition_of
+from vic_graph.evaluation.runs.methods import Definition, GraphMethod, definition_of, plans
 from vic_graph.evaluation.runs.models import retrying, sampling
 from vic_graph.evaluation.runs.sighted import showing, sighted
 from vic_graph.evaluation.runs.writer import RunWriter
@@ -44,7 +44,7 @@ class LocalGraph:
         """The models that a method may call, by role."""
         settings, models = method.settings, self.models
         used = {"model": models.choose(settings.model)}
-        if settings.strategy not in ("direct", "cot"):
+        if plans(settings.strategy):
             used["planner"] = models.planner if models.has_planner else used["model"]
         if settings.doubt_model is not None:
             used["doubt_model"] = models.choose(settings.doubt_model)
@@ -143,9 +143,6 @@ class AgentServer:
             ) from None
         if not assistants:
             raise VicInputError(f"The server has no graph {GRAPH_ID!r}. See its langgraph.json.")
-
-    def models_of(self, method: GraphMethod) -> dict[str, ModelHandle]:
-        return {}
 
     def define(self, method: GraphMethod) -> Definition:
         if method.planner_sees_image:

@@ -43,7 +43,7 @@ class RunWriter:
         if start.stored is None:
             # First, since only a manifest marks the folder as ours.
             write_manifest(path, start.manifest)
-            write_lines(path / RESULTS, [])
+            write_lines(path / RESULTS, start.rows())
         elif start.stored.is_outdated or start.incomplete:
             if start.incomplete and not (path / EARLIER_RESULTS).exists():
                 shutil.copy(path / RESULTS, path / EARLIER_RESULTS)
@@ -84,7 +84,7 @@ class RunWriter:
             raise FolderRefusedError(self.path, f"its {role} is {names[role]}, not {name}")
 
     def record_same_code(self, fingerprints: Mapping[str, str]) -> None:
-        """Note what each function's fingerprint became by its own doing, as when it counts calls."""
+        """Note each function's fingerprint after the run, which differs if it keeps a log."""
         same = self._manifest.same_code
         with self._lock:
             same |= {now: same.get(was, was) for was, now in fingerprints.items() if now != was}
