@@ -22,14 +22,20 @@ _KEY_VARIABLES = {
     "google_genai": ["GOOGLE_API_KEY", "GEMINI_API_KEY"],
 }
 # LangChain would send a bare Gemini name to Vertex AI, which takes no API key.
-_PROVIDERS_BY_PREFIX = {"gemini-": "google_genai", r"gpt-|chatgpt|o\d\b": "openai"}
+_PROVIDERS_BY_PREFIX = {
+    "gemini-": "google_genai",
+    r"gpt-|chatgpt|o\d\b": "openai",
+    "claude": "anthropic",
+}
 _OPENAI_OPTIONS = {"require_finish_signal": True, "max_retries": ATTEMPTS - 1, "stream_usage": True}
 _PROVIDER_OPTIONS: dict[str, dict[str, Any]] = {
     "openai": _OPENAI_OPTIONS,
     "azure_openai": _OPENAI_OPTIONS,
     # Gemini's SDK counts the first attempt too, and LangChain would send a temperature.
     "google_genai": {"require_finish_signal": True, "max_retries": ATTEMPTS, "temperature": None},
-    "ollama": {"require_finish_signal": True},
+    # Their pooled connections would outlive an event loop, and fail the next one's first call.
+    "ollama": {"async_client_kwargs": {"headers": {"Connection": "close"}}},
+    "anthropic": {"default_headers": {"Connection": "close"}},
 }
 # The rest take `timeout` in seconds. These name it otherwise, or take only whole seconds.
 _TIMEOUT_OPTIONS: dict[str, Callable[[float], dict[str, Any]]] = {

@@ -59,9 +59,13 @@ def _tokens(message: AIMessage) -> list[tuple[str, float]] | None:
     # Ollama gives the list itself.
     entries = logprobs.get("content") if isinstance(logprobs, dict) else logprobs
     try:
-        return [(entry["token"], float(entry["logprob"])) for entry in entries or ()] or None
+        tokens = [(entry["token"], float(entry["logprob"])) for entry in entries or ()]
+        spelled = "".join(token for token, _ in tokens).strip()
     except (KeyError, TypeError):
         return None
+    # Under stream_events(version="v3"), LangChain keeps only the last chunk's.
+    text = message.text.strip()
+    return None if not tokens or (text != spelled and text.endswith(spelled)) else tokens
 
 
 def _cleaned(message: AIMessage, text: str) -> AIMessage:
