@@ -9,6 +9,8 @@ from langchain_core.exceptions import (
     ModelAuthenticationError,
     ModelRateLimitError,
 )
+from langchain_openai import ChatOpenAI
+from langgraph.checkpoint.memory import InMemorySaver
 
 from tests.support.provider import Reply, usual_reply
 from vic_graph import VicModelError, ask, create_vic_graph
@@ -139,3 +141,33 @@ def test_a_hang_times_out(run, provider, monkeypatch):
     with pytest.raises(Exception, match=r"(?i)timed out"):
         run()
     assert 1 <= len(provider.requests) <= 3
+
+
+@pytest.mark.parametrize(
+    ("api", "finish", "message"),
+    [
+        ({}, "error", "failed"),
+        ({}, "guardrail_intervened", "safety filter"),
+        ({"use_responses_api": True}, "incomplete", "failed"),
+        ({"use_responses_api": True}, "safety", "safety filter"),
+    ],
+)
+def test_a_failed_ending_is_an_error_however_the_graph_is_run(
+    run_graph, provider, asked, api, finish, message
+):
+    provider.respond = lambda _: Reply("It is", finish=finish)
+    with pytest.raises(VicModelError, match=message):
+        run_graph(create_vic_graph(ChatOpenAI(model="a", **api)), asked, strategy="direct")
+
+
+def test_markup_reaches_the_trace_and_nothing_else(run_graph, provider, asked):
+    thought = "<thinking>\n1. What is the total?\n2. Ponder.\n</thinking>"
+    boxed = "<|begin_of_box|>{}<|end_of_box|>"
+    provider.respond = lambda request: thought + boxed.format(usual_reply(request))
+    graph = create_vic_graph(OPENAI, checkpointer=InMemorySaver())
+    for _ in range(2):
+        output = run_graph(graph, asked, {"configurable": {"thread_id": "1"}})
+        assert output["answer"] == output["messages"][-1].text == "Yes."
+        assert all(call["reply"].startswith(thought) for call in output["trace"]["calls"])
+    assert "Yes." in provider.requests[-1].text
+    assert not any("Ponder" in r.text or "_box" in r.text for r in provider.requests)

@@ -1,4 +1,4 @@
-"""A loopback server that speaks OpenAI's and Gemini's protocols to their real SDKs."""
+"""A loopback server that speaks OpenAI's, Gemini's and Ollama's protocols to their real SDKs."""
 
 import json
 import re
@@ -55,6 +55,7 @@ class Request:
         """The JSON Schema that was sent for structured output, if any."""
         return (
             self.body.get("response_format", {}).get("json_schema", {}).get("schema")
+            or self.body.get("format")
             or self.body.get("text", {}).get("format", {}).get("schema")
             or self.body.get("generationConfig", {}).get("responseJsonSchema")
         )
@@ -67,6 +68,7 @@ class Request:
         for message in (
             self.body.get("messages") or self.body.get("input") or system + self.body["contents"]
         ):
+            found += [("image", data) for data in message.get("images", ())]
             content = message.get("parts") or message["content"]
             for part in [{"text": content}] if isinstance(content, str) else content:
                 if "text" in part:
@@ -143,6 +145,8 @@ class _Handler(BaseHTTPRequestHandler):
             error = {"code": reply.status, "message": f"Error {reply.status} from loopback"}
             error |= {"message": reply.error} if isinstance(reply.error, str) else reply.error or {}
             return self._send(reply.status, json.dumps({"error": error}), headers=reply.headers)
+        if self.path == "/api/chat":
+            return self._send(200, json.dumps(_ollama(request, reply)), "application/x-ndjson")
         if self.path.endswith("/responses"):
             return self._send(200, *_responses(request, reply))
         gemini = "messages" not in request.body
@@ -220,6 +224,14 @@ def _responses(request, reply):
     if reply.finish:
         events.append({"type": f"response.{body['status']}", "response": body})
     return "".join(f"data: {json.dumps(event)}\n\n" for event in events), "text/event-stream"
+
+
+def _ollama(request, reply):
+    message = {"role": "assistant", "content": reply.text}
+    body = {"model": request.model, "message": message, "done": True, "done_reason": reply.finish}
+    if request.wants_logprobs and reply.logprobs is not None:
+        body["logprobs"] = [{"token": token, "logprob": p} for token, p in reply.tokens]
+    return body | {"prompt_eval_count": 100, "eval_count": 7}
 
 
 def _gemini(request, reply, tokens, last, key):

@@ -1,0 +1,44 @@
+"""Ollama, through its own SDK, against a loopback server."""
+
+import asyncio
+
+import pytest
+
+from tests.support.provider import Reply
+from vic_graph import ask, create_vic_graph
+
+ChatOllama = pytest.importorskip("langchain_ollama").ChatOllama
+
+
+@pytest.fixture(autouse=True)
+def _host(provider, monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", provider.url)
+
+
+def test_a_small_models_token_limit_joins_its_own_options(provider, image):
+    provider.respond = lambda _: Reply("It is", finish="length")
+    result = ask("Red?", image, model=ChatOllama(model="tiny:500m", top_k=3), strategy="direct")
+    assert provider.requests[0].body["options"].keys() == {"top_k", "num_predict"}
+    assert result.warnings == ["The direct reply was cut off at the token limit."]
+
+
+def test_it_gets_the_schema_and_gives_log_probabilities(run_graph, provider, asked):
+    provider.respond = lambda _: Reply('{"total": 12.5}', logprobs=0.0)
+    schema = {"type": "object", "properties": {"total": {"type": "number"}}, "required": ["total"]}
+    graph = create_vic_graph("ollama:qwen3-vl:8b", response_format=schema)
+    output = run_graph(graph, asked, strategy="adaptive")
+    assert (output["structured_response"], output["trace"]["confidence"]) == ({"total": 12.5}, 1)
+    assert [request.schema["required"] for request in provider.requests] == [["total"]]
+
+
+def test_a_hang_times_out(provider, image, monkeypatch):
+    monkeypatch.setenv("VIC_TIMEOUT", "0.2")
+    provider.respond = lambda _: Reply(hang=True)
+    with pytest.raises(Exception, match="timed out"):
+        ask("Red?", image, model="ollama:a", strategy="direct")
+
+
+def test_a_graph_serves_several_event_loops(asked):
+    graph = create_vic_graph("ollama:a")
+    for _ in range(2):
+        assert asyncio.run(graph.ainvoke(asked))["answer"] == "Yes."
