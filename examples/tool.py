@@ -10,12 +10,14 @@ from langchain.agents import create_agent
 from langchain.messages import HumanMessage
 
 from vic_graph import create_vic_graph, load_image
-from vic_graph.agents import create_vic_tool
+from vic_graph.agents import ImageMiddleware, create_vic_tool
 
 model = os.environ.get("VIC_MODEL", "openai:gpt-5.4-mini")
+vic = create_vic_graph(model)
 agent = create_agent(
     model,
-    tools=[create_vic_tool(create_vic_graph(model))],
+    tools=[create_vic_tool(vic)],
+    middleware=[ImageMiddleware(vic)],  # The agent's own model gets images that it can read.
     system_prompt="Check any claim about an image with ask_about_images before you make it.",
 )
 
