@@ -54,6 +54,12 @@ def questions(*rows, **options):
         ({"answer": "30 MAR 2018", "kind": "date"}, ["30/03/18", "03/30/2018"], ["30/04/18"]),
         ({"answer": "03/04/18", "kind": "date"}, ["3-4-2018", "3 April 2018"], ["04/03/18"]),
         ({"answer": "ACME TOOLS LTD", "kind": "anls"}, ["Acme Tool Ltd."], ["Acme", ""]),
+        (
+            {"answer": "red", "question": "What colour is the car?"},
+            ["The car is red."],
+            ["The van is red."],
+        ),
+        ({"answer": "The car is red.", "question": "And the car?"}, ["The car is red"], ["Blue."]),
         ({"answer": "12", "kind": "text"}, ["12"], ["13"]),
         ({"answer": "1", "kind": "yes/no"}, ["yes"], ["no"]),
     ],
@@ -160,6 +166,23 @@ def test_each_field_is_graded_by_its_type(row, change, wrong):
     graded = grade(question, json.dumps(REPLY | change))
     assert [path for path, is_right in graded.fields.items() if not is_right] == wrong
     assert (graded.correct, question.prompt, question.extra) == (not wrong, "", {})
+
+
+@pytest.mark.parametrize(
+    ("gold", "right", "wrong"),
+    [
+        ("25/12/2018", "2018-12-25", "24/12/2018"),
+        ("RM39.00", "39", "RM39.50"),
+        ("INV-2041", "inv 2041", "INV-2042"),
+        ("020 7946 0018", "020-7946-0018", "020 7946 0019"),
+        ("7 Hills Cafe", "7 Hill Cafe", "Acme"),
+    ],
+)
+def test_a_string_that_is_a_date_a_price_or_a_code_has_no_near_miss(gold, right, wrong):
+    schema = {"type": "object", "properties": {"field": {"type": "string"}}}
+    (question,) = questions({"field": gold}, schema=schema)
+    assert grade(question, json.dumps({"field": right})).correct
+    assert not grade(question, json.dumps({"field": wrong})).correct
 
 
 def test_objects_are_summed_by_field_and_whole():

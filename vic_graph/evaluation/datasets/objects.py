@@ -12,32 +12,37 @@ from vic_graph.evaluation.datasets.base import Benchmark
 from vic_graph.evaluation.datasets.cells import gold_yes_no, list_in, literal_list
 from vic_graph.evaluation.datasets.golds import gold_value
 from vic_graph.evaluation.datasets.tables import Row, RowFault, cell_text, column_name, quoted
+from vic_graph.evaluation.grading.dates import is_date
 from vic_graph.evaluation.questions import Expected, Kind, Question
+from vic_graph.parsing.values import read_amount
 from vic_graph.schemas import ResponseSchema, SchemaField
 from vic_graph.schemas.fields import keys_of
 from vic_graph.schemas.shapes import variants
+
+_PRICE = re.compile(r"-?(?:[A-Z]{0,3}[^\w\s]? ?)-?[\d.,' ]*[.,]\d\d? ?(?:[A-Z]{3}|[^\w\s])?")
 
 
 def benchmark_for(schema: ResponseSchema) -> Benchmark:
     fields = {column_name(field.path): field for field in schema.fields}
     if len(fields) < len(schema.fields):
         raise VicInputError("Two fields of the schema differ only in case or marks. Rename one.")
-    expected = Expected("object", fields=tuple((f.path, _kind(f)) for f in schema.fields))
     absent = dict(fields)
 
     def question(row: Row) -> Question:
-        gold, used = {}, [] if "question" in fields else ["question"]
+        gold, kinds, used = {}, {}, [] if "question" in fields else ["question"]
         text = row.get(*used)
         for name, field in fields.items():
             column, cell = _cell(row, field)
             if column in row.cells:
                 absent.pop(name, None)
+            kinds[field.path] = kind = _kind(field) or _kind_of_string(cell_text(cell))
             try:
-                gold[field.path] = _gold(cell, field, row.decimal_comma)
+                gold[field.path] = _gold(cell, field, kind, row.decimal_comma)
             except RowFault as fault:
                 raise RowFault(f"in '{field.path}', {fault}") from None
             used.append(column)
         answer = json.dumps(gold, ensure_ascii=False, default=cell_text)
+        expected = Expected("object", fields=tuple(kinds.items()))
         return custom.question_in(row, text, text, expected, [answer], used)
 
     def finish(questions: list[Question]) -> list[Question]:
@@ -50,7 +55,8 @@ def benchmark_for(schema: ResponseSchema) -> Benchmark:
     return replace(custom.BENCHMARK, rows=rows, question=question, finish=finish)
 
 
-def _kind(field: SchemaField) -> Kind:
+def _kind(field: SchemaField) -> Kind | None:
+    """None for a plain string."""
     types = {shape.get("type") for shape in variants(field.schema)}
     if "enum" in field.schema:
         return "choice"
@@ -58,7 +64,17 @@ def _kind(field: SchemaField) -> Kind:
         return "amount"
     if field.schema.get("format") in ("date", "date-time"):
         return "date"
-    return "yes_no" if types == {"boolean"} else "list" if types & {"array", "object"} else "name"
+    return "yes_no" if types == {"boolean"} else "list" if types & {"array", "object"} else None
+
+
+def _kind_of_string(gold: str) -> Kind:
+    """One wrong figure in a date, a price or a code is no near miss, as it is in a name."""
+    if is_date(gold):
+        return "date"
+    if _PRICE.fullmatch(gold) and read_amount(gold) is not None:
+        return "amount"
+    is_code = " " not in gold or sum(map(str.isdecimal, gold)) > sum(map(str.isalpha, gold))
+    return "text" if is_code and re.search(r"\d", gold) else "name"
 
 
 def _cell(row: Row, field: SchemaField) -> tuple[str, object]:
@@ -74,10 +90,10 @@ def _cell(row: Row, field: SchemaField) -> tuple[str, object]:
     return column_name(outer), cell
 
 
-def _gold(cell: object, field: SchemaField, decimal_comma: bool) -> object:
+def _gold(cell: object, field: SchemaField, kind: Kind, decimal_comma: bool) -> object:
     if not (text := custom.checked(cell_text(cell))):
         return None
-    match kind := _kind(field):
+    match kind:
         case "choice":
             values = [cell_text(value) for value in field.schema["enum"]]
             alike = [value for value in values if value.casefold() == text.casefold()]

@@ -8,7 +8,7 @@ from string import ascii_uppercase as LETTERS
 from vic_graph.evaluation.grading import passages, spelling
 from vic_graph.evaluation.grading.choices import opening_choice, read_choice, without_echo
 from vic_graph.evaluation.grading.dates import read_date
-from vic_graph.evaluation.grading.free_text import anls, read_text, same_text
+from vic_graph.evaluation.grading.free_text import anls, read_name, read_text, same_text
 from vic_graph.evaluation.grading.numbers import Mention, read_list, spelled, without_given_scale
 from vic_graph.evaluation.grading.stated_number import opening_number, read_number
 from vic_graph.evaluation.grading.structure import answer_in_json
@@ -20,6 +20,7 @@ __all__ = ["read_answer", "same_answer"]
 
 _NUMERIC = ("integer", "float", "amount")
 _CURRENCY_CODE = re.compile(r"\b(?:[A-Z]{2,3}|Rs\.?|Rp)(?=\d)")
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d\b(?![.,]\d))")
 
 
 def read_answer(reply: str, expected: Expected, question: str = "") -> str | None:
@@ -28,7 +29,7 @@ def read_answer(reply: str, expected: Expected, question: str = "") -> str | Non
     The question helps to tell the number that was asked for from others.
     """
     reply = spelling.visible(reply)
-    if (answer := answer_in_json(reply)) is not None:
+    if (answer := answer_in_json(reply, question)) is not None:
         reply = answer
     text = spelling.plain(reply)
     if expected.choices:
@@ -88,9 +89,10 @@ class _Reader:
         for part in dict.fromkeys([passages.own_turn(text), text]):
             own = passages.without_reported_answers(part)
             if reading := self._announced(passages.after_answer(own)):
-                leading = self._announced([own]) if passages.opens_with_answer(own) else None
-                is_disputed = leading not in (None, reading) and not passages.announces_plainly(own)
-                return None if is_disputed else reading
+                is_disputed = self._announced(passages.rivals(own)) not in (None, reading)
+                return self._announced(passages.last_word(own)) or (
+                    None if is_disputed else reading
+                )
             if reading := self._unannounced(own, self.bold):
                 return reading
         return None
@@ -107,6 +109,8 @@ class _Reader:
                     reading = self._spelled(opening_number(line, self.question))
                 case "amount":
                     reading = _amount(line) or self._spelled(opening_number(line, self.question))
+                case "list":
+                    reading = read_list("".join(line.partition("]")[:2]))
                 case _:
                     reading = self._unannounced(line)
             if reading or passages.declines(line):
@@ -122,9 +126,13 @@ class _Reader:
             case "integer" | "float":
                 return self._spelled(read_number(text, bold, self.question))
             case "amount":
-                return _amount(text) or self._spelled(read_number(text, bold, self.question))
+                pointed = _DECIMAL_COMMA.sub(".", text)
+                return _amount(text) or self._spelled(read_number(pointed, bold, self.question))
             case "date":
-                return read_date(text, self.expected.month_first)
+                month_first = self.expected.month_first
+                return read_date(text, month_first) or read_date(" and ".join(bold), month_first)
+            case "name":
+                return read_name(text, bold, self.question)
             case "list":
                 return read_list(text)
             case _:

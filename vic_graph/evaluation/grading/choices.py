@@ -12,22 +12,26 @@ from vic_graph.evaluation.grading.yes_no import read_yes_no
 _OPENING = re.compile(
     rf"""(?x)["']?(?i-x:{HEDGE})?
     (?i:(?:the\ )?(?:option|choice|letter)(?:\ letter)?:?\ |选项)?["']?
-    (?: [(\[]([A-Za-z])[)\]]
-      | ([A-Za-z])(?=[)"':]\B|\)|\.(?!\w\.)|$)
-      | ([A-Z])(?=,|\ [-(]|\ (?:is|because|since|as|or|and)\b|\ ?[—\u4e00-\u9fff])
+    (?: [(\[<]([A-Za-z])[)\]>]
+      | ([A-Za-z])(?=[)"':;]\B|\)|\.(?!\w\.)|$)
+      | ([A-Z])(?=,|\ [-(]|\ is\b(?!\ (?:possible|plausible|tempting))
+                 |\ (?:because|since|as|or|and)\b|\ ?[—\u4e00-\u9fff])
       | ([B-HJ])(?=\ [^=+<>])(?!\ [A-Z]\b) )"""
 )
 _LABEL = re.compile(
     r"""(?x) (?<![\w)])[(\[]([A-Za-z])[)\]]
     | (?i:\b(?:option|choice)\ |选项)["']?([A-Z]|[b-h])\b
-    | (?:(?<=\bis\ )|(?<=\bbe\ )|(?<=[Ii]t's\ )|(?<=but\ )|(?<=leaves\ )|(?<=leaving\ )
+    | (?:(?<=\bis\ )(?<!so\ is\ )|(?<=\bbe\ )|(?<=[Ii]t's\ )|(?<=but\ )|(?<=leaves\ )|(?<=leaving\ )
       |(?<=:\ )|(?<=\b[Ss]o\ )|(?<=[eos],\ )|^)
       ([A-Z])(?=[.)](?!\w)|$|,\ (?:I|as|because|since|not)\b|:\ (?i:correct|right))
-    | (?<!and\ )\b([A-Z])(?=\ is\ (?:the\ )?(?:correct|best|answer))"""
+    | (?<!and\ )\b([A-Z])(?=\ is\ (?:the\ )?(?:correct|best|better|right\b(?!\ [a-z]{2})|answer))
+    | \b([A-Z])(?=\?\ Yes\b)"""
 )
 _LINE_LABEL = re.compile(r"(?m)^(?:- )?(?:Option )?\(?([A-Za-z])[.):]")
 _SECOND_LABEL = re.compile(
-    r"[)\]]?(?:,? (?:or|and) (?:maybe |perhaps |possibly )?|/|, )(?:\([A-Za-z]\)|[A-Z](?:[.,]|$| are | both ))"
+    r"[)\]]?(?:,? (?:or|and) (?:maybe |perhaps |possibly )?|/"
+    r"|, (?:maybe |perhaps |possibly )?)"
+    r"(?:\([A-Za-z]\)|[A-Z](?:[.,]|$| (?:are|both|and|or) ))"
 )
 _ANYWAY = re.compile(r"(?i)\b(?:but|however|closest)\b.*")
 _PRAISED = re.compile(r"(?i)[^(\n]{0,60}?(?:\bis|:) (?:the )?(?:correct|right|best|answer)\b")
@@ -58,7 +62,9 @@ def read_choice(text: str, options: Sequence[str], bold: Sequence[str] = ()) -> 
         stressed = _opening_letter(bold[0], options) or _lettered(equal_to(bold[0], options))
         if stressed and not negated(before) and not _REJECTED.match(after):
             return stressed
-    goes_through_options = len(set(_LINE_LABEL.findall(text))) > 1
+    labels = _LINE_LABEL.findall(text)
+    leads = bool(_LINE_LABEL.match(text)) and labels[0] != min(labels)
+    goes_through_options = len(set(labels)) > 1 and not leads
     if goes_through_options and re.search(r"\n\(?[A-Z]\)?\.?$", text):
         return _opening_letter(text.rpartition("\n")[2], options)
     if goes_through_options:

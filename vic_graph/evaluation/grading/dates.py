@@ -1,5 +1,6 @@
 """Reads a date, where 03/04/18 needs a rule."""
 
+import re
 from datetime import date
 from typing import Literal
 
@@ -10,6 +11,12 @@ def read_date(text: str, month_first: bool = False) -> str | None:
     """One rule reads gold answers and replies, so dates that are printed alike are equal."""
     readings = read_dates(text, "month" if month_first else "day")
     return readings[0].isoformat() if readings else None
+
+
+def is_date(text: str) -> bool:
+    """Unlike an address, a sentence or a code that holds one."""
+    is_short = len(text) <= len("30th of September, 2000")
+    return is_short and not re.search(r"\D\d{5}", text) and read_date(text) is not None
 
 
 def order_shown(text: str) -> Literal["day", "month", "either"] | None:

@@ -7,7 +7,7 @@ from string import ascii_uppercase as LETTERS
 from rapidfuzz.distance import Levenshtein
 
 from vic_graph.evaluation.grading.choices import read_choice
-from vic_graph.evaluation.grading.dates import read_date
+from vic_graph.evaluation.grading.dates import is_date, read_date
 from vic_graph.evaluation.grading.numbers import NUMBER_WORDS, exact_number
 from vic_graph.evaluation.grading.spelling import plain
 from vic_graph.evaluation.grading.stated_number import read_number
@@ -17,7 +17,11 @@ ANLS_THRESHOLD = 0.5
 
 # A sign, a decimal point and the end of "C++" change what a word means.
 _WORD = re.compile(r"(?<!\w)-(?=\d)|\w+(?:(?<=\d)[.:/]\d+)*[+#]*")
-_LEAD_IN = re.compile(r"(?i)(?:it|this|that)(?:'s| is| says| reads) |they(?:'re| are) ")
+_LEAD_IN = re.compile(
+    r"(?i)(?P<subject>[\w' ]{1,100}?)(?::\s|(?:'s|'re| is| are| was| were| says| reads):?\s)"
+    r"(?:(?:called|named|from|\w+ by) )?"
+)
+_NO_CONTENT = {"a", "an", "the", "it", "its", "this", "that", "they", "of", "on", "in", "name"}
 _COUNT_OF_THINGS = re.compile(r"(\d+) [a-z]+")
 _UNNAMED_OPTIONS = [f"<{letter}>" for letter in LETTERS[:8]]
 
@@ -33,10 +37,28 @@ def read_text(text: str, bold: Sequence[str] = ()) -> str | None:
     return text if bare(text) else None
 
 
+def read_name(text: str, bold: Sequence[str], question: str) -> str | None:
+    """A name is compared letter by letter, so the sentence around it has to go."""
+    if len(bold) == 1 and text.partition("\n")[0] == bold[0]:
+        text = bold[0]
+    name = read_text(text, bold)
+    return name and re.sub(r'^"([^"]+)"\.?$', r"\1", without_lead_in(name, question))
+
+
+def without_lead_in(text: str, question: str) -> str:
+    """Drop "It is" or "The car is", where that says nothing but what the question said."""
+    if not (found := _LEAD_IN.match(text)) or not text[found.end() :]:
+        return text
+    said, asked = (
+        set(re.findall(r"\w+", each.casefold())) for each in (found["subject"], question)
+    )
+    return text[found.end() :] if said - _NO_CONTENT <= asked else text
+
+
 def same_text(reading: str, gold: str) -> bool:
     """The same words, or the same value where the gold answer is a number, date or letter."""
     said, wanted = bare(reading), bare(gold)
-    if wanted in (said, bare(_LEAD_IN.sub("", reading, count=1))):
+    if said == wanted:
         return True
     if "<AND>" in gold:
         return all(f" {bare(part)} " in f" {said} " for part in gold.split("<AND>"))
@@ -48,8 +70,7 @@ def same_text(reading: str, gold: str) -> bool:
         return said == count[1]
     if (number := exact_number(gold)) and not re.match(r"0\d", gold):
         return (found := read_number(reading)) is not None and found.spelled() == number
-    is_date = len(gold) <= len("30th of September, 2000") and read_date(gold) is not None
-    return is_date and read_date(reading) == read_date(gold)
+    return is_date(gold) and read_date(reading) == read_date(gold)
 
 
 def anls(reading: str, gold: str) -> float:

@@ -31,8 +31,8 @@ _NUMBER = re.compile(
         (?P<digits>(?:\d{{1,3}}(?:(?:,\d{{3}}){{1,8}}|(?:\ \d{{3}}){{1,8}}(?![-/]))(?!\d)
                    |\d{{1,30}}+)(?:\.\d++)?|\.\d++)
         (?:(?:e|\ ?[×x*]\ ?10\^\{{?)(?P<exponent>[-+]?\d{{1,2}})\b)?
-        (?:(?:\ (?P<above>\d{{1,3}}))?/(?P<below>[1-9]\d{{0,9}}+)(?!\.\d))?
-        (?!\d|:\d|\ ?[√π^]|(?:st|nd|rd|th|d)\b|\ decimal)
+        (?:(?:(?:\ and\ |[-\ ])(?P<above>\d{{1,3}}))?/(?P<below>[1-9]\d{{0,9}}+)(?!\.\d))?
+        (?!\d|:\d|\ ?[√π^]|(?:st|nd|rd|th|d)\b|\ decimal|\ ?[ap]\.?m\b|/(?:[(√π]|[a-z](?![a-z])))
         (?:(?P<suffix>(?-i:[kKMB]|bn))\b)?
       | (?<!which\ )(?<!no\ )(?<!the\ )(?<!this\ )(?<!each\ )
         (?P<words>(?:(?:a|{_SMALL}){_LARGE}(?:\ and)?\ ){{0,3}}(?:a{_LARGE}|{_SMALL}(?:{_LARGE})?))
@@ -44,6 +44,7 @@ _NUMBER = re.compile(
 )
 _GIVEN_SCALE = re.compile(r"(?i)(?:\bin|many|unit:|\()\W{0,3}(thousand|[mb]illion|trillion)")
 _ALIKE = ({"degree", "°c"}, {"degree", "°f"})
+_LIST_ASIDE = re.compile(r"\bnot \[|(?<=\] )\([^()]{0,200}\)")
 _LIST = re.compile(r"\[([^\[\]]{1,2000})\]")
 
 
@@ -89,7 +90,7 @@ def without_given_scale(text: str, question: str) -> str:
 
 
 def read_list(text: str) -> str | None:
-    lists = _LIST.findall(text)
+    lists = _LIST.findall(_LIST_ASIDE.sub("", text))
     if not lists and re.fullmatch(r"[-\d\s.,;()]+(?:and [-\d.]+)?", text):
         lists = [text.strip("(). ").replace("and", ",")]
     if not lists:

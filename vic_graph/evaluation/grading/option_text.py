@@ -11,7 +11,8 @@ _TOKEN = re.compile(r"-?\d+(?:[.:/]\d+)*|[a-z]+(?:-[a-z]+)*|[^\s.,;:!?\"'(){}]")
 _FILLERS = {"a", "an", "the", "it", "would", "will", "likely", "probably", "also"}
 _NEGATED = re.compile(
     r"(?i)(?:\b(?:not|no|never|neither|nor|than|instead of|rule out|eliminate)|n't)"
-    r"(?: (?:appears?|seems?|look|to|be|a|an|the|in|on|at|option|\w+ly|\w+ing)){0,4} [\"']?$"
+    r"(?: (?:appears?|seems?|look|to|be|a|an|the|in|on|at|option|\w+ly|\w+ing)){0,4}"
+    r"(?: \w+ n?or(?: an?)?)? [\"']?$"
 )
 _PREMISE = re.compile(r"(?i)^(?:if|given|since|although|while)\b.*?, (?!and |or )")
 

@@ -10,7 +10,10 @@ _REACH = 400
 """An answer lies within this many characters of the words that announce it."""
 
 _QUALIFIER = r"(?: (?:to|for|of|that|which|here|among)\b[^.:\n]{0,80}?)?"
-_IS = r"(?:[\"']? ?[:=]| ?\n| -(?= )|,? (?:is|would be|should be|must be|will be|are)\b)"
+_IS = (
+    r"(?:[\"']? ?[:=]| ?\n| (?:->?|→)(?= )"
+    r"|,? (?:is|are|(?:would|should|must|will|(?:would have|has) to) be)\b)"
+)
 _FINAL = re.compile(rf"(?i)\bfinal (?:answer|choice|verdict){_QUALIFIER}{_IS}|最终答案[是为:]")
 _STATED = re.compile(
     rf"""(?ix)(?<!wrong\ )(?<!incorrect\ )(?<!step\ \d\ )(?:
@@ -18,7 +21,7 @@ _STATED = re.compile(
         | \b(?:correct|right|best|closest|likely)\ (?:option|choice)(?:\ letter)?
           (?-x:{_QUALIFIER}{_IS})
         | \bfinal\ (?:value|result|list)(?-x:{_IS})
-        | \bI(?:'d|'ll|\ would|\ will)?\ (?:choose|pick|select|go\ with|say)\b
+        | \bI(?:'d|'ll|\ would|\ will)?\ (?:choose|pick|select|go\ with|say|lean\ towards?)\b
         | \bmy\ (?:best\ )?(?:guess|estimate)(?-x:{_IS})
         | 答案(?:应该)?[是为选:] | 选(?=\(?[A-Z])
     )"""
@@ -42,13 +45,14 @@ _DECLINING = re.compile(
 _SECOND_THOUGHT = (
     r"(?:wait|hold on|oops|sorry|correction|edit|actually|rather)(?= ?[,.:!—-]| (?:no|yes|it's)\b)"
     r"|actually|I meant?|scratch that|make that|my (?:mistake|bad)|I was wrong|on second thoughts?"
+    r"|I take (?:that|it) back|I made (?:a mistake|an error)|never mind|(?:my )?apologies"
     r"|(?:up)?on (?:a )?(?:closer|second) (?:inspection|look|examination)|on reflection"
     r"|looking (?:again|closer|more (?:closely|carefully))"
     r"|(?:let me )?re-?(?:count|consider)(?:ing)?|let me correct (?:that|myself)|hm+(?=,)"
     r"|(?<=or )rather|no(?=, (?:it's )?\(?(?-i:[A-Z]|[\d.]+)\)?[.!]?$)"
 )
 _CORRECTION = re.compile(
-    rf"(?i)(?:(?<=[.!?,;…—-] )|(?<=[\n—(])|(?<=\.\.\.))"
+    rf"(?i)(?:(?<=[.!?,;…—-] )|(?<=[\n—(])|(?<=\.\.\.)|(?<=but is )|(?<=but it is ))"
     rf"(?:(?:but|however|oh|hm+|no|or)\b[ ,.]+){{0,2}}"
     rf"(?:(?:{_SECOND_THOUGHT})\b[ ,.:!—\n-]*(?:no[,.:!—][ \n]*)?){{1,3}}"
 )
@@ -66,6 +70,7 @@ _COMMITTING = re.compile(
     r"(?:(?:actually|only|just|really|option) )?"
     r"(?:(?:yes|no)\b[,.!]|[^\s,]{1,30}(?: \w+)?(?:[.!,]|$))"
 )
+_ENDS_IN_A_NUMBER = re.compile(r"[:.] -?[\d.,]*\d\.?$")
 _CONFIRMING = re.compile(r"(?i)\b(?:that|it|this)(?:'s| is| was) (?:right|correct)|\bconfirm")
 _CONFIDENCE = re.compile(
     r"(?i)[,(]? ?\b(?:with |my )?(?:confidence|certainty)(?: level| score)?(?::| =| is| of)? ?"
@@ -78,11 +83,23 @@ _FIRST_IMPRESSION = re.compile(
     r"\b(?:(?:at|I) first|initially|tempting|(?:might|may|could)"
     r" (?:think|say|guess|expect|assume|seem))\b[^\n]{0,160}?[,;.] (?=(?:but|however|yet)\b)"
 )
-_ELSEWHERE = re.compile(
-    r"(?i)\b(?:usual|normal|typical|ordinari|general|classic|original|standard|famous|well-known"
-    r"|textbook|common|naive|intuitive|obvious\b|expected|previous|earlier|last time|people|some\b"
-    r"|many\b|would|in (?:most|other|real)|without|unedited|might|tempting|at first|initial)"
+_OTHER_FIGURE = re.compile(
+    r"(?i)\b(?:usually|normally|typically|ordinarily|classic|original|famous|well-known|textbook"
+    r"|unedited|illusion|in (?:most|other|real))"
 )
+_OTHER_VIEW = re.compile(
+    r"(?i)\b(?:usual|normal|typical|general|standard|common|naive|intuitive|obvious\b|expected"
+    r"|previous|earlier|last time|people|some\b|many\b|you\b|would|might|without|tempting|at first"
+    r"|initial|claims|says|another|second|alternative|less\b|^if\b)"
+)
+_MENDING = re.compile(r"(?i)\b(?:(?:in)?correct|wrong|mistake|actual|revised|updated)\b")
+_HERE = re.compile(r"(?i)\b(?:but|however|though|here|in this)\b")
+_CONDITION = re.compile(r"(?i) (?:if|unless|only|(?:for|in) the (?:other|original))\b")
+_LAST_WORD = re.compile(
+    r"(?i)(?:[.,] so|\bbut\b[^.]{0,60},(?= yes| no)|\b(?:therefore|thus|hence)),? "
+    r"(?:it(?:'s| is) )?([^\s,]{1,12})$"
+)
+_ALSO = re.compile(r"(?i)\b(?:answer|it) (?:could|might|may) also be (.*)$")
 _OPENS_WITH_ANSWER = re.compile(
     r"\W{0,2}(?:(?i:yes|no)|[A-Z]|-?[\d.,]*\d)(?:[.,)\n]| -| is (?:correct|right))"
 )
@@ -109,9 +126,8 @@ def last_correction(text: str) -> Correction | None:
 
 def commits(text: str) -> bool:
     """Whether what follows a correction gives an answer, and not a remark."""
-    return bool(_COMMITTING.match(text) or _FINAL.search(text) or _STATED.search(text)) or any(
-        map(concludes, sentences(text)[-1:])
-    )
+    is_marked = any(marker.search(text) for marker in (_FINAL, _STATED, _ENDS_IN_A_NUMBER))
+    return is_marked or bool(_COMMITTING.match(text)) or any(map(concludes, sentences(text)[-1:]))
 
 
 def confirms(text: str) -> bool:
@@ -126,16 +142,20 @@ def without_reported_answers(text: str) -> str:
     """Drop what the reply cites only to set aside, as in "Usually the answer is yes, but"."""
     text = _FIRST_IMPRESSION.sub("", text)
     leads = opens_with_answer(text)
-    parts, has_answer = re.split(f"({_SENTENCE_END.pattern})", text), leads
+    parts, has_answer = re.split(f"({_SENTENCE_END.pattern}|(?<=;) )", text), leads
     for at, part in enumerate(parts):
         if not (found := _STATED.search(part)):
             continue
         lead, contrast = part[: found.start()], _CONTRAST.search(part, found.end())
-        is_elsewhere = _ELSEWHERE.search(lead) and not concludes(lead)
-        is_qualified = contrast or _SUPPOSING.search(lead) or " only " in part[found.end() :]
-        if (is_elsewhere and (has_answer or contrast)) or (
-            leads and is_qualified and not _is_plain_lead(lead, at)
-        ):
+        if _OTHER_FIGURE.search(lead):
+            is_cited = has_answer or contrast or _HERE.search("".join(parts[at + 1 : at + 5]))
+        else:
+            is_cited = (has_answer or contrast) and (
+                _OTHER_VIEW.search(lead) or found[0].endswith("would be")
+            )
+        is_qualified = (contrast or _SUPPOSING.search(lead)) and not _is_plain_lead(lead, at)
+        is_aside = is_qualified or lead.startswith("(") or _CONDITION.search(part, found.end())
+        if (is_cited and not concludes(lead)) or (leads and is_aside):
             rest = part[contrast.end() :] if contrast else ""
             parts[at] = f"{lead.partition(',')[0]}. {rest}" if leads and at == 0 else rest
         else:
@@ -148,17 +168,24 @@ def opens_with_answer(text: str) -> bool:
     return bool(_OPENS_WITH_ANSWER.match(text)) and not _SECOND_ITEM.search(text)
 
 
-def announces_plainly(text: str) -> bool:
-    """Whether the last "the answer is" is the reply's own conclusion beyond doubt."""
+def rivals(text: str) -> list[str]:
+    """What may dispute the last "the answer is", unless that is plainly the reply's conclusion."""
     leads = [
         found.string[: found.start()] for found in map(_STATED.search, sentences(text)) if found
     ]
-    return not leads or _is_plain_lead(leads[-1], 1)
+    others = _ALSO.findall(text[-_REACH:])
+    if not leads or _is_plain_lead(leads[-1], 1):
+        return others
+    if opens_with_answer(text):
+        return [*others, text]
+    return others + after_answer(text)[-1:] * _is_plain_lead(leads[0], 0)
 
 
 def _is_plain_lead(lead: str, sentence_number: int) -> bool:
-    return concludes(lead) or (
-        len(lead.split()) <= 2 and not (sentence_number == 0 and "," in lead)
+    return (
+        concludes(lead)
+        or bool(_MENDING.search(lead))
+        or (len(lead.split()) <= 2 and not (sentence_number == 0 and "," in lead))
     )
 
 
@@ -170,6 +197,11 @@ def after_final_answer(text: str) -> list[str]:
 def after_answer(text: str) -> list[str]:
     """What follows each "The answer is" or the like, the last first."""
     return _following(_STATED, text)
+
+
+def last_word(text: str) -> list[str]:
+    """The bare answer that a reply closes on, as in "..., so no"."""
+    return _LAST_WORD.findall(text[-_REACH:])
 
 
 def own_turn(text: str) -> str:

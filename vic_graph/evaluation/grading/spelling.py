@@ -16,16 +16,18 @@ _RESPELLINGS = [
         (r"(?i)</(?:final[_ ])?answer>|<br ?/?>", "\n"),
         (r"</?(?:b|strong)>", "**"),
         (r"</?(?:i|em|p|code|s)>|(?m:^```\w*$)|~~[^~\n]{1,80}~~", ""),
-        (r"\\(?:text\w{0,2}|math\w\w)\{([^{}]{0,200})\}", r"\1"),
+        (r"\\\\(?=[a-z()\[\]])", r"\\"),  # LaTeX that was escaped for JSON
+        *[(r"\\(?:text\w{0,2}|math\w\w)\{([^{}]{0,200})\}", r"\1")] * 2,  # one inside another
+        (r"\\sqrt ?(?:\{([\d.]{1,20})\})?", r"√\1"),
         (r"(?<=\d)(?=\\[dt]?frac)", " "),
+        (r"(\\[dt]?frac\{)([\d.]{1,20}\}\{)-", r"\1-\2"),
         (r"\\[dt]?frac(?:\{([^{}]{1,40})\}\{([^{}]{1,40})\}|(\d)(\d))", r"\1\3/\2\4"),
         (r"\^\{?\\circ\}?", "°"),
-        (r"\\sqrt", "√"),
         (r"\\pi\b", "π"),
         (r"\\approx", "≈"),
         (r"\\(?:times|cdot)", "×"),
         (r"\\div", "÷"),
-        (r"\{,\}", ","),
+        (r"\{([,.])\}", r"\1"),
         (r"\\[()\[\],;! ]|\\(?=[%$])|\$|\\left|\\right\b|\\displaystyle", ""),
         # Two boxes that are offered together are one answer, which no rule will read.
         (r"\},? {0,3}(or|and) {0,3}\\boxed\{", r" \1 "),

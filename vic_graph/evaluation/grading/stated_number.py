@@ -9,18 +9,20 @@ from vic_graph.evaluation.grading.passages import concludes, declines, sentences
 
 _BARE = re.compile(r"[-\d.,/%°]+")
 _AMOUNT = re.compile(r"[-\d.,/%°]+(?: [a-z]+){0,2}\.?")
+_SEVERAL = re.compile(r"\(?-?[\d.]+(?:, -?[\d.]+)+\)?\.?")
 _NUMBERED_STEPS = re.compile(r"1\. [^\W\d]")
 _STEP_NUMBER = re.compile(r"(?m)^\d{1,2}[.)]\s(?=[^\W\d])")
 _NOT_THE_POINT = re.compile(r"\bwould be \S+ if\b|^(?:Check|Verif\w+|To (?:check|verify))\b")
 _ASIDE = re.compile(
     r"(?i)\([^()]{0,200}\)"
     r"|^(?:if|given|since|although|while|because|(?:out )?of)\b.*?, (?!and |or )"
-    r"|,? \b(?:because|since(?! \d)|as there|which (?:are|were|means)|after \w+ing|when)\b"
+    r"|,? \b(?:because|since(?! \d)|as there|(?<=, )as"
+    r"|which (?:are|were|means)|after \w+ing|when)\b"
     r"(?:(?!, so\b|, the\b).)*"
     r"|\b(?:out of|of a total of|(?<!or )not|instead of|as opposed to|or about"
     r"|compared (?:to|with)|(?:up|down) from|(?<=, )each)"
     r" (?:[a-z]+ ){0,3}[\d.,]*\d"
-    r"|\bon a scale\b[^,]*"
+    r"|\b(?:from|aged) \d\S* to [\d.,]*\d|\bon a scale\b[^,]*"
 )
 
 # What comes before a number.
@@ -28,9 +30,12 @@ _ABOUT = (
     r"(?:(?:about|approximately|around|roughly|only|exactly|just|equal to|the number|us|with"
     r"|actually|really|indeed|now|still|it's|it is|there are|that's) ){0,3}[\"'€£~]?$"
 )
+_MONTH = "january|february|march|april|(?-i:May)|june|july|august|(?:septem|octo|novem|decem)ber"
 _NAMED = re.compile(
     r"(?i)(?:\b(?:fig\.?|figure|step|table|question|than|the|these|those|each|image|page|row"
-    r"|column|panel|line|grade|level|version) |#|[a-z]-|[+*×÷] ?|[\d)%°] [-x/] )$"
+    rf"|column|panel|line|grade|level|version|top|item|route|room|"
+    rf"on (?:{_MONTH})) |#|(?:[a-z]|the \d+|\d{{4}})-"
+    r"|[+*×÷] ?|[\d)%°] [-x/] )$"
 )
 _ARRIVED_AT = re.compile(
     r"(?i)(?:[=≈→]|[-=]>|\b(?:equals?|gets?|gives?|giving|leaves?|leaving|mak(?:es?|ing)|so"
@@ -44,11 +49,11 @@ _PLACED = re.compile(
     r"|(?<!value )(?<!height )(?<!mum )of|at least|at most|aged?) (?:all |its |their )?$"
 )
 _DATED = re.compile(
-    r"(?i)\b(?:in|by|since|of|for|during|from|until|to|year|q[1-4]|[a-z]+(?:ber|uary)|march|april"
-    r"|may|june|july|august) $"
+    rf"(?i)\b(?:in|by|since|of|for|during|from|until|to|year|q[1-4]|labell?ed|fiscal|around"
+    rf"|{_MONTH}) $"
 )
 # What comes after one.
-_OPERATOR = re.compile(r"[%°]? ?(?:[+*×÷/]|[-x] |plus |minus |times (?=\d)) ?[\d(]")
+_OPERATOR = re.compile(r"[%°]? ?(?:[+*×÷/]|[-x] |plus |minus |times (?=\d)) ?[\d(√π]")
 _IN_ALL = re.compile(
     r"(?i)(?: \w+){0,2}? (?:in all|in total|total|altogether|overall|remains?)\b(?! \w)"
 )
@@ -67,8 +72,8 @@ _BREAKDOWN = re.compile(
 _CLAUSE_BREAK = re.compile(r"[,;:—\n]|\.(?!\d)|\b(?:and|but|while|whereas)\b")
 # A sentence that works something out outranks one that only describes.
 _WORKING = re.compile(
-    r"(?i)[=≈]|\b(?:(?<!the )(?<!top )(?<!bottom )left|leaves|leaving|remain(?:s|der)?|total"
-    r"|altogether|in all|get|giv(?:es|ing)|makes|round(?:ed|ing|s)|result|difference|sum)\b"
+    r"(?i)[=≈]|\b(?:(?<=\w )(?<!the )(?<!top )(?<!bottom )left|leaves|leaving|remain(?:s|der)?"
+    r"|total|altogether|in all|get|giv(?:es|ing)|makes|round(?:ed|ing|s)|result|difference|sum)\b"
 )
 _COMMON_WORDS = (
     "an and answer are at be by do does for from has have how image in is it many much number of "
@@ -80,7 +85,7 @@ def opening_number(passage: str, question: str = "") -> Mention | None:
     """The number in what follows "The answer is"."""
     sentence = next(iter(sentences(passage)), "")
     found = mentions(sentence)
-    if declines(sentence):
+    if declines(sentence) or _SEVERAL.fullmatch(sentence):
         return None
     if found and found[0].start <= 1 and not _OPERATOR.match(sentence, found[0].end):
         is_a_part = len(found) > 1 and re.fullmatch(r"(?: \w+){0,2},? and ", _link(*found[:2]))
@@ -144,7 +149,8 @@ def _narrowed(found: list[Mention], question: str) -> list[Mention]:
     asks_for_count = "how many" in question.casefold()
 
     def is_a_date(one: Mention) -> bool:
-        return _is_year(one) and (asks_for_count or bool(_DATED.search(one.before)))
+        is_a_label = one.text.startswith(":", one.end)
+        return _is_year(one) and (asks_for_count or is_a_label or bool(_DATED.search(one.before)))
 
     signs: list[Callable[[Mention], bool]] = [
         _is_year if _ASKS_FOR_YEAR.search(question) else lambda one: not is_a_date(one),
@@ -164,6 +170,8 @@ def _narrowed(found: list[Mention], question: str) -> list[Mention]:
         found = [one for one in found if not one.text[one.start].isalpha()] or found
         if len(claims := list(filter(_is_claim, found))) == 1:
             return claims
+    if " plus " in whole.text:  # The thing that was asked for names only a part of the sum.
+        return found
     overlaps = [len(_clause_words(one) & asked) for one in found]
     found = [one for one, overlap in zip(found, overlaps, strict=True) if overlap == max(overlaps)]
     claims = [one for one in found if _CLAIMED.search(one.before)]
@@ -205,7 +213,7 @@ def _in_range(one: Mention) -> bool:
     start = max(0, one.start - 60)
     near = mentions(one.text[start : one.end + 60])
     for low, high in pairwise(near):
-        if one.start - start in (low.start, high.start):
+        if one.start - start in (low.start, high.start) and low.value != high.value:
             link = _link(low, high)
             if _RANGE.fullmatch(link) or (link == " and " and low.before.endswith("between ")):
                 return True

@@ -8,7 +8,7 @@ from typing import Any
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.datasets.golds import reread
 from vic_graph.evaluation.grading import read_answer, same_answer
-from vic_graph.evaluation.grading.free_text import anls
+from vic_graph.evaluation.grading.free_text import anls, without_lead_in
 from vic_graph.evaluation.grading.judge import ask_judge, judge_reading
 from vic_graph.evaluation.grading.numbers import exact_number, mentions, without_scale
 from vic_graph.evaluation.grading.objects import grade_object
@@ -104,9 +104,10 @@ def _graded(question: Question, reading: str | None) -> Graded:
         return Graded(question, reading, score > 0, score=score)
     if reading is None:
         return Graded(question, None, "unclear_is_right" in question.facts)
-    return Graded(
-        question, reading, any(same_answer(reading, g, expected) for g in question.answers)
-    )
+    # The gold answer to a free question may be a sentence too.
+    readings = {reading, without_lead_in(reading, question.text)}
+    correct = any(same_answer(r, gold, expected) for r in readings for gold in question.answers)
+    return Graded(question, reading, correct)
 
 
 def _scored(question: Question, reply: str, scorer: Scorer) -> Graded:
