@@ -13,6 +13,7 @@ from PIL import Image
 from tests.support.provider import Reply, usual_reply
 from vic_graph import VicInputError, ask, create_vic_graph
 from vic_graph.cli import main
+from vic_graph.evaluation import evaluate
 
 WRAPPERS = {
     "with_fallbacks": lambda model: ChatOpenAI(model="down").with_fallbacks([model]),
@@ -59,6 +60,24 @@ def test_only_the_answer_of_a_wrapped_model_is_streamed_and_once(provider, asked
     provider.respond = lambda r: Reply(status=404) if r.model == "down" else usual_reply(r)
     events = create_vic_graph(wrap(ChatOpenAI(model="a"))).stream(asked, stream_mode="messages")
     assert "".join(chunk.text for chunk, _ in events) == "Yes."
+
+
+@pytest.mark.parametrize("wrapper", ["all", "function"])
+def test_a_wrapped_model_judges(provider, tmp_path, wrapper):
+    provider.respond = lambda request: Reply(status=404) if request.model == "down" else "Yes"
+    rows = [{"question": "What is it?", "answer": "a red square", "image": str(tmp_path / "a.png")}]
+    Image.new("RGB", (32, 32), "red").save(rows[0]["image"])
+    judge = WRAPPERS[wrapper](ChatOpenAI(model="b"))
+    found = evaluate(
+        "custom",
+        rows,
+        tmp_path / "run",
+        methods=["direct"],
+        model="fast",
+        models=ALIASES,
+        judge=judge,
+    )
+    assert (found["direct"]["accuracy"], provider.requests[-1].model) == (1, "b")
 
 
 @pytest.mark.parametrize("role", ["model", "planner"])

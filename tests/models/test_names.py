@@ -23,6 +23,7 @@ from vic_graph.models import (
         ({"OPENAI_API_KEY": "k", "VIC_MODEL": "local:a/b?tiles=5"}, ["local:a/b?tiles=5"] * 2),
         ({"VIC_PLANNER": "gemini-x", "GOOGLE_API_KEY": "k", "VIC_MODEL": "local:a"},
          ["local:a", "google_genai:gemini-x"]),
+        ({"VIC_MODEL": " openai: a\r", "OPENAI_API_KEY": "k"}, ["openai:a"] * 2),
         ({"VIC_MODEL": "openai:qwen:7b", "OPENAI_BASE_URL": "http://127.0.0.1:1/v1"},
          ["openai:qwen:7b"] * 2),
     ],
@@ -89,7 +90,10 @@ def test_with_no_key_the_first_alias_is_the_default(monkeypatch):
     assert (models.model.name, models.has_planner) == ("local:x/a?tiles=5", False)
 
 
-@pytest.mark.parametrize("value", ["openai:a", "a=", "=b", "local:a?tiles=5", "a=x:1,a=x:2"])
+@pytest.mark.parametrize(
+    "value",
+    ["openai:a", "a=", "=b", "local:a?tiles=5", "a=x:1,a=x:2", "a=x:1;b=x:2", "a=x:1 b=x:2"],
+)
 def test_unreadable_aliases_are_named(monkeypatch, value):
     monkeypatch.setenv("VIC_MODELS", value)
     with pytest.raises(VicInputError, match="VIC_MODELS"):

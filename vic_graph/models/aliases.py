@@ -1,13 +1,14 @@
 """The models of one graph: its default, its planner, and those that a run may choose by alias."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from vic_graph.errors import VicInputError
 from vic_graph.models.handle import ModelHandle, ModelLike, handle_for
-from vic_graph.models.names import default_model, named_in_environment
+from vic_graph.models.names import embedded_model, named_in_environment
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def load_models(
         raise VicInputError('models is a dict from aliases to models, such as {"strong": model}.')
     aliases = {alias: handle_for(each) for alias, each in models.items()}
     if model is None:
-        model = named_in_environment() or next(iter(aliases), None) or default_model()
+        model = named_in_environment() or next(iter(aliases), None) or embedded_model()
         # VIC_PLANNER is part of the default: code that names its model gets no surprise planner.
         planner = planner or os.environ.get("VIC_PLANNER") or None
     looking = _resolve(model, aliases)
@@ -65,7 +66,7 @@ def aliases_from_environment() -> dict[str, str]:
     aliases: dict[str, str] = {}
     for entry in filter(str.strip, os.environ.get("VIC_MODELS", "").split(",")):
         alias, _, name = (part.strip() for part in entry.partition("="))
-        if not (alias and name) or ":" in alias:
+        if not (alias and name) or ":" in alias or re.search(r"=(?<!\?tiles=)", name):
             raise VicInputError(
                 f"Cannot read {entry.strip()!r} in VIC_MODELS. "
                 "Write alias=provider:name, with commas between them."

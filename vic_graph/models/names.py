@@ -64,6 +64,7 @@ def resolve_model(model: Runnable[Any, Any] | str) -> Runnable[Any, Any]:
             "A model is a LangChain chat model, another Runnable from messages to an AIMessage, "
             f"or 'provider:name', not a {type(model).__name__}."
         )
+    model = re.sub(r"\s*:\s*", ":", model.strip(), count=1)
     inferred = (p for prefix, p in _PROVIDERS_BY_PREFIX.items() if re.match(prefix, model))
     spec = ":".join([*inferred, model])
     provider, colon, name = spec.partition(":")
@@ -92,12 +93,11 @@ def resolve_model(model: Runnable[Any, Any] | str) -> Runnable[Any, Any]:
 def named_in_environment() -> str | None:
     """VIC_MODEL, or else the usual model of a provider whose key is set."""
     keyed = (f"{p}:{name}" for p, name in _DEFAULT_MODELS.items() if _has_key(p))
-    return os.environ.get("VIC_MODEL") or next(keyed, None)
+    return os.environ.get("VIC_MODEL", "").strip() or next(keyed, None)
 
 
-def default_model() -> Runnable[Any, Any]:
-    if name := named_in_environment():
-        return resolve_model(name)
+def embedded_model() -> BaseChatModel:
+    """The default where nothing else is set up."""
     try:
         return resolve_model(EMBEDDED_MODEL)
     except MissingExtraError as error:
@@ -130,7 +130,7 @@ def _options(provider: str) -> dict[str, Any]:
 
 
 def _timeout() -> float:
-    value = os.environ.get("VIC_TIMEOUT") or str(TIMEOUT_SECONDS)
+    value = os.environ.get("VIC_TIMEOUT", "").strip() or str(TIMEOUT_SECONDS)
     if not value.replace(".", "", 1).isdecimal() or not float(value):
         raise VicInputError(f"VIC_TIMEOUT is {value!r}. Set it to a number of seconds above 0.")
     return float(value)
