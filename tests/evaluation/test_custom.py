@@ -6,6 +6,7 @@ import tempfile
 from datetime import datetime, time, timedelta
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -270,6 +271,7 @@ def test_a_formatted_cell_is_graded_as_it_is_shown(load, value, number_format, r
         {"Image 1": "pics/a.png", "Image 2": "pics/b.png", "Image 3": ""},
         {"left_image": "pics/a.png", "right_image": "pics/b.png", "answer_image": "gone.png"},
         {"image_a_path": "pics/a.png", "image_b_path": "pics/b.png", "figure": "3"},
+        {"before": "pics/a.png", "after": "pics/b.png"},
         {"images": "['pics/a.png', 'pics/b.png']"},
         {"image": "pics/a.png; pics/b.png", "image_url": "https://example.com/source.png"},
     ],
@@ -279,6 +281,18 @@ def test_several_images_come_in_columns_or_in_one_cell(load, tmp_path, columns):
     (question,) = load(table(row, row.values()))
     files = [(tmp_path / f"pics/{name}.png").read_bytes() for name in "ab"]
     assert [picture.read() for picture in question.pictures] == files
+
+
+def test_a_picture_that_is_not_sent_is_noted(load):
+    with pytest.warns(UserWarning, match="row 2: the picture in 'example' is not sent"):
+        (question,) = load("image,example,question,answer\npics/a.png,pics/b.png,Same?,no")
+    assert (len(question.pictures), question.extra) == (1, {"example": "pics/b.png"})
+
+
+def test_a_dataframes_empty_cell_hides_no_other_column():
+    rows = [{"question": "?", "answer": "y", name: ["x", "y"]} for name in ("choices", "options")]
+    questions = load_questions("custom", pd.DataFrame(rows), need_images=False)
+    assert [question.answer for question in questions] == ["B", "B"]
 
 
 def test_a_pdf_is_checked_and_a_url_is_left_to_fetch(load, tmp_path):
@@ -309,6 +323,7 @@ def test_rows_from_memory_hold_images_in_any_form(load, tmp_path, container):
     content, pixels = file.read_bytes(), Image.open(file).tobytes()
     uri = f"data:image/png;base64,{base64.b64encode(content).decode()}"
     images = [file, str(file), content, Image.open(file), {"bytes": content, "path": None}, uri]
+    images.append(np.asarray(Image.open(file)))
     rows = [{"image": image, "question": "How many?", "answer": 3} for image in images]
     rows[0] |= {"Hard level": 2.5, "tags": ["x"], "chain": ["Count.", "Give a number."]}
     first, *others = load_questions("custom", container(rows), need_images=True)

@@ -34,7 +34,8 @@ def questions(*rows, **options):
         ({"answer": "2.5kg"}, ["2.5", "about 2.50 kilograms"], ["2.5 lbs"]),
         ({"answer": "20 °C"}, ["20", "20 degrees", "20 degrees Celsius"], ["20°F"]),
         ({"answer": "12 cm²"}, ["12", "12 square centimeters"], ["12 cm"]),
-        ({"answer": "3 apples"}, ["3", "Three apples."], ["3 pears", "4"]),
+        ({"answer": "3 apples"}, ["3", "There are three apples."], ["3 pears", "4"]),
+        ({"answer": "3.2 joules"}, ["3.2", "It takes 3.20 joules."], ["3.2 watts"]),
         ({"answer": "$1.5 million"}, ["1,500,000", "1.5M"], ["1.5"]),
         ({"answer": "two"}, ["2", "There are two."], ["3"]),
         ({"answer": "3/4"}, ["3/4", "0.75"], ["4/3"]),
@@ -150,7 +151,7 @@ REPLY = {"total": 9.5, "issued": "2018-03-30", "currency": "EUR", "items": ["Nai
 REPLY |= {"vendor": {"name": "ACME TOOL", "is_chain": True}, "tip": None}
 
 
-@pytest.mark.parametrize("row", [FLAT, REPLY | {"question": None}])
+@pytest.mark.parametrize("row", [FLAT, FLAT | {"tip": "N/A"}, REPLY | {"question": None}])
 @pytest.mark.parametrize(
     ("change", "wrong"),
     [

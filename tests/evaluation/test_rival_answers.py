@@ -11,7 +11,7 @@ REPLIES = {
         "In the classic illusion the answer is yes. This figure was edited, though, so no.",
         "Normally the answer is yes. Here it is no.",
         "Initially I thought yes, but no.",
-        "**No.**\n\n1. Is there a table? Yes.\n2. Is there a dog on it? No.\n3. Is there a cat? Yes.",
+        "**No.**\n\n1. A table? Yes.\n2. A dog on it? No.\n3. Is there a cat? Yes.",
         "No.\n\nIs the left one red? Yes. Is it bigger? Not at all. Is it round? Yes.",
         "My answer is a firm no.",
         "That's a no.",

@@ -23,9 +23,8 @@ _PICTURE_COLUMN = re.compile(
 )
 _NOT_FOR_THE_MODEL = re.compile(r"answer|solution|mask|thumb|(?<![a-z])(?:gt|gold|label)")
 _FIRST_CHOICE = ("image", "image_path", "image_file", "file_name", "filename")
-_FILE_OR_URL = re.compile(
-    r"(?is)https?://\S+|.+\.(?:png|jpe?g|jfif|webp|gif|bmp|tiff?|hei[cf]|avif|pdf)"
-)
+_FILE = re.compile(r"(?is).+\.(?:png|jpe?g|jfif|webp|gif|bmp|tiff?|hei[cf]|avif|pdf)")
+_URL = re.compile(r"(?i)https?://\S+")
 
 
 def first_of(row: Row, names: tuple[str, ...]) -> str | None:
@@ -46,6 +45,7 @@ def picture_cells(row: Row) -> dict[str, list[object]]:
                 slot = "".join(found.groupdict("").values()).replace("_", "")
                 slots.setdefault(re.sub("image|img", "", slot), []).append(name)
     chosen = [min(names, key=lambda name: _rank(row, name)) for names in slots.values()]
+    chosen = chosen or other_picture_columns(row)
     if not chosen:  # A file's name may have no extension.
         chosen = [name for name in row.cells if re.fullmatch(f"{_NOUN}_?{_LOCATION}?", name)][:1]
     return {name: _items(row.cells[name]) for name in chosen}
@@ -67,4 +67,19 @@ def _items(cell: object) -> list[object]:
 
 
 def _is_picture(item: object) -> bool:
-    return is_content(item) or bool(_FILE_OR_URL.fullmatch(path_of(item)))
+    return _is_file(item) or bool(_URL.fullmatch(path_of(item)))
+
+
+def _is_file(item: object) -> bool:
+    return is_content(item) or bool(_FILE.fullmatch(path_of(item)))
+
+
+def other_picture_columns(row: Row) -> list[str]:
+    """Columns such as "before" and "after", which hold a picture but are not named for one."""
+    return [
+        name
+        for name, cell in row.cells.items()
+        if name not in (*QUESTION, "answer", "id", "choices", "options")
+        and not (_PICTURE_COLUMN.fullmatch(name) or _NOT_FOR_THE_MODEL.search(name))
+        and _is_file(cell)
+    ]

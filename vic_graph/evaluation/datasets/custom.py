@@ -19,7 +19,14 @@ from vic_graph.evaluation.datasets.cells import (
     option_columns,
     prompt_for,
 )
-from vic_graph.evaluation.datasets.columns import ANSWER, ANSWERS, QUESTION, first_of, picture_cells
+from vic_graph.evaluation.datasets.columns import (
+    ANSWER,
+    ANSWERS,
+    QUESTION,
+    first_of,
+    other_picture_columns,
+    picture_cells,
+)
 from vic_graph.evaluation.datasets.golds import gold_of, kind_named
 from vic_graph.evaluation.datasets.metrics import accuracy_only
 from vic_graph.evaluation.datasets.pictures import (
@@ -76,6 +83,8 @@ def question_in(
     """Add what any row may have. Columns that are not `used` for the question become extras."""
     pictures, (planned, chain) = picture_cells(row), _chain(row, used)
     taken = {*used, *pictures, planned, "id", "category", _POSITION, ""}
+    for name in set(other_picture_columns(row)) - taken:
+        row.notes.append(f"the picture in '{name}' is not sent: to send it, name it {name}_image")
     answer, *other_answers = dict.fromkeys(golds)
     return Question(
         id=row.id("id", _POSITION),

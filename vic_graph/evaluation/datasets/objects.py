@@ -19,6 +19,7 @@ from vic_graph.schemas import ResponseSchema, SchemaField
 from vic_graph.schemas.fields import keys_of
 from vic_graph.schemas.shapes import variants
 
+_ABSENT = ("n/a", "nan", "null", "none", "-")
 _PRICE = re.compile(r"-?(?:[A-Z]{0,3}[^\w\s]? ?)-?[\d.,' ]*[.,]\d\d? ?(?:[A-Z]{3}|[^\w\s])?")
 
 
@@ -91,7 +92,9 @@ def _cell(row: Row, field: SchemaField) -> tuple[str, object]:
 
 
 def _gold(cell: object, field: SchemaField, kind: Kind, decimal_comma: bool) -> object:
-    if not (text := custom.checked(cell_text(cell))):
+    text = custom.checked(cell_text(cell))
+    is_listed = text in map(cell_text, field.schema.get("enum", ()))
+    if not text or (field.optional and text.casefold() in _ABSENT and not is_listed):
         return None
     match kind:
         case "choice":

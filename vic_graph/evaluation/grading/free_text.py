@@ -18,11 +18,11 @@ ANLS_THRESHOLD = 0.5
 # A sign, a decimal point and the end of "C++" change what a word means.
 _WORD = re.compile(r"(?<!\w)-(?=\d)|\w+(?:(?<=\d)[.:/]\d+)*[+#]*")
 _LEAD_IN = re.compile(
-    r"(?i)(?P<subject>[\w' ]{1,100}?)(?::\s|(?:'s|'re| is| are| was| were| says| reads):?\s)"
+    r"(?i)(?P<subject>[\w' ]{1,100}?)(?::\s|(?:'s|'re| is| are| was| were| says| reads| shows):?\s)"
     r"(?:(?:called|named|from|\w+ by) )?"
 )
 _NO_CONTENT = {"a", "an", "the", "it", "its", "this", "that", "they", "of", "on", "in", "name"}
-_COUNT_OF_THINGS = re.compile(r"(\d+) [a-z]+")
+_QUANTITY = re.compile(r"(-?[\d.,]*\d) ([a-z]+)")
 _UNNAMED_OPTIONS = [f"<{letter}>" for letter in LETTERS[:8]]
 
 
@@ -66,8 +66,11 @@ def same_text(reading: str, gold: str) -> bool:
         return opening_verdict(reading) == opening_verdict(gold)
     if letter := re.fullmatch(r"\(?([A-H])\)?", gold):
         return read_choice(reading, _UNNAMED_OPTIONS) == letter[1]
-    if count := _COUNT_OF_THINGS.fullmatch(gold):
-        return said == count[1]
+    if quantity := _QUANTITY.fullmatch(gold):
+        if not (found := read_number(reading)) or found.spelled() != exact_number(quantity[1]):
+            return False
+        things = re.match(r" ?(\w+)", found.text[found.end :])
+        return not things or things[1].casefold().rstrip("s") == quantity[2].rstrip("s")
     if (number := exact_number(gold)) and not re.match(r"0\d", gold):
         return (found := read_number(reading)) is not None and found.spelled() == number
     return is_date(gold) and read_date(reading) == read_date(gold)

@@ -9,6 +9,8 @@ from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
+from PIL import Image
+
 from vic_graph.errors import VicInputError
 
 HEADER_ROWS = 50
@@ -61,7 +63,11 @@ def row_of(file: Path, number: int, record: object) -> Row:
 
 
 def _built_in(cell: Any) -> object:
-    """A DataFrame holds lists and numbers as NumPy's."""
+    """A DataFrame holds lists and numbers as NumPy's, and an empty cell as NaN."""
+    if isinstance(cell, float) and cell != cell:
+        return None
+    if getattr(cell, "ndim", None) in (2, 3) and getattr(cell, "dtype", None) == "uint8":
+        return Image.fromarray(cell)
     if getattr(cell, "ndim", None) in (0, 1) and hasattr(cell, "tolist"):
         return cell.tolist()
     return None if type(cell).__name__ == "NAType" else list(cell) if type(cell) is tuple else cell
