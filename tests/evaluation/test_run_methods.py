@@ -9,7 +9,9 @@ from itertools import count
 import pytest
 from langchain_core.messages import AIMessage
 from langchain_core.runnables import RunnableLambda
+from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, StateGraph
 from PIL import Image
 
 from tests.evaluation.runs import Exam, failing_on
@@ -58,6 +60,31 @@ def test_settings_graphs_and_functions_run_side_by_side(exam):
     assert exam.run(model, methods, settings=VicSettings(max_steps=1)) == results
 
 
+def as_a_graph(node):
+    return StateGraph(dict).add_node("mine", node).add_edge(START, "mine").compile()
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda function: function,
+        lambda function: RunnableLambda(dict) | function,
+        as_a_graph,
+        lambda function: as_a_graph(as_a_graph(function)),
+    ],
+)
+def test_async_code_keeps_its_client_and_its_cap_over_several_runs(exam, provider, wrap):
+    model = ChatOpenAI(model="m", max_retries=0)
+
+    async def mine(input):
+        return {"answer": await model.ainvoke(input["question"])}
+
+    methods = {"mine": wrap(mine)}
+    results = [exam.run(methods=methods, max_calls=4)["mine"] for _ in range(2)]
+    assert [(each["n"], each["errors"]) for each in results] == [(4, 0), (6, 0)]
+    assert len(provider.requests) == 6
+
+
 def test_own_code_alone_needs_no_model_and_a_model_can_join(exam):
     exam.run(methods={"mine": always_right})
     assert read_run(exam.out).model == "unknown"
@@ -74,7 +101,7 @@ def test_a_method_that_changed_is_refused_by_name_and_another_name_joins(exam):
     exam.run(FakeVisionModel(), {"short": VicSettings(max_steps=2)}, limit=1)
     with pytest.raises(VicInputError, match="'short' differs: max_steps was 2, and is now 1"):
         exam.run(FakeVisionModel(), {"short": VicSettings(max_steps=1)})
-    exam.run(FakeVisionModel(), {"shorter": VicSettings(max_steps=1)}, limit=1)
+    exam.run(FakeVisionModel(), {"shorter": {"max_steps": 1}}, limit=1)
     assert read_run(exam.out).methods == ["short", "shorter"]
 
 

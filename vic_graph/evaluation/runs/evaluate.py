@@ -139,14 +139,15 @@ def evaluate(
             stack.callback(lambda: folder.record_same_code(setup.changed_code()))
             for note in start.new_notes:
                 say(note)
-            connection = setup.target and setup.target.connect(
-                folder, budget, setup.graph_methods, repeats
-            )
+            ask = None
+            if setup.target:
+                connection = setup.target.connect(folder, budget, setup.graph_methods, repeats)
+                ask = stack.enter_context(connection)
             answerer = Answerer(
                 todo=todo,
                 methods=chosen,
                 most_calls={name: setup.most_calls(each) for name, each in chosen.items()},
-                ask=connection and stack.enter_context(connection),
+                ask=ask,
                 judge=setup.judge and handle_for(retrying(setup.judge, budget)),
                 scorer=scorer,
                 folder=folder,

@@ -71,7 +71,8 @@ class Manifest(BaseModel):
 
     def complete(self, own: Definition) -> Definition:
         """A method's own definition, with what it takes from the folder and from the defaults."""
-        shared = {"server": self.server or None, "response_format": self.response_format}
+        shared: Definition = {"response_format": self.response_format}
+        shared["server"] = self.server or None
         if "function" not in own and "predictions" not in own:
             own = without_planning(in_effect(own))
             if "model" not in own:

@@ -16,7 +16,7 @@ Definition = dict[str, Any]
 OwnCode = Runnable[Any, Any] | Callable[[dict[str, Any]], Any]
 """From the graph's input to {"answer": ...}."""
 
-Methods = str | Sequence[str] | Mapping[str, str | VicSettings | OwnCode]
+Methods = str | Sequence[str] | Mapping[str, str | VicSettings | dict[str, Any] | OwnCode]
 
 METHODS: dict[str, Definition] = {
     **{name: {"strategy": name} for name in STRATEGIES},
@@ -64,8 +64,8 @@ def _method(name: str, given: object, base: VicSettings) -> Method:
         if (given := given.lower()) not in METHODS:
             raise VicInputError(f"There is no method {given!r}. Choose from {', '.join(METHODS)}.")
         changes = METHODS[given]
-    elif isinstance(given, VicSettings):
-        changes = given.model_dump(exclude_unset=True)
+    elif isinstance(given, VicSettings | dict):
+        changes = VicSettings.model_validate(given).model_dump(exclude_unset=True)
     else:
         raise VicInputError(
             f"The method {name!r} is a {type(given).__name__}. Give a built-in method's name, "

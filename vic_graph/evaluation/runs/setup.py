@@ -72,6 +72,12 @@ class Setup:
         self.embedded = any(each["model"].profile.embedded for each in used)
         self.handles = [handle for each in used for handle in each.values()]
         self.handles += [self.judge] if self.judge else []
+        # Now, or loading the prices would count in the first method's seconds.
+        self._unpriced = [
+            each.name
+            for each in self.handles
+            if not (each.profile.embedded or is_priced(each.name))
+        ]
 
     def models_of(self, method: GraphMethod) -> dict[str, ModelHandle]:
         """The models that a method may call, by role. A server's are not known."""
@@ -84,6 +90,7 @@ class Setup:
 
     def manifest(self, benchmark: str, seed: int, repeats: int) -> Manifest:
         roles = self._roles()
+        names = {role: handle.name for role, handle in roles.items()}
         aliases = aliases_in(self.graph_methods)
         prompts = {
             n: f.default for n, f in VicSettings.model_fields.items() if n.endswith("_prompt")
@@ -92,8 +99,10 @@ class Setup:
         return Manifest(
             benchmark=benchmark,
             seed=seed,
-            server=self.target and isinstance(self.target, AgentServer),
-            **{role: handle.name for role, handle in roles.items()},
+            server=isinstance(self.target, AgentServer) if self.target else None,
+            model=names.get("model"),
+            planner=names.get("planner"),
+            judge=names.get("judge"),
             aliases={a: self._local.models.choose(a).name for a in aliases} if self._local else {},
             scorer=None if self._scorer is None else fingerprint(self._scorer),
             rules=RULES_VERSION,
@@ -115,12 +124,11 @@ class Setup:
         return {before: fingerprint(code) for before, code in self._code.items()}
 
     def check_prices(self) -> None:
-        for handle in self.handles:
-            if not (handle.profile.embedded or is_priced(handle.name)):
-                raise VicInputError(
-                    f"No price is known for {handle.name}, so --max-dollars cannot be kept. "
-                    "Use --max-calls."
-                )
+        if self._unpriced:
+            raise VicInputError(
+                f"No price is known for {self._unpriced[0]}, so --max-dollars cannot be kept. "
+                "Use --max-calls."
+            )
 
     def _roles(self) -> dict[str, ModelHandle]:
         models = self._local and self._local.models
