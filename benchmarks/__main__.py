@@ -7,7 +7,16 @@ import os
 import subprocess
 import sys
 
-SPEED = ("startup", "overhead", "images", "concurrency", "scaling", "eval_throughput", "embedded")
+SPEED = (
+    "startup",
+    "overhead",
+    "images",
+    "documents",
+    "concurrency",
+    "scaling",
+    "eval_throughput",
+    "embedded",
+)
 NEED_DATA = ("eval_throughput", "embedded")
 
 

@@ -1,6 +1,7 @@
 """Memory, and time on the event loop, when 200 questions are in flight at once."""
 
 import asyncio
+import itertools
 import subprocess
 import sys
 import tempfile
@@ -39,15 +40,31 @@ async def loop_cpu_ms(side: int) -> float:
     return taken / RUNS * 1000
 
 
+class SlowModel(FakeVisionModel):
+    """Holds its calls until the process is idle, so that all that can be are in flight."""
+
+    async def _agenerate(self, messages: Any, *_: Any, **__: Any) -> ChatResult:
+        is_busy = True
+        while is_busy:
+            started = time.process_time()
+            await asyncio.sleep(1)
+            is_busy = time.process_time() - started > 0.1
+        result = self._generate(messages)
+        self.calls.clear()  # A real model keeps no requests.
+        return result
+
+
 async def ask_of_photos(strategy: str) -> None:
-    """Each run reads its own 12-megapixel file. Under `adaptive`, every one looks closer."""
-    model = WaitingModel(barrier=asyncio.Barrier(RUNS))
+    """Each run reads its own 12-megapixel file. Under `adaptive`, no two glances agree."""
+    numbers = itertools.count()
+    model = SlowModel(lambda call: str(next(numbers)) if call.node == "glance" else None)
     graph = create_vic_graph(model)
-    context = {"strategy": strategy, "confidence": "off", "on_doubt": "closer", "sure_above": 1}
 
     async def ask(path: Path) -> int:
-        output = await graph.ainvoke({"question": "Is it red?", "images": [path]}, context=context)
-        model.calls.clear()  # A real model keeps no requests.
+        output = await graph.ainvoke(
+            {"question": f"How many of kind {path.stem} are there?", "images": [path]},
+            context={"strategy": strategy},
+        )
         return len(output["trace"]["regions"])
 
     data = photo((4032, 3024), "JPEG")
@@ -71,12 +88,12 @@ def with_own_pixels(jpeg: bytes, number: int) -> bytes:
 def main() -> None:
     if sys.argv[1:]:
         return asyncio.run(ask_of_photos(sys.argv[1]))
+    # Each in a process of its own, and first, since a child inherits its parent's peak.
+    for strategy in ("vic", "adaptive"):
+        subprocess.run([sys.executable, "-m", "benchmarks.concurrency", strategy], check=True)
     tiny, large = (asyncio.run(loop_cpu_ms(side)) for side in (32, MEGABYTE_SIDE))
     print(f"{RUNS} at once, 1 MB images: {peak_megabytes():.0f} MB at the peak")
     print(f"event loop CPU a question: {large:.2f} ms with 1 MB images, {tiny:.2f} ms with 32 px")
-    for strategy in ("vic", "adaptive"):  # Each in a process of its own, for its own peak.
-        sys.stdout.flush()
-        subprocess.run([sys.executable, "-m", "benchmarks.concurrency", strategy], check=True)
     return None
 
 

@@ -1,15 +1,20 @@
-"""CPU time to make an image ready, against Pillow's own open, thumbnail and save."""
+"""CPU time to make an image ready, and to cut its closer views, against Pillow's own."""
 
 import io
 import random
 import time
 from collections.abc import Callable
+from functools import partial
 from statistics import median
+from typing import Any
 
 from PIL import ExifTags, Image
 
 from benchmarks.support import ratio
 from vic_graph.images import prepare_images
+from vic_graph.images.views import RecentViews, View, ViewCutter
+from vic_graph.models.profiles import profile_for
+from vic_graph.parsing.turn import TurnOptions, read_turn
 
 MAX_SIDE = 2048
 ROUNDS = 7
@@ -37,10 +42,40 @@ def with_vic(data: bytes) -> None:
     prepare_images([data], max_side=MAX_SIDE, trust_inputs=False)
 
 
-def cpu_ms(work: Callable[[bytes], None], data: bytes) -> float:
+def cut_views(turn: dict[str, Any], model: str) -> list[View]:
+    """What a closer look does with no box to go by: lay out a grid, then fetch its views."""
+    profile = profile_for("openai", model)
+    cutter = ViewCutter(
+        pictures=turn["pictures"],
+        originals=turn["originals"],
+        sees=profile.sees,
+        short_side=profile.view_side,
+        long_side=MAX_SIDE,
+        most=6,
+        overlap=0.08,
+        recent=RecentViews(),
+    )
+    return cutter.cut(cutter.lay_out(1, cutter.most))
+
+
+def crop_with_pillow(data: bytes, boxes: list[list[float]]) -> None:
+    """It is handed the boxes, and saves each crop at the size that it has."""
+    image = Image.open(io.BytesIO(data))
+    for box in boxes:
+        left, top, right, bottom = (e * side for e, side in zip(box, image.size * 2, strict=True))
+        image.crop((left, top, right, bottom)).save(io.BytesIO(), "JPEG", quality=90)
+
+
+def cpu_ms(work: Callable[[], object]) -> float:
     start = time.process_time()
-    work(data)
+    work()
     return (time.process_time() - start) * 1000
+
+
+def compare(name: str, vic: Callable[[], object], pillow: Callable[[], object]) -> None:
+    ours, baseline = zip(*[(cpu_ms(vic), cpu_ms(pillow)) for _ in range(ROUNDS)], strict=True)
+    times = f"{median(ours):7.2f} ms  Pillow {median(baseline):7.2f} ms"
+    print(f"{name:40} {times}  {ratio(ours, baseline):.2f}x")
 
 
 def main() -> None:
@@ -51,10 +86,15 @@ def main() -> None:
         "224 px PNG, already fine": photo((224, 224), "PNG"),
     }
     for name, data in cases.items():
-        rounds = [(cpu_ms(with_vic, data), cpu_ms(with_pillow, data)) for _ in range(ROUNDS)]
-        ours, baseline = zip(*rounds, strict=True)
-        times = f"{median(ours):7.2f} ms  Pillow {median(baseline):7.2f} ms"
-        print(f"{name:28} {times}  {ratio(ours, baseline):.2f}x")
+        compare(name, partial(with_vic, data), partial(with_pillow, data))
+
+    data = cases["12 MP JPEG"]
+    options = TurnOptions(trust_inputs=False, max_side=MAX_SIDE, keep_originals=True)
+    turn = read_turn({"question": "What is it?", "images": [data]}, options)
+    for model in ("gpt-5.4-mini", "gpt-4o", "SmolVLM-500M"):
+        boxes = [view.region["box"] for view in cut_views(turn, model)]
+        name = f"12 MP JPEG, {len(boxes)} views for {model}"
+        compare(name, partial(cut_views, turn, model), partial(crop_with_pillow, data, boxes))
 
 
 if __name__ == "__main__":
