@@ -75,11 +75,11 @@ def test_with_no_key_and_no_extra_the_keys_are_offered_first(monkeypatch):
 def test_the_default_and_the_planner_may_be_aliases():
     models = load_models("b", "a", {"a": "local:x/a", "b": "local:x/b"})
     assert (models.model.name, models.planner.name) == ("local:x/b", "local:x/a")
-    assert models.choose(None) is models.choose("b") is models.resolve("b")
+    assert models.choose(None) is models.choose("b")
     with pytest.raises(VicInputError, match="Choose from: a, b"):
         models.choose("local:x/a")
     with pytest.raises(VicInputError, match="alias: a, b"):
-        models.resolve("c")
+        load_models("c", None, models.aliases)
 
 
 def test_with_no_key_the_first_alias_is_the_default(monkeypatch):

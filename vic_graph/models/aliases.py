@@ -31,10 +31,6 @@ class Models:
             f"built with, in models= or VIC_MODELS. {known}"
         )
 
-    def resolve(self, model: ModelLike | ModelHandle) -> ModelHandle:
-        """An alias, a name or a model, from whoever builds the graph."""
-        return _resolve(model, self.aliases)
-
 
 def load_models(
     model: ModelLike | ModelHandle | None = None,

@@ -114,7 +114,8 @@ def _has_key(provider: str) -> bool:
 
 def _options(provider: str) -> dict[str, Any]:
     """A timeout, and the SDK's own retries as the only ones."""
-    options = _TIMEOUT_OPTIONS.get(provider, lambda seconds: {"timeout": seconds})(_timeout())
+    seconds, spelled = _timeout(), _TIMEOUT_OPTIONS.get(provider)
+    options = spelled(seconds) if spelled else {"timeout": seconds}
     options |= _PROVIDER_OPTIONS.get(provider, {})
     if provider not in _KEY_VARIABLES or _has_key(provider):
         return options

@@ -104,7 +104,8 @@ def _chosen(runnable: Any, config: RunnableConfig) -> AnyRunnable:
     # With configurable_fields="any", LangGraph's own keys would become the model's arguments.
     fields = {k: v for k, v in config.get("configurable", {}).items() if not _RUN_KEY.match(k)}
     # An empty context keeps LangChain from merging them back in from the running node.
-    return Context().run(runnable._model, {"configurable": fields})
+    model: AnyRunnable = Context().run(runnable._model, {"configurable": fields})
+    return model
 
 
 def _chooses_by_config(runnable: AnyRunnable) -> bool:
