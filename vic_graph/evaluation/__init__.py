@@ -8,7 +8,7 @@ from vic_graph.errors import MissingExtraError
 
 __all__ = ["calibrate", "evaluate", "load_results", "score", "write_report"]
 
-_EXTRA = ("filelock", "numpy", "openpyxl", "pyarrow", "rich", "scipy", "sklearn")
+_EXTRA = ("filelock", "numpy", "openpyxl", "pyarrow", "rapidfuzz", "rich", "scipy", "sklearn")
 _MODULES = {
     "calibrate": "analysis.calibration",
     "evaluate": "runs.evaluate",

@@ -67,10 +67,6 @@ class Question:
         """Every accepted answer."""
         return (self.answer, *self.other_answers)
 
-    @property
-    def picture(self) -> Picture | None:
-        return self.pictures[0] if self.pictures else None
-
 
 @dataclass(frozen=True, slots=True)
 class Graded:

@@ -19,7 +19,7 @@ from vic_graph.evaluation.analysis.statistics import (
     paired_difference,
     share,
 )
-from vic_graph.evaluation.grading.scoring import grade
+from vic_graph.evaluation.grading.verdicts import grade
 from vic_graph.evaluation.questions import Question
 from vic_graph.evaluation.runs.folder import Run
 

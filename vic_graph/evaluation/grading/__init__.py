@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from string import ascii_uppercase as LETTERS
 
-from vic_graph.evaluation.grading import passages, spelling
+from vic_graph.evaluation.grading import corrections, passages, rivals, spelling
 from vic_graph.evaluation.grading.choices import opening_choice, read_choice, without_echo
 from vic_graph.evaluation.grading.dates import read_date
 from vic_graph.evaluation.grading.free_text import anls, read_name, read_text, same_text
@@ -63,7 +63,7 @@ class _Reader:
 
     def read(self, text: str) -> str | None:
         """A later correction outranks all that came before it."""
-        if not (correction := passages.last_correction(text)):
+        if not (correction := corrections.last_correction(text)):
             return self._uncorrected(text)
         reader = replace(self, bold=())
         earlier = reader._uncorrected(correction.before)
@@ -72,9 +72,9 @@ class _Reader:
             return (later if correction.retracts else None) or self._uncorrected(text)
         if later is None and correction.says_no and self.expected.kind == "yes_no":
             return "no" if earlier == "yes" else None
-        if later and (later == earlier or passages.commits(correction.after)):
+        if later and (later == earlier or corrections.commits(correction.after)):
             return later
-        if not correction.retracts or passages.confirms(correction.after):
+        if not correction.retracts or corrections.confirms(correction.after):
             return earlier
         # A number in a second look may be a detail, where a verdict or an option is not.
         return None if self.expected.kind in _NUMERIC else later
@@ -87,12 +87,10 @@ class _Reader:
                 return reading
             return self._announced(passages.after_answer(text.partition("\n")[0]))
         for part in dict.fromkeys([passages.own_turn(text), text]):
-            own = passages.without_reported_answers(part)
+            own = rivals.without_reported_answers(part)
             if reading := self._announced(passages.after_answer(own)):
-                is_disputed = self._announced(passages.rivals(own)) not in (None, reading)
-                return self._announced(passages.last_word(own)) or (
-                    None if is_disputed else reading
-                )
+                is_disputed = self._announced(rivals.disputing(own)) not in (None, reading)
+                return self._announced(rivals.last_word(own)) or (None if is_disputed else reading)
             if reading := self._unannounced(own, self.bold):
                 return reading
         return None
@@ -139,7 +137,7 @@ class _Reader:
                 return read_text(text, bold)
 
     def _spelled(self, number: Mention | None) -> str | None:
-        return number and number.spelled(self.expected.precision, self.expected.unit)
+        return number.spelled(self.expected.precision, self.expected.unit) if number else None
 
 
 def _amount(text: str) -> str | None:

@@ -10,11 +10,9 @@ from vic_graph.evaluation.datasets.metrics import accuracy_by_category, accuracy
 from vic_graph.evaluation.grading.free_text import anls
 from vic_graph.evaluation.grading.judging import judge_all
 from vic_graph.evaluation.grading.predictions import read_predictions
-from vic_graph.evaluation.grading.verdicts import grade, judged, needs_judge, regrade, same_question
+from vic_graph.evaluation.grading.verdicts import grade, judged, needs_judge
 from vic_graph.evaluation.questions import Graded, Scorer
 from vic_graph.models import ModelLike, load_models
-
-__all__ = ["grade", "needs_judge", "regrade", "same_question", "score", "summarize"]
 
 
 def score(

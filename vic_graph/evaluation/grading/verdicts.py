@@ -91,7 +91,7 @@ def same_question(stored: Question, now: Question) -> bool:
         and shown
         and (places := len(now.answer.partition(".")[2])) < len(hidden.partition(".")[2])
     ):
-        return abs(float(hidden) - float(shown)) <= 0.5001 * 10**-places
+        return abs(float(hidden) - float(shown)) <= 0.5001 * 10.0**-places
     if stored.expected.kind == "text" and f":{now.answer}:" in f":{stored.answer.lstrip('0')}:":
         return True
     return stored.expected.kind != now.expected.kind and grade(now, stored.answer).correct

@@ -74,7 +74,7 @@ def _built_in(cell: Any) -> object:
 
 
 def cell_text(value: object) -> str:
-    if hasattr(value, "__array__") and getattr(value, "ndim", 0):
+    if hasattr(value, "__array__") and getattr(value, "ndim", 0) > 0:
         return str(value)
     if value is None or value != value:  # pandas writes an empty cell as NaN
         return ""
