@@ -48,7 +48,8 @@ def after_step(state: Turn) -> str:
 
 
 def after_answer(state: Turn) -> str:
-    """The second of `mutual`'s paths to end leads on: a join could stay half-full for a turn."""
     if state["path"] != "mutual":
         return "finish"
-    return "reconcile" if len(state["candidates"]) == 2 else END
+    if "vic" not in state["candidates"]:
+        return END  # Only `cot`'s branch: the other one leads on.
+    return "reconcile" if "cot" in state["candidates"] else "cot"

@@ -121,8 +121,8 @@ def create_vic_graph(
     builder.add_edge("locate_steps", "extract_closer")
     for node in ("extract", "extract_parallel", "extract_closer"):
         builder.add_edge(node, "reflect_answer")
-    for node in ("reflect_answer", "cot"):
-        branch(node, edges.after_answer, ["finish", "reconcile", END])
+    branch("reflect_answer", edges.after_answer, ["finish", "cot", "reconcile"])
+    branch("cot", edges.after_answer, ["finish", "reconcile", END])
     for node in ("direct", "closer", "reconcile"):
         builder.add_edge(node, "finish")
     builder.add_edge("finish", END)

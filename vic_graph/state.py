@@ -139,6 +139,7 @@ class Turn(PlanView, ExtractView):
     path: Route
     answer_format: str
     candidates: dict[str, str]
+    cot_ticket: NotRequired[str]
     first_draft: NotRequired[Draft | None]
     draft: NotRequired[Draft | None]
     resized: NotRequired[list[Resize]]

@@ -100,8 +100,9 @@ def test_calls_that_look_open_with_the_same_images_in_order(provider, model, ext
     graph.invoke({"question": QUESTION, "images": [picture("red"), picture("blue")]})
     looks = [request for request in provider.requests if request.images]
     assert len(looks) == len(provider.requests) - 1
-    assert len({tuple(look.parts[:2]) for look in looks}) == 1
-    opening = [Image.open(io.BytesIO(base64.urlsafe_b64decode(v))) for _, v in looks[0].parts[:2]]
+    ((first, red, second, blue),) = {tuple(part for _, part in look.parts[:4]) for look in looks}
+    assert (first, second) == ("Image 1:", "Image 2:")
+    opening = [Image.open(io.BytesIO(base64.urlsafe_b64decode(data))) for data in (red, blue)]
     assert [image.getpixel((0, 0)) for image in opening] == [(255, 0, 0), (0, 0, 255)]
 
 

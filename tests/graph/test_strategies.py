@@ -3,6 +3,7 @@ import threading
 
 import pytest
 from langchain_core.messages import AIMessage
+from langgraph.checkpoint.memory import InMemorySaver
 from pydantic import ValidationError
 
 from vic_graph import VicInputError, VicModelError, VicSettings, create_vic_graph
@@ -12,6 +13,7 @@ RUNS = [
     ({}, ["plan", "extract", "reflect_answer"]),
     ({"extraction": "multi"}, ["plan", "extract_step", "extract_step", "reflect_answer"]),
     ({"extraction": "parallel"}, ["plan", *["extract_parallel"] * 2, "reflect_answer"]),
+    ({"extraction": "closer"}, ["plan", "extract_closer", "reflect_answer"]),
     ({"strategy": "direct"}, ["direct"]),
     ({"strategy": "cot"}, ["cot"]),
     ({"strategy": "auto"}, ["route", "plan", "extract", "reflect_answer"]),
@@ -60,6 +62,11 @@ def test_output_holds_the_turn_the_answer_and_a_json_trace(asked):
         "steps": ["Find the objects.", "Compare them."],
         "answer_format": "Answer in one word.",
         "rationales": ["There are two.", "The left one is larger."],
+        "confidence": None,
+        "unsure": None,
+        "fields": {},
+        "images": [1],
+        "regions": [],
         "reused": [],
         "warnings": [],
     }
@@ -73,20 +80,34 @@ def test_a_separate_planner_plans_and_routes(asked):
     assert [call.node for call in model.calls] == ["extract", "reflect_answer"]
 
 
-def test_mutual_runs_both_paths_side_by_side(asked):
+@pytest.mark.parametrize("beside", ["plan", "extract", "reflect_answer"])
+async def test_mutuals_cot_call_runs_beside_the_whole_of_the_other_path(asked, beside):
     both = threading.Barrier(2, timeout=10)
 
     def respond(call):
-        if call.node in ("plan", "cot"):
+        if call.node in (beside, "cot"):
             both.wait()
         return {"cot": "No.", "reconcile": "Maybe."}.get(call.node)
 
-    output = create_vic_graph(FakeVisionModel(respond)).invoke(
-        asked, context={"strategy": "mutual"}
-    )
-    assert output["trace"]["candidates"] == {"vic": "Yes.", "cot": "No."}
-    assert (output["trace"]["route"], output["answer"]) == ("mutual", "Maybe.")
-    assert len(output["messages"]) == 2
+    model = FakeVisionModel(respond)
+    graph = create_vic_graph(model, settings=VicSettings(strategy="mutual", reuse_plans=False))
+    for output in (graph.invoke(asked), await graph.ainvoke(asked)):
+        assert output["trace"]["candidates"] == {"vic": "Yes.", "cot": "No."}
+        assert (output["trace"]["route"], output["answer"]) == ("mutual", "Maybe.")
+        assert len(output["messages"]) == 2
+    assert len(model.calls) == 10
+
+
+@pytest.mark.parametrize("failing", ["extract", "cot"])
+async def test_a_mutual_run_that_failed_repeats_only_the_failed_call(asked, failing):
+    replies = {failing: ""}
+    model = FakeVisionModel(lambda call: replies.pop(call.node, None))
+    graph = create_vic_graph(model, checkpointer=InMemorySaver())
+    thread = {"configurable": {"thread_id": "1"}}
+    with pytest.raises(VicModelError, match=f"at the {failing} step"):
+        graph.invoke(asked, thread, context={"strategy": "mutual"})
+    output = await graph.ainvoke(None, thread)
+    assert sorted(call.node for call in model.calls) == sorted([*nodes(output), failing])
 
 
 async def test_parallel_steps_are_in_flight_together_and_keep_their_order(asked):
@@ -166,6 +187,9 @@ def test_bad_settings_are_refused(asked, context):
         ({"chain": ["Only a format."]}, "two or more"),
         ({"chain": "Look. Answer."}, "two or more"),
         ({"chain": ["Look.", None]}, "two or more"),
+        ({"findings": ["Red."]}, "Pass `chain` too"),
+        ({"chain": ["Look.", "A word."], "findings": ["Red.", "Big."]}, "2 findings for 1 step"),
+        ({"chain": ["Look.", "A word."], "findings": [7]}, "list of strings"),
     ],
 )
 def test_bad_input_is_refused_before_any_call(asked, change, message):
@@ -183,8 +207,9 @@ def test_an_empty_reply_at_any_node_that_looks_is_an_error(asked, context, made,
             create_vic_graph(saying(**{node: reply})).invoke(asked, context=context)
 
 
-def test_thinking_is_left_out_of_findings_but_not_the_answer(asked):
+def test_thinking_is_kept_only_in_the_traces_raw_replies(asked):
     model = saying(extract="<think>x</think>Two discs.", reflect_answer="<think>y</think>No.")
     output = create_vic_graph(model).invoke(asked)
     assert output["trace"]["rationales"] == ["Two discs."]
-    assert output["answer"] == "<think>y</think>No."
+    assert (output["answer"], output["messages"][-1].text) == ("No.", "No.")
+    assert output["trace"]["calls"][-1]["reply"] == "<think>y</think>No."

@@ -1,13 +1,16 @@
 """The calls that see both the image and the question, and so may answer it."""
 
+from langgraph.types import Overwrite
+
 from vic_graph.answering import draft_answer
 from vic_graph.answering.attempts import Wording
+from vic_graph.models import Reply
 from vic_graph.nodes.locate import with_views
 from vic_graph.parsing.markup import without_markup
 from vic_graph.prompts import GENERAL_FORMAT
 from vic_graph.prompts.requests import RequestBuilder, conversation, question_with_fields, section
 from vic_graph.resources import Resources
-from vic_graph.runtime import Calls, Update, emit
+from vic_graph.runtime import Calls, Collect, Start, Update, emit
 from vic_graph.state import Turn, findings_of, steps_of
 
 
@@ -19,10 +22,22 @@ def direct(state: Turn, resources: Resources) -> Calls[Update]:
 
 
 def cot(state: Turn, resources: Resources) -> Calls[Update]:
-    """Zero-shot chain of thought: thinking while looking."""
-    builder = resources.looker("cot", state)
+    """Zero-shot chain of thought: thinking while looking.
+
+    `mutual` comes here twice, to start the call and to collect it, so that no look waits for it.
+    """
+    builder, schema = resources.looker("cot", state), resources.schema(state)
     wording = plainly(state, builder.prompt("cot_prompt"))
-    return (yield from _answer_or_propose("cot", state, resources, builder, wording))
+    if state["path"] != "mutual":
+        return (yield from draft_answer(state, builder, wording, schema))
+    request = builder.looking(*wording(question_with_fields(state["asked"], schema)))
+    if "vic" in state["candidates"]:
+        reply = yield Collect(state.get("cot_ticket", ""), request)
+        calls = Overwrite([reply.call, *state["calls"]])  # In the order that they began.
+        return _candidate("cot", reply, state) | {"calls": calls}
+    if builder.settings.review_plan:  # The thread may outlast this process.
+        return _candidate("cot", (yield request), state)
+    return {"cot_ticket": (yield Start(request))}
 
 
 def reflect_answer(state: Turn, resources: Resources) -> Calls[Update]:
@@ -40,7 +55,11 @@ def reflect_answer(state: Turn, resources: Resources) -> Calls[Update]:
             *_asking(question, state, builder, builder.prompt("answer_prompt")),
         ]
 
-    return (yield from _answer_or_propose("vic", state, resources, builder, wording))
+    schema = resources.schema(state)
+    if state["path"] != "mutual":
+        return (yield from draft_answer(state, builder, wording, schema))
+    reply = yield builder.looking(*wording(question_with_fields(state["asked"], schema)))
+    return _candidate("vic", reply, state)
 
 
 def reconcile(state: Turn, resources: Resources) -> Calls[Update]:
@@ -64,14 +83,8 @@ def plainly(state: Turn, instruction: str) -> Wording:
     return lambda question: [conversation(state), question, instruction]
 
 
-def _answer_or_propose(
-    path: str, state: Turn, resources: Resources, builder: RequestBuilder, wording: Wording
-) -> Calls[Update]:
+def _candidate(path: str, reply: Reply, state: Turn) -> Update:
     """Under `mutual`, a path's answer is only a candidate, and `reconcile` answers."""
-    schema = resources.schema(state)
-    if state["path"] != "mutual":
-        return (yield from draft_answer(state, builder, wording, schema))
-    reply = yield builder.looking(*wording(question_with_fields(state["asked"], schema)))
     warnings = reply.require()
     emit("candidate", path=path, answer=reply.text)
     candidates = {**state["candidates"], path: reply.text}

@@ -54,6 +54,7 @@ def prepare(
         "shown_images": list(by_number(turn["pictures"])),
         "schema": schema and schema.json_schema,
         "candidates": {},
+        "cot_ticket": "",
         "regions": [],
         "doubt": "",
         "doubted_fields": [],
