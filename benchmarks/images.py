@@ -12,7 +12,7 @@ from PIL import ExifTags, Image
 
 from benchmarks.support import ratio
 from vic_graph.images import prepare_images
-from vic_graph.images.views import RecentViews, View, ViewCutter
+from vic_graph.images.views import RecentViews, View, ViewCutter, sent_size
 from vic_graph.models.profiles import profile_for
 from vic_graph.parsing.turn import TurnOptions, read_turn
 
@@ -58,12 +58,15 @@ def cut_views(turn: dict[str, Any], model: str) -> list[View]:
     return cutter.cut(cutter.lay_out(1, cutter.most))
 
 
-def crop_with_pillow(data: bytes, boxes: list[list[float]]) -> None:
-    """It is handed the boxes, and saves each crop at the size that it has."""
+def crop_with_pillow(data: bytes, views: list[View], *, scaled: bool) -> None:
+    """It is handed the boxes. If `scaled`, its files have the views' sizes too."""
     image = Image.open(io.BytesIO(data))
-    for box in boxes:
-        left, top, right, bottom = (e * side for e, side in zip(box, image.size * 2, strict=True))
-        image.crop((left, top, right, bottom)).save(io.BytesIO(), "JPEG", quality=90)
+    for view in views:
+        edges = zip(view.region["box"], image.size * 2, strict=True)
+        left, top, right, bottom = (edge * side for edge, side in edges)
+        crop = image.crop((left, top, right, bottom))
+        crop = crop.resize(sent_size(view.block)) if scaled else crop
+        crop.save(io.BytesIO(), "JPEG", quality=90)
 
 
 def cpu_ms(work: Callable[[], object]) -> float:
@@ -75,7 +78,7 @@ def cpu_ms(work: Callable[[], object]) -> float:
 def compare(name: str, vic: Callable[[], object], pillow: Callable[[], object]) -> None:
     ours, baseline = zip(*[(cpu_ms(vic), cpu_ms(pillow)) for _ in range(ROUNDS)], strict=True)
     times = f"{median(ours):7.2f} ms  Pillow {median(baseline):7.2f} ms"
-    print(f"{name:40} {times}  {ratio(ours, baseline):.2f}x")
+    print(f"{name:45} {times}  {ratio(ours, baseline):.2f}x")
 
 
 def main() -> None:
@@ -92,9 +95,11 @@ def main() -> None:
     options = TurnOptions(trust_inputs=False, max_side=MAX_SIDE, keep_originals=True)
     turn = read_turn({"question": "What is it?", "images": [data]}, options)
     for model in ("gpt-5.4-mini", "gpt-4o", "SmolVLM-500M"):
-        boxes = [view.region["box"] for view in cut_views(turn, model)]
-        name = f"12 MP JPEG, {len(boxes)} views for {model}"
-        compare(name, partial(cut_views, turn, model), partial(crop_with_pillow, data, boxes))
+        views = cut_views(turn, model)
+        for scaled in (False, True):
+            name = f"{len(views)} views for {model}, Pillow {'' if scaled else 'not '}scaling"
+            pillow = partial(crop_with_pillow, data, views, scaled=scaled)
+            compare(name, partial(cut_views, turn, model), pillow)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 """Closer views: which pictures have more to show, and cutting parts out of their originals."""
 
-import threading
-from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -15,6 +13,7 @@ from vic_graph.images.formats import mime_type, open_image
 from vic_graph.images.layout import Box, Sees, grid_over
 from vic_graph.images.limits import DECODING, MAX_REQUEST_BYTES, MAX_SENT_BYTES, MIN_SIDE
 from vic_graph.images.originals import open_original, original_size, picture_key
+from vic_graph.images.recent import Recent
 from vic_graph.trace import Region
 
 _WORTHWHILE_GAIN = 1.5
@@ -51,26 +50,11 @@ def with_margin(picture: Picture) -> Picture:
         return {**picture, **_encoded(framed, picture, room)}
 
 
-class RecentViews:
+class RecentViews(Recent[list[tuple[list[float], ImageBlock]]]):
     """The views last cut, so that a run's calls, and questions on one picture, decode it once."""
 
     def __init__(self) -> None:
-        self._entries: OrderedDict[object, list[tuple[list[float], ImageBlock]]] = OrderedDict()
-        self._lock = threading.Lock()
-
-    def get(self, key: object) -> list[tuple[list[float], ImageBlock]] | None:
-        with self._lock:
-            return self._entries.get(key)
-
-    def put(self, key: object, views: list[tuple[list[float], ImageBlock]]) -> None:
-        with self._lock:
-            self._entries[key] = views
-            while len(self._entries) > 1 and self._size() > _KEPT_BYTES:
-                self._entries.popitem(last=False)
-
-    def _size(self) -> int:
-        blocks = (block for views in self._entries.values() for _, block in views)
-        return sum(len(block["base64"]) for block in blocks) + 10_000 * len(self._entries)
+        super().__init__(_KEPT_BYTES)
 
 
 @dataclass(frozen=True)
@@ -126,8 +110,9 @@ class ViewCutter:
                 image = open_original(pieces, self.originals)
                 boxes = [[round(edge, 4) for edge in box] for box in choose(image)]
                 cut = [(box, self._crop(image, box, pieces[0])) for box in boxes]
+                size = 10_000 + sum(len(block["base64"]) for _, block in cut)
                 for key in {choice, tuple(map(tuple, boxes))}:
-                    self.recent.put((source, key), cut)
+                    self.recent.put((source, key), cut, size)
         return [View(Region(image=number, box=list(box)), block) for box, block in cut]
 
     def _crop(self, image: Image.Image, box: Sequence[float], like: Picture) -> ImageBlock:

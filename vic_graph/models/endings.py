@@ -58,7 +58,8 @@ def _reason(message: AIMessage) -> str:
 
 
 def _refusal(message: AIMessage) -> str | None:
-    blocks = (block.get("value", block) for block in map(dict, message.content_blocks))
+    standard = [] if isinstance(message.content, str) else message.content_blocks
+    blocks = (block.get("value", block) for block in map(dict, standard))
     refusals = [b["refusal"] for b in blocks if isinstance(b, dict) and "refusal" in b]
     refusal = message.additional_kwargs.get("refusal") or next(filter(None, refusals), None)
     return str(refusal or "no reason given") if refusal or refusals else None

@@ -48,12 +48,15 @@ _END_TOKEN = re.compile(
     r"(?:<\|(?:end|return|im_end|eot_id|endoftext)\|>|<end_of_(?:turn|utterance)>|<turn\|>)\Z"
 )
 _ANSWER_TAGS = re.compile(r"\s*<(answer|response)>(.*?)(?:</\1>\s*)?", re.DOTALL)
+_MAY_HOLD_MARKUP = re.compile(r"[<\[◁]|(?i:here (?:is|are) my|assistantfinal)")
 _QUOTES = ("``", '""', "''", "“”", "‘’", "「」")
 _NAMED_AS_A_TAG = re.compile(r" (?:is|and|or|tags?|tokens?|marks|opens|appears)\b")
 
 
 def without_markup(text: str) -> str:
     """The reply itself. A tag that it quotes, or names within a sentence, stays."""
+    if not _MAY_HOLD_MARKUP.search(text):
+        return textwrap.dedent(text).strip()
     text = _WRAPPING_TOKEN.sub(lambda token: token[0] if _is_quoted(token) else "", text)
     reply = text if _is_json(text) else _without_reasoning(text)
     if reply != text and (tagged := _ANSWER_TAGS.fullmatch(reply)):
