@@ -3,12 +3,15 @@ import random
 import re
 
 import pytest
+from PIL import Image
 
 from tests.evaluation.made_runs import adaptive_row, error_row, question, row, write_run
+from vic_graph import VicSettings
 from vic_graph.cli import main
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation import calibrate
+from vic_graph.evaluation import calibrate, evaluate
 from vic_graph.router import load_router
+from vic_graph.testing import FakeVisionModel, rated_reply
 
 STRATEGIES = ("direct", "cot", "vic")
 OPENINGS = ("How many", "What colour are the", "Where are the")
@@ -148,6 +151,31 @@ def test_the_threshold_is_where_a_closer_look_stops_helping(tmp_path, direct):
     assert found.expected.accuracy.value == pytest.approx(1, abs=0.01)
     assert found.expected.calls == pytest.approx(1.6, abs=0.01)
     assert (found.first_look.accuracy.value, found.as_run.accuracy.value) == (0.4, 0.92)
+
+
+def test_the_replay_agrees_with_a_run_at_the_recommended_threshold(tmp_path):
+    def respond(call):
+        """Three confidences. Going deeper mends the lowest, and spoils the highest."""
+        if call.node not in ("glance", "reflect_answer"):
+            return None
+        confidence = (0.3, 0.7, 0.95)[int(re.search(r"thing (\d+)", call.text)[1]) % 3]
+        right = confidence > 0.5 if call.node == "glance" else confidence < 0.9
+        return rated_reply("Yes" if right else "No", confidence)
+
+    def evaluated(sure_above):
+        rows = [
+            {"image": Image.new("RGB", (8, 8), (n, 0, 0)), "question": f"thing {n}?", "answer": "Y"}
+            for n in range(15)
+        ]
+        settings = VicSettings(strategy="adaptive", confidence="tokens", sure_above=sure_above)
+        out = tmp_path / str(sure_above)
+        evaluate("custom", rows, out, model=FakeVisionModel(respond), methods={"a": settings})
+        return calibrate(out).thresholds["a"]
+
+    found = evaluated(1)
+    assert 0.3 < found.sure_above <= 0.7
+    assert (found.expected.accuracy.value, found.expected.calls) == (1, 2)
+    assert evaluated(found.sure_above).as_run == found.expected
 
 
 def test_a_run_says_nothing_of_thresholds_above_its_own(tmp_path, capsys):

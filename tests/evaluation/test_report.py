@@ -127,7 +127,7 @@ def test_a_run_with_another_planner_borrows_direct(tmp_path, printed):
     first = write_run(tmp_path / "a", QUESTIONS, rows("direct", range(10)))
     second = write_run(tmp_path / "b", QUESTIONS[:35], rows("vic", range(30)), planner="other")
     assert verdicts(first, second)["vic"].fixed == 20
-    assert "Compared with a/direct" in printed(first, second)
+    assert "a/direct, graded alike, on the 35 questions in both" in said(printed(first, second))
 
 
 @pytest.mark.parametrize(

@@ -165,7 +165,8 @@ def cautions(summary: RunSummary) -> list[str]:
         for label, differences in summary.excluded.items()
     ]
     if summary.comparisons and (reference := summary.comparisons[0].reference).run is not run:
-        said.append(f"Compared with {reference.label}, which has the same data and grading.")
+        shared = count(len(run.questions.keys() & reference.run.questions.keys()), "question")
+        said.append(f"Compared with {reference.label}, graded alike, on the {shared} in both.")
     elif directs := [m.label for m in summary.comparable if m.label in summary.excluded]:
         said.append(f"To compare with it all the same, add `--against {directs[0]}`.")
     elif not summary.comparisons and "direct" not in run.methods:

@@ -77,7 +77,7 @@ function placeLabel(text, [cx, cy], area, taken) {
 function costChart(runs, unit, width) {
   const [title, times] = UNITS[unit];
   const methods = runs.flatMap((run) => run.methods).filter((m) => m.cost?.[unit] != null);
-  const baselines = distinct(runs.flatMap((run) => run.baseline.metrics.accuracy?.value ?? []));
+  const baselines = distinct(methods.flatMap(({ run }) => run.baseline.metrics.accuracy?.value ?? []));
   const shares = [...methods.flatMap((m) => m.metrics.accuracy.interval), ...baselines];
   const reach = Math.max(...methods.map((m) => m.cost[unit])) * times * 1.1 || 1;
   const height = Math.max(320, 100 + 2 * LABEL.height * methods.length);

@@ -91,7 +91,8 @@ function categoryPanel(runs, browse) {
   const cell = (method, category) => {
     const [accuracy, n] = scores.get(method).get(category) ?? [];
     if (!n) return el("td", {}, "-");
-    const gain = accuracy - (scores.get(method.run?.reference)?.get(category)?.[0] ?? accuracy);
+    const [theirs, theirCount] = scores.get(method.run?.reference)?.get(category) ?? [];
+    const gain = n === theirCount ? accuracy - theirs : 0;
     const tint = `var(--${gain > 0 ? "right" : "wrong"}) ${Math.min(30, Math.abs(gain) * 100)}%`;
     const open = () => browse({ method, category, filter: "answered" });
     return el("td", { style: `background: color-mix(in srgb, ${tint}, transparent)` },
@@ -103,7 +104,7 @@ function categoryPanel(runs, browse) {
     el("h3", {}, "Accuracy by category"),
     table(["category", ...columns.map((column) => column.label ?? column.name)], names.map((name) =>
       el("tr", {}, el("th", { scope: "row" }, name), columns.map((c) => cell(c, name))))),
-    el("p", { class: "muted" }, references && `Green is above ${references} and red below. `,
+    el("p", { class: "muted" }, references && `Green is above ${references} and red below, on as many questions. `,
       "These are not tested: small categories vary by chance."));
 }
 
