@@ -179,7 +179,8 @@ def test_any_two_methods_are_compared_with_how_they_differ(tmp_path, printed):
 def test_the_rows_own_plans_and_own_codes_models_are_differences(tmp_path, printed):
     plain = write_run(tmp_path / "a", QUESTIONS, rows("vic", range(10)) + rows("direct", ()))
     planned = [replace(each, chain=("Look.", "Answer.")) for each in QUESTIONS]
-    given = write_run(tmp_path / "b", planned, rows("vic", range(30)))
+    given = write_run(tmp_path / "b", planned, rows("vic", range(30)) + rows("direct", ()))
+    assert "direct and a/direct have the same" in said(printed(plain, given, against="a/direct"))
     assert "in the rows' own plans (40 vs 0)." in said(printed(plain, given, against="a/vic"))
 
     results = [row(q, "mine", True, calls=[call("ask", model="large")]) for q in QUESTIONS]

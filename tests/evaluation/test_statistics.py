@@ -7,8 +7,7 @@ from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
 
 from tests.evaluation.made_runs import question
-from vic_graph.evaluation.analysis import auroc
-from vic_graph.evaluation.analysis.confidence import accuracy_by_coverage
+from vic_graph.evaluation.analysis.confidence import accuracy_by_coverage, auroc
 from vic_graph.evaluation.analysis.scores import is_score
 from vic_graph.evaluation.analysis.statistics import metric_estimates, paired_difference, share
 from vic_graph.evaluation.datasets import BENCHMARKS

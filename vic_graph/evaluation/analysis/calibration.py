@@ -12,8 +12,8 @@ from vic_graph.evaluation.analysis.router_fitting import Example, cross_validate
 from vic_graph.evaluation.analysis.statistics import Difference, paired_difference, share
 from vic_graph.evaluation.analysis.thresholds import Performance, Threshold, fit_thresholds
 from vic_graph.evaluation.runs.folder import MANIFEST, Run, read_run
-from vic_graph.router import VERSION, LearnedRouter, RoutedStrategy, features
-from vic_graph.strategies import ROUTABLE
+from vic_graph.router import VERSION, LearnedRouter, features
+from vic_graph.strategies import ROUTABLE, Strategy
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,8 @@ class Calibration:
     router: LearnedRouter | None = None
     """What the file holds: learned routes, or one strategy where they did not prove better."""
     n: int = 0
-    fixed: dict[RoutedStrategy, Performance] = field(default_factory=dict)
-    best: RoutedStrategy | None = None
+    fixed: dict[Strategy, Performance] = field(default_factory=dict)
+    best: Strategy | None = None
     """The most accurate fixed strategy."""
     routed: Performance | None = None
     """Cross-validated."""
@@ -91,7 +91,7 @@ def _with_router(
     return Calibration(router, len(examples), fixed, best, routed, gain, thresholds)
 
 
-def _examples(run: Run, results: Mapping[RoutedStrategy, Results]) -> list[Example]:
+def _examples(run: Run, results: Mapping[Strategy, Results]) -> list[Example]:
     """The questions that every strategy answered."""
     return [
         Example(
@@ -106,7 +106,7 @@ def _examples(run: Run, results: Mapping[RoutedStrategy, Results]) -> list[Examp
     ]
 
 
-def _performance(examples: Sequence[Example], routes: Sequence[RoutedStrategy]) -> Performance:
+def _performance(examples: Sequence[Example], routes: Sequence[Strategy]) -> Performance:
     taken = list(zip(examples, routes, strict=True))
     return Performance(
         accuracy=share((each.group, each.correct[route]) for each, route in taken),
@@ -115,14 +115,12 @@ def _performance(examples: Sequence[Example], routes: Sequence[RoutedStrategy]) 
 
 
 def _changes(
-    examples: Sequence[Example], routes: Sequence[RoutedStrategy], best: RoutedStrategy
+    examples: Sequence[Example], routes: Sequence[Strategy], best: Strategy
 ) -> list[float]:
     return [e.correct[route] - e.correct[best] for e, route in zip(examples, routes, strict=True)]
 
 
-def _is_worse(
-    examples: Sequence[Example], routes: Sequence[RoutedStrategy], best: RoutedStrategy
-) -> bool:
+def _is_worse(examples: Sequence[Example], routes: Sequence[Strategy], best: Strategy) -> bool:
     changes = zip((e.group for e in examples), _changes(examples, routes, best), strict=True)
     # `best` is the luckiest of several, so some would look worse than it by chance alone.
     rivals = len(examples[0].correct) - 1

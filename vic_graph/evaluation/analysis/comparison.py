@@ -37,7 +37,7 @@ class Comparison:
         found = _differing(self.method.definition, self.reference.definition)
         shared = self.method.run.questions.keys() & self.reference.run.questions.keys()
         own, theirs = ([each.run.questions[id].chain for id in shared] for each in pair)
-        if own != theirs and any(plans(each.definition) for each in pair):
+        if own != theirs and any(plans(each.definition.get("strategy")) for each in pair):
             found["the rows' own plans"] = sum(map(bool, own)), sum(map(bool, theirs))
         return found
 

@@ -11,7 +11,8 @@ from sklearn.feature_selection import r_regression
 from sklearn.linear_model import Ridge
 
 from vic_graph.evaluation.analysis.statistics import FOLDS, PRICE_OF_A_CALL, deal
-from vic_graph.router import VERSION, LearnedRouter, RoutedStrategy
+from vic_graph.router import VERSION, LearnedRouter
+from vic_graph.strategies import Strategy
 
 _MAX_WORDS = 10_000
 # A word is kept if its correlation with a gain is this many standard errors from zero.
@@ -25,9 +26,9 @@ class Example:
     words: tuple[str, ...]
     """Its features. Questions with the same ones are equal to a router."""
     group: str
-    correct: dict[RoutedStrategy, float]
+    correct: dict[Strategy, float]
     """Cheapest strategy first."""
-    calls: dict[RoutedStrategy, float]
+    calls: dict[Strategy, float]
 
 
 def fit(examples: Sequence[Example], model: str) -> LearnedRouter:
@@ -62,7 +63,7 @@ def _recurring_words(examples: Sequence[Example]) -> set[str]:
     return {word for word, count in seen.most_common(_MAX_WORDS) if 1 < count < len(texts)}
 
 
-def cross_validated_routes(examples: Sequence[Example], model: str) -> list[RoutedStrategy]:
+def cross_validated_routes(examples: Sequence[Example], model: str) -> list[Strategy]:
     """Route each question by a router that saw neither its text nor its group.
 
     A group lies in one fold, and so does a text. Mostly these are the same fold. Where texts
