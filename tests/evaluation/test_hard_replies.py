@@ -126,6 +126,7 @@ CHOICES = {
         "The answer isn't A, it's C.",
         "A, sorry, I meant C.",
         "The answer is B. No, C.",
+        "The answer is B. Hang on, it's C.",
         "The answer is B, or rather C.",
         "The answer is A. Hmm, but it has four wheels, so C.",
         '{"answer": ["C"]}',
@@ -142,6 +143,7 @@ CHOICES = {
         "A, or maybe B.",
         '{"A": 0.4, "B": 0.6}',
         "The answer is A/B.",
+        "The answer is B. Whoops, it's D.",
     ],
 }
 NUMBERS = {
@@ -218,6 +220,7 @@ NUMBERS = {
         "$2\\tfrac12$",
         "2 1/2 cups",
         "two and a half",
+        "$2\\,\\frac{1}{2}$",
         "\\dfrac{5}{2}",
     ],
     "1500000": ["1.5 million", "About $1.5M.", "1 500 000", "1.5e6", "$1.5 \\times 10^{6}$"],
@@ -237,6 +240,7 @@ NUMBERS = {
         "More than 10.",
         "It rose from 30 to 45.",
         "It is not 7.",
+        "There are 8 birds. Silly me, 9.",
         "There are 3 rows of 4.",
         "\\boxed{2\\sqrt{3}}",
         "\\boxed{\\frac{\\pi}{2}}",

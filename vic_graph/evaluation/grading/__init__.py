@@ -64,7 +64,11 @@ class _Reader:
     def read(self, text: str) -> str | None:
         """A later correction outranks all that came before it."""
         if not (correction := corrections.last_correction(text)):
-            return self._uncorrected(text)
+            reading = self._uncorrected(text)
+            if self.expected.kind in ("text", "name"):
+                return reading
+            is_disputed = self._announced(rivals.afterthought(text)) not in (None, reading)
+            return None if is_disputed else reading
         reader = replace(self, bold=())
         earlier = reader._uncorrected(correction.before)
         later = reader._uncorrected(correction.after)

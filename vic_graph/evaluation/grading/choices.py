@@ -37,7 +37,7 @@ _ANYWAY = re.compile(r"(?i)\b(?:but|however|closest)\b.*")
 _PRAISED = re.compile(r"(?i)[^(\n]{0,60}?(?:\bis|:) (?:the )?(?:correct|right|best|answer)\b")
 _REJECTED = re.compile(
     r"(?i)\)?(?: [\w°%]+){0,2} is"
-    r"(?:(?: not|n't) (?:correct|right|it|the answer)| incorrect| wrong)\b"
+    r"(?:(?: not|n't) (?:correct|right|it|the answer)| incorrect| wrong| (?:ruled )?out)\b"
     r"|\)?:? (?:no|wrong|incorrect)(?=[,.;]|$)"
 )
 

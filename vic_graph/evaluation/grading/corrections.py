@@ -12,7 +12,8 @@ from vic_graph.evaluation.grading.passages import (
 )
 
 _SECOND_THOUGHT = (
-    r"(?:wait|hold on|oops|sorry|correction|edit|actually|rather)(?= ?[,.:!—-]| (?:no|yes|it's)\b)"
+    r"(?:wait|(?:hold|hang) on|oops|sorry|correction|edit|actually|rather)"
+    r"(?= ?[,.:!—-]| (?:no|yes|it's)\b)"
     r"|actually|I meant?|scratch that|make that|my (?:mistake|bad)|I was wrong|on second thoughts?"
     r"|I take (?:that|it) back|I made (?:a mistake|an error)|never mind|(?:my )?apologies"
     r"|(?:up)?on (?:a )?(?:closer|second) (?:inspection|look|examination)|on reflection"

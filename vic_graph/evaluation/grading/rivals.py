@@ -34,6 +34,10 @@ _LAST_WORD = re.compile(
     r"(?i)(?:[.,] so|\bbut\b[^.]{0,60},(?= yes| no)|\b(?:therefore|thus|hence)),? "
     r"(?:it(?:'s| is) )?([^\s,]{1,12})$"
 )
+_AFTERTHOUGHT = re.compile(
+    r"[.!]\s(?:(?:[A-Za-z']+ ){0,2}[A-Za-z]+, (?:it(?:'s| is) )?|It(?:'s| is) )?"
+    r"(\(?[A-Z]\)?|-?\d[\d.,]*|(?i:yes|no))[.!]?$"
+)
 _ALSO = re.compile(r"(?i)\b(?:answer|it) (?:could|might|may) also be (.*)$")
 _OPENS_WITH_ANSWER = re.compile(
     r"\W{0,2}(?:(?i:yes|no)|[A-Z]|-?[\d.,]*\d)(?:[.,)\n]| -| is (?:correct|right))"
@@ -90,6 +94,11 @@ def _is_plain_lead(lead: str, sentence_number: int) -> bool:
         or bool(_MENDING.search(lead))
         or (len(lead.split()) <= 2 and not (sentence_number == 0 and "," in lead))
     )
+
+
+def afterthought(text: str) -> list[str]:
+    """The bare answer in a short last sentence, whatever words lead to it."""
+    return _AFTERTHOUGHT.findall(text[-REACH:])
 
 
 def last_word(text: str) -> list[str]:

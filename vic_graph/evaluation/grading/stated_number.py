@@ -33,7 +33,7 @@ _ABOUT = (
 _MONTH = "january|february|march|april|(?-i:May)|june|july|august|(?:septem|octo|novem|decem)ber"
 _NAMED = re.compile(
     r"(?i)(?:\b(?:fig\.?|figure|step|table|question|than|the|these|those|each|image|page|row"
-    rf"|column|panel|line|grade|level|version|top|item|route|room|"
+    rf"|column|panel|line|grade|level|version|top|item|route|room|week|day|"
     rf"on (?:{_MONTH})) |#|(?:[a-z]|the \d+|\d{{4}})-"
     r"|[+*×÷] ?|[\d)%°] [-x/] )$"
 )
