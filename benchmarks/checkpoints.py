@@ -14,7 +14,7 @@ from vic_graph.testing import FakeVisionModel
 HOSTS = ("question and images", "messages", "messages, under a parent")
 
 
-def megabytes(host: str, steps: int) -> float:
+def megabytes(host: str, steps: int, **changes: Any) -> float:
     image, question = load_image(noise(0, MEGABYTE_SIDE)), "How many dots?"
     inputs: Any = {"question": question, "images": [image]}
     if host != "question and images":
@@ -23,7 +23,7 @@ def megabytes(host: str, steps: int) -> float:
     looks = [f"{n}. Count the dots in row {n}." for n in range(1, steps + 1)]
     plan = "\n".join([*looks, f"{steps + 1}. Answer with a number."])
     model = FakeVisionModel(lambda call: plan if call.node == "plan" else None)
-    settings = VicSettings(extraction="multi", max_steps=steps)
+    settings = VicSettings(**{"extraction": "multi", "max_steps": steps} | changes)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "checkpoints.db")
         with SqliteSaver.from_conn_string(str(path)) as saver:
@@ -33,7 +33,7 @@ def megabytes(host: str, steps: int) -> float:
                 parent.add_node("vic", create_vic_graph(model, settings=settings))
                 app = parent.add_edge(START, "vic").compile(saver)
             app.invoke(inputs, {"configurable": {"thread_id": "1"}})
-        assert len(model.calls) == steps + 2
+        assert model.calls[-1].node == "reflect_answer"
         return path.stat().st_size / 1e6
 
 

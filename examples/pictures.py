@@ -31,3 +31,18 @@ def bar_chart() -> Image.Image:
         draw.text((x, 362), name, fill="black", anchor="ms", font_size=26)
     draw.line((40, 330, 472, 330), fill="black", width=2)
     return image
+
+
+def ticket_on_a_desk(
+    shop: str = "HARBOUR BOOKS", date: str = "19 March 2026", total: str = "47.85"
+) -> Image.Image:
+    """A small shop ticket in a large photo, so that its print is lost when the photo is shrunk."""
+    image = Image.new("RGB", (3000, 2250), "tan")
+    draw = ImageDraw.Draw(image)
+    draw.rectangle((1750, 700, 2330, 1420), fill="white")
+    draw.text((2040, 800), shop, fill="black", anchor="ms", font_size=36)
+    lines = [("Date", date), ("Cashier", "No. 4"), ("Items", "3"), ("Paid by", "Card")]
+    for row, (label, value) in enumerate([*lines, ("Total", total)]):
+        draw.text((1800, 900 + 70 * row), f"{label}: {value}", fill="black", font_size=26)
+    draw.text((2040, 1360), "Thank you", fill="black", anchor="ms", font_size=26)
+    return image

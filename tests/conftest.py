@@ -16,7 +16,12 @@ def _no_real_accounts(monkeypatch):
     """A developer's own keys must never pay for a test."""
     for name in list(os.environ):
         prefixes = ("OPENAI_", "GOOGLE_", "GEMINI_", "LANGSMITH_", "LANGCHAIN_")
-        if name.startswith(prefixes) or name in ("VIC_MODEL", "VIC_MODELS", "VIC_PLANNER"):
+        if name.startswith(prefixes) or name in (
+            "VIC_MODEL",
+            "VIC_MODELS",
+            "VIC_PLANNER",
+            "VIC_TIMEOUT",
+        ):
             monkeypatch.delenv(name)
 
 

@@ -1,10 +1,13 @@
 import json
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
+from tests.support.pictures import page
 from tests.support.provider import Reply
 from vic_graph.cli import main
 
@@ -96,3 +99,35 @@ def test_a_key_that_an_error_quotes_is_not_shown(provider, monkeypatch, capsys):
     provider.respond = lambda _: Reply(status=401)
     assert main(["ask", "chart.png", "Red?"]) == 1
     assert "Error 401 from [hidden]" in capsys.readouterr().err
+
+
+def test_an_answer_that_the_terminal_cannot_spell_is_not_lost(provider):
+    provider.respond = lambda _: "Sunny \N{SUN WITH FACE}"
+    command = [sys.executable, "-c", "from vic_graph.cli import main; raise SystemExit(main())"]
+    arguments = ["ask", "chart.png", "Weather?", "--strategy", "direct"]
+    legacy = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run([*command, *arguments], env=legacy, capture_output=True, check=True)
+    assert done.stdout.strip() == rb"Sunny \U0001f31e"
+
+
+def test_ask_shows_the_doubt_the_closer_look_and_the_confidence(provider, capsys):
+    Path("page.jpg").write_bytes(page())
+    glances = ["1", "2", "3"]
+    provider.respond = lambda request: "9" if len(request.images) > 1 else glances.pop()
+    flags = ["--strategy", "adaptive", "--confidence", "agreement", "--model", "openai:a"]
+    assert main(["ask", "page.jpg", "Which line?", *flags]) == 0
+    out, err = capsys.readouterr()
+    assert out == "9\n"
+    labels = [line.split()[0] for line in err.splitlines()]
+    assert labels == ["Model", "Glance", "Closer", "Rating", "Cost"]
+    assert "(confidence 0.33, unsure)" in err
+
+
+@pytest.mark.parametrize("question", [[], ["Which shop?"]])
+def test_ask_prints_the_object_of_a_schema(provider, capsys, question):
+    Path("shop.json").write_text('{"properties": {"shop": {"type": "string"}}}')
+    provider.respond = lambda _: '{"shop": "Acme"}'
+    arguments = ["ask", "chart.png", *question, "--schema", "shop.json", "--strategy", "direct"]
+    assert main(arguments) == 0
+    assert json.loads(capsys.readouterr().out) == {"shop": "Acme"}
+    assert len(provider.requests[0].images) == 1

@@ -4,8 +4,10 @@ import os
 from pathlib import Path
 
 import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
 
-from vic_graph import create_vic_graph
+from vic_graph import VicSettings, create_vic_graph, prompts
 from vic_graph.prompts import small as small_prompts
 from vic_graph.testing import FakeVisionModel
 
@@ -62,3 +64,16 @@ def test_a_prompt_that_is_set_is_used_as_written(image, name):
     own = {f"{node}_prompt": f"My {{own}} words for {node}!" for node in (*nodes, "reconcile")}
     text = "".join(requests(image, FakeVisionModel(model_name=name), **own))
     assert [prompt for prompt in own.values() if prompt not in text] == []
+
+
+def test_a_prompt_set_to_the_standard_text_is_kept_on_a_small_model(image):
+    model = FakeVisionModel(model_name="tiny-500M")
+    settings = VicSettings(extract_prompt=prompts.EXTRACT, review_plan=True)
+    graph = create_vic_graph(model, settings=settings, checkpointer=InMemorySaver())
+    thread = {"configurable": {"thread_id": "1"}}
+    inputs = {"question": "Red?", "images": [image]}
+    graph.invoke(inputs, thread, context={"reflect_prompt": prompts.REFLECT})
+    graph.invoke(Command(resume=True), thread)
+    plan, extract, answer = model.calls
+    assert (prompts.EXTRACT in extract.text, prompts.REFLECT in answer.text) == (True, True)
+    assert prompts.PLAN not in plan.text

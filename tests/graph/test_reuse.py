@@ -99,7 +99,7 @@ async def test_cancelling_one_run_spares_the_other(cancelled):
     assert (await runs[0])["answer"] == "Yes."
 
 
-def test_failures_and_stand_ins_are_never_cached():
+def test_failures_and_fallbacks_are_never_cached():
     replies = [OSError("down"), "I cannot help with that.", "", None]
 
     def respond(call):
@@ -112,3 +112,28 @@ def test_failures_and_stand_ins_are_never_cached():
     with pytest.raises(OSError, match="down"):
         graph.invoke(asked())
     assert [len(graph.invoke(asked())["trace"]["warnings"]) for _ in range(4)] == [1, 1, 0, 0]
+
+
+class BrokenCache(InMemoryCache):
+    def __init__(self, fault):
+        super().__init__()
+        self.fault = fault
+
+    def get(self, keys):
+        if self.fault == "read":
+            raise ConnectionError("redis://me:hunter2@cache")
+        return {} if self.fault == "write" else dict.fromkeys(keys, self.fault)
+
+    def set(self, pairs):
+        if self.fault == "write":
+            raise OSError("disk full")
+
+
+@pytest.mark.parametrize("fault", ["read", "write", "junk", {"call": {"reply": 7}}, [1]])
+async def test_a_cache_that_is_down_or_damaged_costs_a_warning(fault):
+    graph = create_vic_graph(FakeVisionModel(), cache=BrokenCache(fault))
+    for output in (graph.invoke(asked()), await graph.ainvoke(asked())):
+        (warning,) = output["trace"]["warnings"]
+        assert "plan cache failed" in warning
+        assert "hunter2" not in warning
+        assert len(output["trace"]["calls"]) == 3

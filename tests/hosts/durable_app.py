@@ -1,4 +1,4 @@
-"""An app with a checkpointer. As a program, it hangs in its third look and waits to be killed."""
+"""An app with a checkpointer. As a program, it hangs in a look and waits to be killed."""
 
 import sys
 import threading
@@ -8,8 +8,9 @@ from langchain_core.messages import HumanMessage
 from langgraph.graph import START, MessagesState, StateGraph
 
 from tests.images.pictures import noise
+from tests.support.pictures import page
 from vic_graph import VicSettings, create_vic_graph, load_image
-from vic_graph.testing import FakeVisionModel
+from vic_graph.testing import FakeVisionModel, rated_reply
 
 THREAD = {"configurable": {"thread_id": "1"}}
 IMAGE = load_image(noise(32))
@@ -40,17 +41,21 @@ def asking(image):
     return {"messages": [HumanMessage([image, {"type": "text", "text": "More red than blue?"}])]}
 
 
-def hang_in_third_look(call):
+def hang_in_third_or_closer_look(call):
     if call.node == "plan":
         return PLAN
-    if STEPS[2] in call.text:
+    if call.node == "glance":
+        return rated_reply("A guess.", 0.3)
+    if STEPS[2] in call.text or call.node == "closer":
         print("hanging", flush=True)
         threading.Event().wait(120)
     return "Seen before the crash."
 
 
 if __name__ == "__main__":
-    address, host = sys.argv[1:]
+    address, host, strategy = sys.argv[1:]
     with checkpointer(address) as saver:
-        app = build(FakeVisionModel(hang_in_third_look), saver, host, extraction="multi")
-        app.invoke(asking(IMAGE), THREAD, durability="sync")
+        model = FakeVisionModel(hang_in_third_or_closer_look)
+        app = build(model, saver, host, strategy=strategy, extraction="multi")
+        image = load_image(page()) if strategy == "adaptive" else IMAGE
+        app.invoke(asking(image), THREAD, durability="sync")

@@ -9,7 +9,7 @@ from langgraph.types import Command
 from benchmarks.checkpoints import megabytes
 from tests.hosts.durable_app import IMAGE, STEPS, THREAD, asking, build, checkpointer
 from tests.support.dev_server import ROOT
-from vic_graph.testing import FakeVisionModel
+from vic_graph.testing import FakeVisionModel, rated_reply
 
 either_host = pytest.mark.parametrize("host", ["alone", "under a parent"])
 
@@ -24,10 +24,8 @@ def address(request, tmp_path):
     return address
 
 
-@pytest.mark.slow
-@either_host
-def test_after_a_kill_in_the_loop_no_finished_call_is_repeated(address, host):
-    command = [sys.executable, "-m", "tests.hosts.durable_app", address, host]
+def kill_in_a_look(address, host, strategy):
+    command = [sys.executable, "-m", "tests.hosts.durable_app", address, host, strategy]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout.readline() == "hanging\n"
@@ -35,6 +33,24 @@ def test_after_a_kill_in_the_loop_no_finished_call_is_repeated(address, host):
             process.kill()
     assert process.returncode == -signal.SIGKILL
 
+
+@pytest.mark.slow
+@either_host
+def test_after_a_kill_adaptive_resumes_at_its_closer_look(tmp_path, host):
+    address = str(tmp_path / "checkpoints.db")
+    kill_in_a_look(address, host, "adaptive")
+    model = FakeVisionModel(lambda _: rated_reply("A reading.", 0.99))
+    with checkpointer(address) as saver:
+        output = build(model, saver, host).invoke(None, THREAD)
+    (call,) = model.calls
+    assert (call.node, output["messages"][-1].text) == ("closer", "A reading.")
+    assert len(call.images) > 2
+
+
+@pytest.mark.slow
+@either_host
+def test_after_a_kill_in_the_loop_no_finished_call_is_repeated(address, host):
+    kill_in_a_look(address, host, "vic")
     model = FakeVisionModel()
     with checkpointer(address) as saver:
         # Built with the default, single extraction: the run's own settings were stored.
@@ -82,3 +98,11 @@ def test_checkpoints_are_small_and_more_steps_add_no_copy_of_the_image(host, lim
     few, many = megabytes(host, steps=3), megabytes(host, steps=10)
     assert 1 < few <= many < limit
     assert many - few < 0.5
+
+
+def test_only_a_run_that_can_look_closer_stores_the_original_and_only_once():
+    scaled = {"steps": 3, "max_image_side": 64}
+    plain = megabytes("messages", **scaled)
+    closer = megabytes("messages", **scaled, extraction="closer")
+    assert megabytes("messages", **scaled, extraction="closer", max_views=0) < plain + 0.1
+    assert 1.3 < closer - plain < 1.6

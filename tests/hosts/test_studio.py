@@ -8,12 +8,13 @@ from langgraph_sdk import get_sync_client
 
 from tests.images.pictures import flag, noise, saved
 from tests.support.dev_server import dev_server
+from tests.support.pictures import page
 from tests.support.provider import Provider
 from vic_graph import VicSettings, load_image
 
 pytestmark = pytest.mark.slow
 
-IMAGE = load_image(noise(16))
+IMAGE = load_image(noise(32))
 INPUT = {"question": "Is the left one larger?", "images": [IMAGE]}
 # What Studio's chat tab sends.
 UPLOAD = {"type": "image", "mimeType": "image/png", "data": IMAGE["base64"]}
@@ -21,14 +22,17 @@ CHAT = {"messages": [{"role": "user", "content": [{"type": "text", "text": "Larg
 FRESH = {"reuse_plans": False}
 NODES = {
     *("prepare", "route", "plan", "review", "extract", "extract_step", "extract_parallel"),
-    *("reflect_answer", "cot", "direct", "reconcile"),
+    *("reflect_answer", "cot", "direct", "reconcile", "recall", "finish"),
+    *("glance", "locate", "closer", "locate_steps", "extract_closer"),
 }
 
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
-    with Provider() as provider, dev_server(tmp_path_factory.mktemp("dev"), provider.env) as server:
-        yield server, provider
+    with Provider() as provider:
+        env = provider.env | {"VIC_MODELS": "fast=openai:a,strong=openai:b"}
+        with dev_server(tmp_path_factory.mktemp("dev"), env) as server:
+            yield server, provider
 
 
 @pytest.fixture
@@ -65,8 +69,11 @@ def test_it_starts_with_no_key_and_draws_every_branch(tmp_path):
 def test_the_schemas_put_each_setting_beside_its_node(client):
     (assistant,) = client.assistants.search(graph_id="vic")
     schemas = client.assistants.get_schemas(assistant["assistant_id"])
-    assert set(schemas["input_schema"]["properties"]) == {"messages", "question", "images", "chain"}
-    assert set(schemas["output_schema"]["properties"]) == {"messages", "answer", "trace"}
+    inputs = schemas["input_schema"]["properties"]
+    assert set(inputs) == {"messages", "question", "images", "image_numbers", "chain", "findings"}
+    assert all(field["description"] for field in inputs.values())
+    outputs = {"messages", "answer", "structured_response", "trace"}
+    assert set(schemas["output_schema"]["properties"]) == outputs
     assert "steps" in schemas["state_schema"]["properties"]
     settings = schemas["context_schema"]["properties"]
     assert set(settings) == set(VicSettings.model_fields)
@@ -97,6 +104,43 @@ def test_every_branch_runs_without_blocking_the_server(client, context):
     inputs = {**INPUT, "images": [load_image(saved(flag(), "TIFF"))]}
     output = client.runs.wait(None, "vic", input=inputs, context=context)
     assert output["trace"]["route"] == context["strategy"].replace("auto", "vic")
+
+
+def test_adaptive_looks_closer_with_the_model_that_a_run_chooses(client, requests):
+    models = {"model": "fast", "doubt_model": "strong"}
+    context = {"strategy": "adaptive", "confidence": "tokens", **models}
+    inputs = {**INPUT, "images": [load_image(page())]}
+    trace = client.runs.wait(None, "vic", input=inputs, context=context)["trace"]
+    made = [(call["node"], call["model"]) for call in trace["calls"]]
+    assert made == [("glance", "openai:a"), ("closer", "openai:b")]
+    assert len(requests[-1].images) == 1 + len(trace["regions"]) > 2
+
+
+def test_an_unknown_alias_is_an_error(client, requests):
+    context = {"model": "openai:other"}
+    output = client.runs.wait(None, "vic", input=INPUT, context=context, raise_error=False)
+    assert "Choose from: fast, strong" in output["__error__"]["message"]
+    assert not requests
+
+
+def test_a_runs_schema_gives_an_object(served, client, monkeypatch):
+    monkeypatch.setattr(served[1], "respond", lambda _: '{"day": "2026-03-19"}')
+    schema = {"properties": {"day": {"type": "string", "format": "date"}}, "required": ["day"]}
+    context = {"strategy": "direct", "response_schema": schema}
+    output = client.runs.wait(None, "vic", input={"images": [IMAGE]}, context=context)
+    assert output["structured_response"] == {"day": "2026-03-19"}
+
+
+def test_a_fork_with_the_findings_typed_as_one_string(client, thread, requests):
+    client.runs.wait(thread, "vic", input=INPUT)
+    (seen,) = [s for s in client.threads.get_history(thread) if s["next"] == ["reflect_answer"]]
+    edit = {"rationales": "1. There are three.\n2. They are equal."}
+    fork = client.threads.update_state(thread, edit, checkpoint=seen["checkpoint"])
+    requests.clear()
+
+    client.runs.wait(thread, "vic", checkpoint=fork["checkpoint"])
+    (answer,) = requests
+    assert "2. Compare them.\nThey are equal." in answer.text
 
 
 def test_an_assistants_edited_prompt_is_used(client, requests):

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from langchain_core.messages import HumanMessage
 
-from examples.pictures import bar_chart
+from examples.pictures import bar_chart, ticket_on_a_desk
 from tests.support.pictures import picture
 from vic_graph import VicInputError, ask, create_vic_graph, load_image
 from vic_graph.models import EMBEDDED_MODEL, LocalVisionModel
@@ -71,7 +71,20 @@ async def test_calls_that_arrive_together_share_a_batch(model, monkeypatch, via)
     else:
         replies = await asyncio.gather(*map(model.ainvoke, questions))
     assert all(city in reply.text for city, reply in zip(CAPITALS.values(), replies, strict=True))
-    assert max(len(made["input_ids"]) for made in passes if "input_ids" in made) > 1
+    assert len(passes) < sum(reply.usage_metadata["output_tokens"] for reply in replies)
+
+
+async def test_the_first_reply_does_not_wait_for_every_image(model, monkeypatch):
+    owner = transformers.Idefics3ForConditionalGeneration
+    encodings = spy_on(monkeypatch, owner, "get_image_features")
+    question = {"type": "text", "text": "Colour?"}
+    messages = [HumanMessage([picture((shade, 0, 9)), question]) for shade in range(32)]
+    calls = [asyncio.create_task(model.ainvoke([each], max_tokens=2)) for each in messages]
+    (first, *_), others = await asyncio.wait(calls, return_when=asyncio.FIRST_COMPLETED)
+    assert len(encodings) < 4
+    assert first.result().response_metadata["work_seconds"] > 0
+    for call in others:
+        call.cancel()
 
 
 async def test_bad_input_and_cancellation_leave_other_callers_alone(model):
@@ -113,10 +126,32 @@ def test_the_fast_path_agrees_with_generate(model):
     )
     plain = transformers.AutoModelForImageTextToText.from_pretrained(MODEL_ID, dtype="float32")
     length = inputs["input_ids"].shape[1]
-    tokens = plain.generate(**inputs, do_sample=False, max_new_tokens=12)[0, length:]
-    reply = model.invoke([HumanMessage([load_image(bar_chart()), question])])
+    output = plain.generate(
+        **inputs,
+        do_sample=False,
+        max_new_tokens=12,
+        output_scores=True,
+        return_dict_in_generate=True,
+    )
+    tokens = output.sequences[0, length:]
+    reply = model.invoke([HumanMessage([load_image(bar_chart()), question])], logprobs=True)
+    first = reply.response_metadata["logprobs"]["content"][0]["logprob"]
+    assert first == pytest.approx(float(output.scores[0].log_softmax(-1).max()), abs=0.1)
     assert reply.usage_metadata["input_tokens"] == length
     assert reply.text == processor.decode(tokens, skip_special_tokens=True).lstrip()
+
+
+def test_a_closer_look_reads_small_print_and_the_fields_share_its_views(monkeypatch):
+    owner = transformers.Idefics3ForConditionalGeneration
+    encodings = spy_on(monkeypatch, owner, "get_image_features")
+    schema = {
+        "properties": {"total": {"type": "number"}, "date": {"type": "string", "format": "date"}},
+        "required": ["total", "date"],
+    }
+    result = ask(None, ticket_on_a_desk(), response_format=schema, strategy="adaptive")
+    assert result.structured_response == {"total": 47.85, "date": "2026-03-19"}
+    assert result.glance["answer"] != result.answer
+    assert len(encodings) == 1 + len(result.regions) <= 7
 
 
 def test_more_tiles_show_the_model_more():

@@ -1,10 +1,15 @@
 """A family with no fast path: a tiny LLaVA with random weights, saved in a folder."""
 
+import importlib.util
+import json
+import shutil
+
 import pytest
 from langchain_core.messages import HumanMessage
 from PIL import Image
 
 from tests.support.pictures import picture
+from vic_graph import VicInputError
 from vic_graph.models import resolve_model
 
 transformers = pytest.importorskip("transformers")
@@ -69,3 +74,28 @@ def test_it_replies_as_generate_does(llava, with_image):
     assert reply.text
     assert reply.text == processor.decode(tokens, skip_special_tokens=True)
     assert reply.usage_metadata["input_tokens"] == length
+    assert "logprobs" not in reply.response_metadata
+
+
+def test_it_gives_the_log_probabilities_that_generate_does(llava):
+    folder, model, processor = llava
+    inputs = processor(text="is it red ", return_tensors="pt")
+    output = model.generate(
+        **inputs, max_new_tokens=3, output_scores=True, return_dict_in_generate=True
+    )
+    reply = resolve_model(f"local:{folder}").invoke("is it red", max_tokens=3, logprobs=True)
+    given = [token["logprob"] for token in reply.response_metadata["logprobs"]["content"]]
+    expected = [float(scores.log_softmax(-1).max()) for scores in output.scores]
+    assert given == pytest.approx(expected, abs=0.02)
+
+
+@pytest.mark.skipif(importlib.util.find_spec("torchvision"), reason="torchvision is installed")
+def test_a_family_that_lacks_a_package_names_it_and_the_extra(llava, tmp_path):
+    shutil.copy(llava[0] / "tokenizer.json", tmp_path)
+    config = {
+        "processor_class": "Qwen2VLProcessor",
+        "image_processor_type": "Qwen2VLImageProcessor",
+    }
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps(config))
+    with pytest.raises(VicInputError, match=r"without torchvision.*'\.\[local-all\]'"):
+        resolve_model(f"local:{tmp_path}").invoke("Hello.")

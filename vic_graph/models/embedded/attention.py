@@ -62,9 +62,8 @@ def _attend(
     **_: Any,
 ) -> tuple[Tensor, None]:
     counts = [len(context.unread) for context in contexts]
-    parts = zip(
-        contexts, query.split(counts, 2), torch.cat([key, value]).split(counts, 2), strict=True
-    )
+    pairs = torch.cat([key, value])
+    parts = zip(contexts, torch.split(query, counts, 2), torch.split(pairs, counts, 2), strict=True)
     outputs = []
     for context, queries, written in parts:
         start, end = context.length, context.length + queries.shape[2]

@@ -15,12 +15,13 @@ from huggingface_hub import try_to_load_from_cache
 from langchain_core.messages import BaseMessage
 from PIL import Image
 
-from vic_graph.errors import VicInputError
+from vic_graph.errors import MissingExtraError, VicInputError
 from vic_graph.images import is_image_block, prepare_images
 
 _log = logging.getLogger("vic_graph")
 _ROLES = {"system": "system", "ai": "assistant"}
 _MAX_IMAGE_SIDE = 4096
+_OPTIONAL_PACKAGE = re.compile(r"\b(?:torchvision|num2words|timm)\b", re.IGNORECASE)
 
 
 class PromptImage(NamedTuple):
@@ -111,7 +112,10 @@ def load_weights(model_id: str) -> Weights:
             _log.warning("Downloading %s from Hugging Face. This happens once.", model_id)
         processor = transformers.AutoProcessor.from_pretrained(source)  # type: ignore[no-untyped-call]
         model = transformers.AutoModelForImageTextToText.from_pretrained(source, dtype=dtype)
-    except (OSError, ValueError) as error:
+    except (ImportError, OSError, ValueError) as error:
+        if missing := _OPTIONAL_PACKAGE.search(str(error)):
+            feature = f"local:{model_id} cannot load without {missing[0].lower()}, and"
+            raise MissingExtraError(feature, "local-all") from error
         reason = str(error).strip().partition("\n")[0]
         raise VicInputError(
             f"Cannot load local:{model_id}. Check the Hugging Face id or folder. ({reason})"
