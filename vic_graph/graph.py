@@ -78,7 +78,7 @@ def create_vic_graph(
         builder.add_node(name, partial(node, **uses), input_schema=sees)
 
     def add_calling(name: str, node: Any, sees: Any) -> None:
-        calling = GeneratorNode(partial(node, resources=resources))
+        calling = GeneratorNode(partial(node, resources=resources), resources.room)
         builder.add_node(name, calling, input_schema=sees)
 
     trust = {"trust_inputs": trust_inputs}

@@ -1,6 +1,7 @@
 """What the builder of a graph gave it, and which part of that a node uses in one run."""
 
 from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,9 +11,11 @@ from vic_graph.images.views import RecentViews, ViewCutter
 from vic_graph.models import ModelHandle, Models
 from vic_graph.prompts.requests import RequestBuilder
 from vic_graph.runtime import ReplyCache
+from vic_graph.runtime.budget import ByteBudget
 from vic_graph.schemas import ResponseSchema
 from vic_graph.settings import settings_of
 from vic_graph.state import ExtractView, RouteView
+from vic_graph.strategies import EXTRA_LOOKS
 
 # So that a word on the edge between two views is whole in one. The embedded model was trained
 # on tiles that only touch.
@@ -25,6 +28,7 @@ class Resources:
     plans: ReplyCache
     response_format: ResponseSchema | None = None
     recent_views: RecentViews = field(default_factory=RecentViews)
+    budget: ByteBudget = field(default_factory=ByteBudget)
 
     def model(self, state: Mapping[str, Any]) -> ModelHandle:
         """Who looks and answers: the run's `model`, or after a doubted glance its `doubt_model`."""
@@ -51,6 +55,17 @@ class Resources:
         """The run's schema, less the fields that a glance was sure of."""
         schema, doubted = self.schema(state), state.get("doubted_fields")
         return schema.only(doubted) if schema and doubted else schema
+
+    def room(self, state: Mapping[str, Any]) -> AbstractAsyncContextManager[None]:
+        """Wait for about the memory of a node's calls: LangChain copies each one's images."""
+        size = sum(len(picture["base64"]) for picture in state.get("pictures", ()))
+        if not size:
+            return nullcontext()
+        size += size * len(state.get("regions", ())) // 2
+        source = settings_of(state).confidence_source
+        if source == "agreement" or (source == "auto" and not self.model(state).gives_logprobs):
+            size *= 1 + EXTRA_LOOKS
+        return self.budget.holding(size)
 
     def cutter(self, state: ExtractView) -> ViewCutter:
         settings, profile = settings_of(state), self.model(state).profile

@@ -1,6 +1,7 @@
 """A LangGraph node from a generator, so that one function serves `invoke` and `ainvoke`."""
 
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig, ensure_config
@@ -12,15 +13,21 @@ Update = dict[str, Any]
 
 
 class GeneratorNode(Runnable[Any, Update]):
-    def __init__(self, function: Callable[[Any], Calls[Update]]) -> None:
-        self._function = function
+    def __init__(
+        self,
+        function: Callable[[Any], Calls[Update]],
+        room: Callable[[Any], AbstractAsyncContextManager[object]] = nullcontext,
+    ) -> None:
+        """An async run first waits for `room`. Sync runs are bounded by their threads."""
+        self._function, self._room = function, room
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Update:
         update: Update = run(self._function(input), config or ensure_config())
         return update
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Update:
-        update: Update = await arun(self._function(input), config or ensure_config())
+        async with self._room(input):
+            update: Update = await arun(self._function(input), config or ensure_config())
         return update
 
 
