@@ -1,6 +1,7 @@
 """The settings of a run. They are the graph's context schema, so Studio can edit them."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -125,7 +126,11 @@ def stored_settings(settings: VicSettings) -> dict[str, Any]:
 
 def settings_of(state: Mapping[str, Any]) -> VicSettings:
     """The settings that `prepare` fixed for this turn. Any that are newer take their defaults."""
-    stored = dict(state["resolved_settings"])
+    return _restored(**state["resolved_settings"])
+
+
+@lru_cache(maxsize=64, typed=True)
+def _restored(**stored: Any) -> VicSettings:
     if stored.pop("format", 1) == 1:
         # Format 1 holds every prompt, and one with the standard text counts as not set.
         stored = {name: value for name, value in stored.items() if value != _PROMPTS.get(name)}

@@ -5,7 +5,8 @@ the parts that are needed for drawing are kept. The walk also shows whether the 
 """
 
 import re
-import zlib
+
+from zlib_ng.zlib_ng import crc32  # With SIMD: zlib's takes most of a millisecond a megabyte.
 
 _JPEG_MARKER = re.compile(rb"\xff[\xc0-\xcf\xd9-\xfe]")
 _JPEG_SCAN, _JPEG_END, _JPEG_FIRST_APP = 0xDA, 0xD9, 0xE0
@@ -44,7 +45,7 @@ def strip_png(data: bytes) -> bytes | None:
         kind = data[start + 4 : start + 8]
         if kind in _PNG_DRAWING_CHUNKS:
             chunk = view[start:end]
-            if zlib.crc32(chunk[4:-4]) != int.from_bytes(chunk[-4:]):
+            if crc32(chunk[4:-4]) != int.from_bytes(chunk[-4:]):
                 return None
             kept.append(chunk)
         if kind == b"IEND":

@@ -1,6 +1,7 @@
 """Thinking before looking: the plan (the paper's equation 3) and its review by a person."""
 
 import re
+from functools import cache, partial
 
 from langgraph.types import interrupt
 
@@ -24,10 +25,10 @@ def plan(state: PlanView, resources: Resources) -> Calls[Update]:
     question = without_image_names(state["asked"])
     schema = resources.schema_in_question(state)
 
+    read_once = cache(partial(read_plan, question=question))
+
     def read(reply: Reply) -> Chain | None:
-        if reply.failure:
-            return None
-        return read_plan(reply.text, question=question, cut_off=reply.cut_off)
+        return None if reply.failure else read_once(reply.text, cut_off=reply.cut_off)
 
     text = question_with_fields(question, schema)
     if background := _background(state):
