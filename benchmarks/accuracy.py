@@ -32,7 +32,7 @@ RUNS = {
     "receipts/graph": PLAIN | PLANNED | OTHER_LOOKS,
     "coco-objects/graph": PLAIN | PLANNED | OTHER_LOOKS,
     "mmvp/graph": PLAIN | {"vic": "vic"},
-    "hallusionbench/graph": PLAIN | PLANNED,
+    "hallusionbench/graph": PLAIN | {"vic": "vic"},
     "receipts/objects": {"adaptive": "adaptive"},
     **{
         f"{name}/tiles-{tiles}": {

@@ -73,6 +73,7 @@ class Resources:
             pictures=state["pictures"],
             originals=state["originals"],
             sees=profile.sees,
+            view_area=profile.view_area,
             short_side=profile.view_side,
             long_side=settings.max_image_side,
             most=settings.max_views,

@@ -46,7 +46,7 @@ class VicSettings(BaseModel):
         *_ANSWERERS,
     )
     sure_above: float = _setting(
-        0.9,
+        0.95,
         "Below it, adaptive goes deeper and an answer is unsure.",
         "glance",
         "finish",

@@ -89,6 +89,8 @@ class Draft(TypedDict):
     value: NotRequired[dict[str, Any]]
     """The object, where there is a schema."""
     field_confidences: NotRequired[dict[str, float | None]]
+    unreadable: NotRequired[dict[str, str]]
+    """Why a glance could not fill a field, by its path."""
     looks: NotRequired[list[Any]]
     """What each independent look answered, where agreement gave the confidence."""
 

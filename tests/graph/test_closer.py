@@ -119,3 +119,9 @@ def test_whatever_a_model_points_at_is_a_box_on_an_image_that_it_was_sent(reply)
         assert sighting["image"] in sizes
         assert 0 <= left < right <= 1
         assert 0 <= top < bottom <= 1
+
+
+@pytest.mark.parametrize(("tiles", "looks_closer"), [(5, True), (17, False)])
+def test_views_never_replace_a_finer_tiling(tiles, looks_closer):
+    model = FakeVisionModel(model_name=f"SmolVLM-500M?tiles={tiles}")
+    assert bool(closer(model, PAGE).regions) == looks_closer

@@ -99,3 +99,8 @@ def test_any_reply_agrees_with_itself(text):
 @given(st.integers(0, 10**9), st.integers(0, 10**9))
 def test_two_numbers_agree_only_if_equal(first, second):
     assert same_answer(f"It is {first:,}.", f"{second}.00") == (first == second)
+
+
+def test_one_doubtful_digit_makes_an_answer_unsure(image):
+    reply = with_tokens(*((digit, 1) for digit in "2026031"), ("9", 0.8))
+    assert ask("?", image, model=FakeVisionModel(lambda _: reply), confidence="tokens").unsure

@@ -147,3 +147,38 @@ def test_agreement_rates_each_field_by_itself(image):
     options = {"strategy": "direct", "confidence": "agreement", "response_format": Receipt}
     result = ask(None, image, model=FakeVisionModel(respond), **options)
     assert [field["unsure"] for field in result.fields.values()] == [True, False, False]
+
+
+class NoJson(FakeVisionModel):
+    """Has the embedded model's profile, and so is asked field by field."""
+
+    _llm_type = property(lambda _: "local-vision")
+
+
+def by_field(glanced_day, closer_day):
+    def respond(call):
+        if "tip" in call.text:
+            return rated_reply("No.", 0.99)
+        if "total" in call.text:
+            return rated_reply("It is $8.60.", 0.99)
+        return rated_reply(glanced_day if call.node == "glance" else closer_day, 0.5)
+
+    model = NoJson(respond, model_name="SmolVLM-500M")
+    return ask(None, page(), model=model, response_format=Receipt, strategy="adaptive")
+
+
+def test_a_field_that_the_glance_cannot_fill_is_in_doubt():
+    result = by_field("A receipt.", "1 May 2024")
+    assert result.structured_response == RECEIPT
+    assert [call["node"] for call in result.calls].count("closer") == 1
+
+
+def test_where_the_closer_look_cannot_fill_a_field_the_glance_is_the_fallback():
+    result = by_field("1 May 2024", "A receipt.")
+    assert (result.structured_response, result.fields["day"]["confidence"]) == (RECEIPT, 0)
+    assert "The glance is the fallback" in result.warnings[0]
+
+
+def test_a_field_that_no_look_can_fill_is_an_error():
+    with pytest.raises(VicModelError, match=r"no valid object\. day: The reply 'A receipt"):
+        by_field("A receipt.", "A receipt.")

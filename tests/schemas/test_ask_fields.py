@@ -84,6 +84,7 @@ def test_times(form, value):
     ("hint", "description", "question"),
     [
         (str, None, "What is the shop thing?\nGive a brief answer."),
+        (str, "The shop thing's name.", "What is the shop thing's name?\nGive a brief answer."),
         (str, "as printed.", "What is the shop thing (as printed)?\nGive a brief answer."),
         (str, "Who sold it?", "Who sold it?\nGive a brief answer."),
         (bool, "Whether it is open.", "Is it true that it is open?\nAnswer yes or no."),

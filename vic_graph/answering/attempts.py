@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from vic_graph.answering.confidence import from_tokens
@@ -27,6 +27,8 @@ class Attempt:
     field_confidences: dict[str, float | None] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     failure: str | None = None
+    unreadable: dict[str, str] = field(default_factory=dict)
+    """Why a field has no value, by its path. Another look may yet give it one."""
 
 
 def as_text(builder: RequestBuilder, parts: Sequence[str], *, reasoned: bool) -> Calls[Attempt]:
@@ -82,17 +84,10 @@ def field_by_field(
         texts = ["" if reply.failure else reply.text for reply in answers]
         for question, reply in zip(questions, answers, strict=True):
             scores[question.path].append(from_tokens(reply, answer_span(reply.text)))
-    try:
-        if outcome.unreadable:
-            raise InvalidReply(
-                "; ".join(f"{path}: {why}" for path, why in outcome.unreadable.items())
-            )
-        value = schema.validate(with_values({}, outcome.values))
-    except InvalidReply as error:
-        return Attempt(replies, failure=f"gave no valid object ({error})")
+    value = with_values({}, outcome.values)
     rated = {path: lowest(found) if found else 1.0 for path, found in scores.items()}
-    warnings = list(outcome.warnings)
-    return Attempt(replies, value, json_text(value), lowest(rated.values()), rated, warnings)
+    attempt = Attempt(replies, value, json_text(value), lowest(rated.values()), rated)
+    return replace(attempt, warnings=outcome.warnings, unreadable=outcome.unreadable)
 
 
 def json_text(value: object) -> str:

@@ -9,11 +9,15 @@ from vic_graph.models import Reply
 from vic_graph.parsing.answers import Span, same_answer
 
 # A look that was overruled lowers the rank of an answer, but cannot make it unsure by itself.
-_OVERRULED_WEIGHT = 0.04
+_OVERRULED_WEIGHT = 0.03
 
 
 def from_tokens(reply: Reply, span: Span) -> float | None:
-    """The geometric mean probability of the words and numbers in a span of the reply's text."""
+    """Rate a span of the reply's text, halfway between its mean and its least log-probability.
+
+    The mean alone lets a date's easy tokens hide one doubtful digit, and the least alone ranks
+    long answers by their wording.
+    """
     if not reply.tokens:
         return None
     start, end = _in_raw_reply(reply, span, "".join(token for token, _ in reply.tokens))
@@ -25,7 +29,8 @@ def from_tokens(reply: Reply, span: Span) -> float | None:
     ]
     # Whether a full stop follows says nothing about the answer.
     words = [pair for pair in inside if any(map(str.isalnum, pair[0]))]
-    return round(min(1, math.exp(fmean(lp for _, lp in words or inside or reply.tokens))), 4)
+    logprobs = [logprob for _, logprob in words or inside or reply.tokens]
+    return round(min(1, math.exp((fmean(logprobs) + min(logprobs)) / 2)), 4)
 
 
 def from_agreement(answer: object, looks: Sequence[object], overruled: Sequence[object]) -> float:

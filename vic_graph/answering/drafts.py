@@ -67,7 +67,9 @@ def draft_answer(
     if source != "off":
         draft["confidence"] = answer.confidence
     if schema:
-        _add_object(draft, answer, glance, schema, rated=source != "off")
+        warnings += _add_object(draft, answer, glance, schema, rated=source != "off")
+    if builder.node != "glance":
+        require_whole(draft)
     calls = [reply.call for each in (answer, *looks) for reply in each.replies]
     return {"answer": draft["text"], "draft": draft, "calls": calls, "warnings": warnings}
 
@@ -117,15 +119,33 @@ def _rate_by_agreement(attempt: Attempt, looks: list[Any], overruled: list[Any])
 
 def _add_object(
     draft: Draft, attempt: Attempt, glance: Draft | None, schema: ResponseSchema, *, rated: bool
-) -> None:
-    value, confidences = attempt.answer, attempt.field_confidences
+) -> list[str]:
+    """Lay the attempt's fields over the glance's. Returns warnings."""
+    value, unreadable, warnings = attempt.answer, attempt.unreadable, []
+    confidences = attempt.field_confidences | dict.fromkeys(unreadable, 0.0)
     if glance:
-        looked_at_again = {path: value_at(value, path) for path in confidences}
-        try:
-            value = schema.validate(with_values(glance["value"], looked_at_again))
-        except InvalidReply as error:
-            raise VicModelError(f"The second look made the object invalid. {error}") from None
+        read = {path: value_at(value, path) for path in confidences if path not in unreadable}
+        value = with_values(glance["value"], read)
         confidences = glance["field_confidences"] | confidences
+        guessed = [path for path in unreadable if path not in glance.get("unreadable", {})]
+        warnings = [f"{path}: {unreadable[path]} The glance is the fallback." for path in guessed]
+        unreadable = {path: why for path, why in unreadable.items() if path not in guessed}
+    if not unreadable:
+        try:
+            value = schema.validate(value)
+        except InvalidReply as error:
+            unreadable = dict.fromkeys(confidences, str(error))
+    if unreadable:
+        draft["unreadable"] = unreadable
     draft["value"], draft["text"] = value, attempts.json_text(value)
     draft["field_confidences"] = confidences if rated else dict.fromkeys(confidences)
     draft["confidence"] = attempts.lowest(draft["field_confidences"].values())
+    return warnings
+
+
+def require_whole(draft: Draft) -> Draft:
+    """Only a glance may lack fields, and only if a deeper look follows."""
+    if unreadable := draft.get("unreadable"):
+        reasons = {why: f"{path}: {why}" for path, why in reversed(unreadable.items())}
+        raise VicModelError(f"The model gave no valid object. {' '.join(reasons.values())}")
+    return draft

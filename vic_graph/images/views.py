@@ -64,6 +64,7 @@ class ViewCutter:
     pictures: Sequence[Picture]
     originals: Mapping[str, Any]
     sees: Sees
+    view_area: float
     short_side: int
     long_side: int
     most: int
@@ -76,13 +77,14 @@ class ViewCutter:
         for number, pieces in by_number(self.pictures).items():
             width, height = original_size(pieces, self.originals)
             seen = sum(self.sees(*sent_size(piece)) for piece in pieces)
-            if self.most and width * height >= _WORTHWHILE_GAIN * seen:
+            can_match = self.most and self.most * self.view_area * len(pieces) >= seen
+            if can_match and width * height >= _WORTHWHILE_GAIN * seen:
                 worth.append(number)
         return worth
 
     def lay_out(self, number: int, most: int) -> list[Region]:
         def sees(width: int, height: int) -> float:
-            return self.sees(*self._fitted(width, height))
+            return min(self.view_area, self.sees(*self._fitted(width, height)))
 
         def grid(image: Image.Image) -> list[Box]:
             return grid_over(image, sees, most, self.overlap)

@@ -36,6 +36,8 @@ class Profile:
     """How many pixels of an image of this width and height the model makes out."""
     view_side: int = 1024
     """A closer view is scaled down until its shorter side is no longer than this."""
+    view_area: float = float("inf")
+    """The most that it makes out of one crop, where that is less than of a whole image."""
     boxes: BoxFormat | None = None
     """None where the model cannot point."""
     writes_json: bool = True
@@ -116,7 +118,7 @@ _TABLE: tuple[tuple[str, Mapping[str, Any]], ...] = (
     ),
     (r"qwen-?2[._]5-?vl", {"boxes": _boxes(_BBOX_2D, None)}),
     (r"qwen-?3(?:-?vl|\.[5-9])", {"boxes": _boxes(_BBOX_2D, 1000)}),
-    (_SMOLVLM, {"view_side": 512, **_tiles(1)}),
+    (_SMOLVLM, {"view_side": 512, "view_area": 256 * 256, **_tiles(1)}),
     *((rf"{_SMOLVLM}.*\?tiles={count} ", _tiles(count)) for count in (5, 10, 17)),
 )
 

@@ -262,6 +262,9 @@ def _is_question(description: str) -> bool:
 def _described(name: str, field: SchemaField) -> str:
     """The name, with a description that says more than it does."""
     description = field.description.removesuffix(".")
+    fuller = re.fullmatch(r"[Tt]he ([^.,:;(?]+)", description)
+    if fuller and name == field.label and re.search(rf"(?i)\b{re.escape(name)}\b", fuller[1]):
+        return fuller[1]
     says_more = description.lower().removeprefix("the ") not in ("", field.label.lower())
     return f"{name} ({description})" if says_more and not _is_question(description) else name
 
