@@ -1,15 +1,24 @@
 """Each page's Python examples run, in order, against a loopback provider."""
 
+import json
 import re
 from pathlib import Path
 
 import pytest
 
 from examples.pictures import bar_chart
+from tests.support.provider import usual_reply
 from vic_graph import VicSettings
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def respond(request):
+    if not request.schema:
+        return usual_reply(request)
+    receipt = {"total": 8.6, "date": "2026-03-19", "company": "Acme"}
+    return json.dumps({name: receipt.get(name) for name in request.schema["properties"]})
 
 
 def examples(page):
@@ -18,8 +27,9 @@ def examples(page):
 
 @pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
 def test_the_examples_run(page, provider, tmp_path, monkeypatch, capsys):
+    provider.respond = respond
     monkeypatch.chdir(tmp_path)
-    for name in ("chart.png", "photo.jpg"):
+    for name in ("chart.png", "photo.jpg", "receipt.jpg"):
         bar_chart().save(name)
     names = {"__name__": "__main__"}
     for example in examples(page):

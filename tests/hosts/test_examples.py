@@ -73,3 +73,17 @@ def test_the_support_agent_compares_the_new_photo_with_the_old(provider, monkeyp
     assert [old] == first[1].images != [new]
     assert len(agent.images) == 4
     assert "Looked at: Images 1, 4" in agent.text
+
+
+@pytest.mark.parametrize(
+    ("logprob", "typed", "shown"),
+    [(-0.001, "No.", "Yes.\n"), (-1, "No.", "No.\n"), (-1, "", "Yes.\n")],
+)
+def test_only_an_unsure_answer_is_handed_to_a_person(
+    run, provider, monkeypatch, logprob, typed, shown
+):
+    provider.respond = lambda request: loopback.Reply(
+        loopback.usual_reply(request), logprobs=logprob
+    )
+    monkeypatch.setattr("builtins.input", lambda _: typed)
+    assert run("unsure_to_person.py") == shown

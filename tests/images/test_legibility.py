@@ -26,9 +26,7 @@ def test_a_long_screenshot_goes_in_pieces_at_its_own_scale(send, say, provider):
     assert max(piece.height for piece in pieces) <= 2048
     spans = [piece.convert("L").getextrema() for piece in pieces]
     assert (spans[0][0], spans[-1][1]) == (0, 255)
-    assert all(
-        above[0] < below[0] < above[1] for above, below in pairwise(spans)
-    )
+    assert all(above[0] < below[0] < above[1] for above, below in pairwise(spans))
     assert f"Image 1, part 2 of {len(pieces)}:" in provider.requests[0].text
     assert (trace["images"], trace["warnings"]) == ([1], [])
     assert say(["And this?", picture("red")])["images"] == [2]
