@@ -245,3 +245,15 @@ def test_the_reply_is_on_disk_before_the_judge_reads_it(exam):
     judge = FakeVisionModel(lambda call: "no" if exam.rows()[0]["response"] else "yes")
     exam.run(FakeVisionModel(vague), judge=judge, limit=1)
     assert [row["extracted"] for row in exam.rows()] == ["no"]
+
+
+def test_views_that_must_be_shrunk_do_not_deadlock_the_workers(exam, monkeypatch):
+    class OneSlot(threading.Semaphore):
+        def acquire(self):
+            assert super().acquire(blocking=False), "A thread waits for the slot that it holds."
+
+    monkeypatch.setattr("vic_graph.images.limits._SLOTS", OneSlot())
+    monkeypatch.setattr("vic_graph.images.views._LEAST_VIEW_BYTES", 1)
+    settings = VicSettings(confidence="agreement")
+    result = exam.run(FakeVisionModel(), settings=settings, concurrency=1)["direct"]
+    assert (result["n"], result["errors"]) == (6, 0)

@@ -15,8 +15,27 @@ MAX_SENT_BYTES = 3_750_000
 # Qwen-VL refuses a shorter side.
 MIN_SIDE = 32
 
-DECODING = threading.BoundedSemaphore(min(os.cpu_count() or 1, 4))
-"""Held while an image's pixels are, which take ten times its file. It is not re-entrant."""
+_SLOTS = threading.BoundedSemaphore(min(os.cpu_count() or 1, 4))
+
+
+class _Decoding(threading.local):
+    """One slot for a thread, however often it enters: waiting for a second would deadlock."""
+
+    depth = 0
+
+    def __enter__(self) -> None:
+        if not self.depth:
+            _SLOTS.acquire()
+        self.depth += 1
+
+    def __exit__(self, *_: object) -> None:
+        self.depth -= 1
+        if not self.depth:
+            _SLOTS.release()
+
+
+DECODING = _Decoding()
+"""Held while an image's pixels are, which take ten times its file."""
 
 
 class UnusableImage(Exception):
