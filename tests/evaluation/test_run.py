@@ -1,4 +1,5 @@
 import json
+import random
 import threading
 import time
 from collections import Counter
@@ -6,6 +7,7 @@ from collections import Counter
 import pytest
 from langchain_core.exceptions import ModelAPIError, ModelAuthenticationError
 from langchain_core.rate_limiters import BaseRateLimiter
+from PIL import Image
 
 from tests.evaluation.runs import Exam, failing_on
 from vic_graph import VicSettings
@@ -254,6 +256,9 @@ def test_views_that_must_be_shrunk_do_not_deadlock_the_workers(exam, monkeypatch
 
     monkeypatch.setattr("vic_graph.images.limits._SLOTS", OneSlot())
     monkeypatch.setattr("vic_graph.images.views._LEAST_VIEW_BYTES", 1)
+    # Black and white noise is small as a file, and large once it is resampled.
+    noise = Image.frombytes("1", (256, 256), random.Random(0).randbytes(256 * 32))
+    noise.save(exam.table.with_name("1.png"))
     settings = VicSettings(confidence="agreement")
     result = exam.run(FakeVisionModel(), settings=settings, concurrency=1)["direct"]
     assert (result["n"], result["errors"]) == (6, 0)
