@@ -14,10 +14,12 @@ SPEED = (
     "documents",
     "concurrency",
     "scaling",
+    "mutual",
     "eval_throughput",
     "embedded",
+    "closer_look",
 )
-NEED_DATA = ("eval_throughput", "embedded")
+NEED_DATA = ("eval_throughput", "embedded", "closer_look")
 
 
 def main() -> int:
@@ -25,7 +27,7 @@ def main() -> int:
     for name in sys.argv[1:] or SPEED:
         print(f"\n# {name}", flush=True)
         if name in NEED_DATA and not os.environ.get("VIC_DATA"):
-            print("Skipped: set VIC_DATA to the folder that holds mmvp/.")
+            print("Skipped: set VIC_DATA to the folder that holds mmvp/ and receipts/.")
         else:
             failed |= bool(subprocess.call([sys.executable, "-m", f"benchmarks.{name}"]))
     return failed

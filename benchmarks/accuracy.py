@@ -19,20 +19,19 @@ MODELS = {
     "256M": EMBEDDED_MODEL.replace("500M", "256M"),
     **{f"{tiles} tiles": f"{EMBEDDED_MODEL}?tiles={tiles}" for tiles in TILINGS},
 }
-PLAIN = {"direct": "direct", "adaptive": "adaptive"}
-PLANNED = {"vic": "vic", "vic-closer": "vic-closer"}
-OTHER_LOOKS = {
-    "adaptive, agreement": VicSettings(strategy="adaptive", confidence="agreement"),
+EVERYWHERE = {"direct": "direct", "adaptive": "adaptive", "vic": "vic"}
+AGREEMENT = {"adaptive, agreement": VicSettings(strategy="adaptive", confidence="agreement")}
+HANDOVER = {
     "256M direct": VicSettings(strategy="direct", model="256M"),
     "256M, then 500M": VicSettings(strategy="adaptive", model="256M", doubt_model="500M"),
 }
 
 # Methods that share a run share their encoded views, which is most of the time.
 RUNS = {
-    "receipts/graph": PLAIN | PLANNED | OTHER_LOOKS,
-    "coco-objects/graph": PLAIN | PLANNED | OTHER_LOOKS,
-    "mmvp/graph": PLAIN | {"vic": "vic"},
-    "hallusionbench/graph": PLAIN | {"vic": "vic"},
+    "receipts/graph": EVERYWHERE | {"vic-closer": "vic-closer"} | AGREEMENT | HANDOVER,
+    "coco-objects/graph": EVERYWHERE | AGREEMENT,
+    "mmvp/graph": EVERYWHERE,
+    "hallusionbench/graph": EVERYWHERE,
     "receipts/objects": {"adaptive": "adaptive"},
     **{
         f"{name}/tiles-{tiles}": {

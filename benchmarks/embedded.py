@@ -1,8 +1,10 @@
 """VIC on the embedded model, against the same prompts through transformers' `generate` one by one.
 
-Needs VIC_DATA, the folder that holds mmvp/. Loading the weights is timed on neither side.
+Needs VIC_DATA, the folder that holds mmvp/. Loading the weights is timed on neither side, and
+VIC_DTYPE chooses the number type of both.
 """
 
+import math
 import os
 import time
 from pathlib import Path
@@ -19,7 +21,6 @@ from vic_graph.models import EMBEDDED_MODEL, LocalVisionModel
 from vic_graph.models.embedded.weights import Weights, load_weights, open_image
 
 QUESTIONS = 32
-ONE_TILE = {"do_image_splitting": False, "size": {"longest_edge": 512}}
 MODEL_ID = EMBEDDED_MODEL.removeprefix("local:")
 
 
@@ -55,15 +56,16 @@ def run_vic(model: BaseChatModel | str) -> tuple[float, list[dict[str, Any]]]:
     return time.perf_counter() - started, outputs
 
 
-def generate(weights: Weights, call: Made) -> str:
-    text, images = weights.prompt(call.messages)
+def generate(weights: Weights, messages: list[Any], max_tokens: int, tiles: int = 1) -> str:
+    text, images = weights.prompt(messages)
     inputs = weights.processor(
         text=text,
-        images=[open_image(i.base64) for i in images] or None,
+        images=[open_image(image.base64) for image in images] or None,
+        do_image_splitting=tiles > 1,
+        size={"longest_edge": 512 * math.isqrt(tiles)},
         return_tensors="pt",
-        **ONE_TILE,
     ).to(weights.model.device, weights.model.dtype)
-    tokens = weights.model.generate(**inputs, do_sample=False, max_new_tokens=call.max_tokens)
+    tokens = weights.model.generate(**inputs, do_sample=False, max_new_tokens=max_tokens)
     return weights.decode(tokens[0, inputs["input_ids"].shape[1] :].tolist()).lstrip()
 
 
@@ -75,9 +77,9 @@ def main() -> None:
     print(f"{len(MADE)} calls: {ours:.1f} s, {peak_megabytes():,.0f} MB at the peak", flush=True)
 
     weights = load_weights(MODEL_ID)
-    generate(weights, warm_up)
+    generate(weights, warm_up.messages, 1)
     started = time.perf_counter()
-    same = [generate(weights, call) == call.reply for call in MADE]
+    same = [generate(weights, call.messages, call.max_tokens) == call.reply for call in MADE]
     plain = time.perf_counter() - started
     print(f"generate, one at a time: {plain:.1f} s, {plain / ours:.2f}x as long")
     answers = [same[at] for at, call in enumerate(MADE) if call.node == "reflect_answer"]

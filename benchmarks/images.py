@@ -49,6 +49,7 @@ def cut_views(turn: dict[str, Any], model: str) -> list[View]:
         pictures=turn["pictures"],
         originals=turn["originals"],
         sees=profile.sees,
+        view_area=profile.view_area,
         short_side=profile.view_side,
         long_side=MAX_SIDE,
         most=6,

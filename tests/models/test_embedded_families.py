@@ -99,3 +99,9 @@ def test_a_family_that_lacks_a_package_names_it_and_the_extra(llava, tmp_path):
     (tmp_path / "preprocessor_config.json").write_text(json.dumps(config))
     with pytest.raises(VicInputError, match=r"without torchvision.*'\.\[local-all\]'"):
         resolve_model(f"local:{tmp_path}").invoke("Hello.")
+
+
+def test_an_unknown_number_type_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("VIC_DTYPE", "int8")
+    with pytest.raises(VicInputError, match="Choose from float32, bfloat16"):
+        resolve_model(f"local:{tmp_path}").invoke("Hello.")

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +22,7 @@ from vic_graph.images import is_image_block, prepare_images
 _log = logging.getLogger("vic_graph")
 _ROLES = {"system": "system", "ai": "assistant"}
 _MAX_IMAGE_SIDE = 4096
+_DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
 _OPTIONAL_PACKAGE = re.compile(r"\b(?:torchvision|num2words|timm)\b", re.IGNORECASE)
 
 
@@ -103,6 +105,7 @@ def load_weights(model_id: str) -> Weights:
     folder = Path(model_id).expanduser()
     source = str(folder) if folder.is_dir() else model_id
     device, dtype = _fastest_setup()
+    dtype = _chosen_dtype() or dtype
     bars = transformers.utils.logging
     showed_bars = bars.is_progress_bar_enabled()
     try:
@@ -129,6 +132,13 @@ def load_weights(model_id: str) -> Weights:
 def _downloaded(model_id: str) -> bool:
     names = ("model.safetensors", "model.safetensors.index.json")
     return any(isinstance(try_to_load_from_cache(model_id, name), str) for name in names)
+
+
+def _chosen_dtype() -> torch.dtype | None:
+    name = os.environ.get("VIC_DTYPE", "").strip().lower()
+    if name and name not in _DTYPES:
+        raise VicInputError(f"VIC_DTYPE is {name!r}. Choose from {', '.join(_DTYPES)}.")
+    return _DTYPES.get(name)
 
 
 def _fastest_setup() -> tuple[Any, torch.dtype]:
