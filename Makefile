@@ -1,14 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+PARALLEL_TESTS := $(BIN)/python -m pytest --numprocesses auto --dist loadfile
 
 .PHONY: demo test lint studio bench notebooks
 
 demo: .venv/local.installed
 	@$(BIN)/python -m examples.demo
 
+# The embedded model uses every core by itself, so its tests run apart.
 test: .venv/dev.installed
-	$(BIN)/python -m pytest $(ARGS)
+ifdef ARGS
+	$(PARALLEL_TESTS) $(ARGS)
+else
+	$(PARALLEL_TESTS) -m "not embedded"
+	$(BIN)/python -m pytest -m embedded
+endif
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
