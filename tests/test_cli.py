@@ -44,6 +44,11 @@ def test_ask_takes_its_flags(provider, capsys):
     assert len(provider.requests[-1].images) == 2
 
 
+def test_the_question_may_follow_the_flags(provider):
+    assert main(["ask", "chart.png", "--strategy", "direct", "Is it red?"]) == 0
+    assert provider.requests[-1].text == "Is it red?"
+
+
 def test_plan_needs_no_image(provider, capsys):
     assert main(["plan", "Is it red?"]) == 0
     assert capsys.readouterr().out.splitlines()[-1] == "3. Answer in one word."

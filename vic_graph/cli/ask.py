@@ -26,7 +26,8 @@ _SETTINGS = ("extraction", "confidence", "sure_above", "on_doubt", "max_views", 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("images", nargs="+", metavar="IMAGE", help="an image or PDF, as a file or URL")
-    add("question", nargs="?", metavar="QUESTION", help="in quotes; optional with --schema")
+    # With nargs="?", argparse would not find a question that follows a flag.
+    add("question", metavar="QUESTION", help="in quotes; optional with --schema").required = False
     add("--model", metavar="M", help="provider:name or an alias (default: VIC_MODEL, or by key)")
     add("--planner", metavar="M", help="the model that plans (default: the same)")
     add("--strategy", choices=list(STRATEGIES), help="default: vic, or auto with --router")
