@@ -25,7 +25,8 @@ class StrategySpec:
 
 def _answering(settings: "VicSettings", extra_looks: int = EXTRA_LOOKS) -> int:
     may_compare = settings.confidence_source in ("auto", "agreement")
-    return 1 + bool(settings.response_schema) + extra_looks * may_compare
+    tries = 2 if settings.response_schema else 1
+    return tries * (1 + extra_looks * may_compare)
 
 
 def _planning_and_looking(settings: "VicSettings") -> int:

@@ -3,13 +3,13 @@ from datetime import date
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, Field, create_model, model_validator
 from typing_extensions import TypedDict
 
 from tests.support.pictures import page
 from tests.support.replies import with_tokens
 from vic_graph import VicInputError, VicModelError, VicSettings, aask, ask, create_vic_graph
-from vic_graph.strategies import STRATEGIES
+from vic_graph.strategies import STRATEGIES, most_calls
 from vic_graph.testing import FakeVisionModel, rated_reply
 
 
@@ -138,6 +138,37 @@ def test_adaptive_looks_closer_only_for_the_fields_in_doubt():
     assert result.fields["day"] == {"confidence": 0.5, "unsure": True, "region": result.regions[0]}
     assert (result.confidence, result.unsure) == (0.5, True)
     assert result._repr_html_().count("⚠ 0.50, unsure") == 1
+
+
+@pytest.mark.parametrize("on_doubt", ["closer", "vic"])
+def test_a_field_in_doubt_that_the_classs_validators_refuse_gets_its_repair(on_doubt):
+    class Bill(BaseModel):
+        tax: int
+        total: int
+
+        @model_validator(mode="after")
+        def adds_up(self):
+            assert self.tax < self.total, "the total includes the tax"
+            return self
+
+    def respond(call):
+        if call.node == "glance":
+            return with_tokens(('{"tax": 2, "total": ', 1), ("3", 0.2), ("}", 1))
+        total = 10 if "the total includes the tax" in call.text else 1
+        return rated_reply(f'{{"total": {total}}}', 0.99) if call.node in ANSWERING else None
+
+    options = {"response_format": Bill, "strategy": "adaptive", "on_doubt": on_doubt}
+    result = ask(None, page(), model=FakeVisionModel(respond), **options)
+    assert result.structured_response == Bill(tax=2, total=10)
+    assert "was repaired" in result.warnings[-1]
+
+
+def test_the_most_calls_count_a_repair_for_each_look(image):
+    model = FakeVisionModel(lambda call: GOOD if "cannot be used" in call.text else "{}")
+    schema = Receipt.model_json_schema()
+    settings = {"strategy": "direct", "confidence": "agreement", "response_schema": schema}
+    calls = ask(None, image, model=model, **settings).calls
+    assert len(calls) == most_calls(VicSettings(**settings)) == 6
 
 
 def test_agreement_rates_each_field_by_itself(image):

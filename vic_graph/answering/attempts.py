@@ -42,7 +42,7 @@ def as_text(builder: RequestBuilder, parts: Sequence[str], *, reasoned: bool) ->
 def as_json(
     builder: RequestBuilder, parts: Sequence[str], schema: ResponseSchema
 ) -> Calls[Attempt]:
-    """Ask for the whole object. An invalid reply gets one repair."""
+    """Ask for all the fields at once. An invalid reply gets one repair."""
     request = builder.looking(*parts, schema=schema)
     replies: list[Reply] = []
     warnings: list[str] = []

@@ -36,7 +36,7 @@ def draft_answer(
 ) -> Calls[Update]:
     """Ask the turn's question. After a glance, only the fields in doubt are asked again."""
     glance = state.get("first_draft")
-    asked = schema.only(state["doubted_fields"]) if schema and glance else schema
+    asked = schema.only(state["doubted_fields"], glance["value"]) if schema and glance else schema
     source = builder.settings.confidence_source
     by_tokens = source in ("auto", "tokens") and builder.model.gives_logprobs
     builder = replace(builder, host_instructions=state["host_instructions"])

@@ -71,9 +71,12 @@ class ResponseSchema:
         """Whether OpenAI's strict mode takes `for_provider`. It refuses free-form fields."""
         return shapes.is_closed(self.for_provider)
 
-    def only(self, paths: Collection[str]) -> "ResponseSchema":
-        """A plain-JSON schema of just those fields, which ignores any others in a reply."""
-        return _Narrowed(narrowed(self._shape, paths))
+    def only(self, paths: Collection[str], rest: dict[str, Any] | None = None) -> "ResponseSchema":
+        """A plain-JSON schema of just those fields, which ignores any others in a reply.
+
+        With `rest`, an object to lay them over, they are valid only if the whole then is.
+        """
+        return _Narrowed(narrowed(self._shape, paths), self, rest)
 
     def read(self, text: str) -> dict[str, Any]:
         """The validated JSON object in a model's reply. Raises `InvalidReply`."""
@@ -171,7 +174,8 @@ class ResponseSchema:
 
 
 class _Narrowed(ResponseSchema):
-    def __init__(self, shape: Schema) -> None:
+    def __init__(self, shape: Schema, whole: ResponseSchema, rest: dict[str, Any] | None) -> None:
+        self._whole, self._rest = whole, rest
         # Not checked again: written out, it may pass a limit that the user's schema kept to.
         self._adapter, self._is_dict = None, True
         self._shape, self._validator = shape, validation.validator_for(shape)
@@ -179,7 +183,10 @@ class _Narrowed(ResponseSchema):
 
     def validate(self, value: Any) -> dict[str, Any]:
         value = super().validate(value)
-        return with_values({}, {field.path: value_at(value, field.path) for field in self.fields})
+        values = {field.path: value_at(value, field.path) for field in self.fields}
+        if self._rest is not None:
+            self._whole.validate(with_values(self._rest, values))
+        return with_values({}, values)
 
 
 @lru_cache(maxsize=64)
