@@ -15,9 +15,7 @@ FIRST_LOOKS = {
 
 
 def after_prepare(state: Turn) -> list[str]:
-    if state["rationales"]:  # The findings came with the input.
-        return [after_review(state)]
-    return after_route(state)
+    return [after_review(state)] if state.get("has_given_findings") else after_route(state)
 
 
 def after_route(state: Turn) -> list[str]:
@@ -37,7 +35,7 @@ def after_review(state: Turn) -> str:
 
 
 def after_recall(state: Turn) -> str:
-    if state["rationales"]:
+    if state.get("has_given_findings"):
         return "reflect_answer"
     extraction = settings_of(state).extraction
     return FIRST_LOOKS["closer" if state.get("doubt") and extraction == "single" else extraction]

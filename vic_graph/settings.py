@@ -118,6 +118,14 @@ _PROMPTS = {n: f.default for n, f in VicSettings.model_fields.items() if n.endsw
 _FORMAT = 2
 
 
+def run_settings(defaults: VicSettings, context: object) -> VicSettings:
+    """The defaults, with the fields that a run's context sets."""
+    # A subgraph is handed its parent's context, whose `strategy` may mean something else.
+    if not isinstance(context, VicSettings):
+        return defaults
+    return defaults.model_copy(update=context.model_dump(exclude_unset=True))
+
+
 def stored_settings(settings: VicSettings) -> dict[str, Any]:
     """As a thread holds them: a prompt only if it was set, and no schema for blind nodes to see."""
     left_out = {"response_schema", *(_PROMPTS.keys() - settings.model_fields_set)}

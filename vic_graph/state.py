@@ -140,6 +140,7 @@ class Turn(PlanView, ExtractView):
     host_instructions: list[str]
     path: Route
     answer_format: str
+    has_given_findings: NotRequired[bool]
     candidates: dict[str, str]
     cot_ticket: NotRequired[str]
     first_draft: NotRequired[Draft | None]

@@ -2,8 +2,9 @@
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
 
-from vic_graph import ask, create_vic_graph
+from vic_graph import VicInputError, VicSettings, ask, create_vic_graph
 from vic_graph.testing import FakeVisionModel
 
 THREAD = {"configurable": {"thread_id": "1"}}
@@ -13,13 +14,7 @@ THREAD = {"configurable": {"thread_id": "1"}}
 def test_findings_beside_a_chain_leave_only_the_answer_to_ask(image, strategy):
     model, chain = FakeVisionModel(), ["Count the discs.", "Give a number."]
     result = ask(
-        "How many?",
-        image,
-        model=model,
-        chain=chain,
-        findings=["Three."],
-        strategy=strategy,
-        confidence="tokens",
+        "How many?", image, model=model, chain=chain, findings=["Three."], strategy=strategy
     )
     (call,) = model.calls
     assert "1. Count the discs.\nThree." in call.text
@@ -46,3 +41,28 @@ def test_a_fork_with_corrected_findings_asks_only_the_answer(image, edited, find
     assert all(finding in call.text for finding in findings)
     assert "left one" not in call.text
     assert output["trace"]["rationales"] == findings
+
+
+@pytest.mark.parametrize("extraction", ["single", "parallel", "closer"])
+def test_new_steps_for_an_answered_turn_are_looked_at_anew(image, extraction):
+    model = FakeVisionModel(lambda call: "Green." if "colour" in call.text else None)
+    settings = VicSettings(extraction=extraction)
+    graph = create_vic_graph(model, settings=settings, checkpointer=InMemorySaver())
+    graph.invoke({"question": "Equal?", "images": [image]}, THREAD)
+    graph.update_state(THREAD, {"steps": ["Name the colour."]}, as_node="plan")
+    assert graph.invoke(None, THREAD)["trace"]["rationales"] == ["Green."]
+
+
+def test_findings_without_a_chain_are_refused_unless_they_may_be_a_parents_own(image):
+    class Research(MessagesState):
+        findings: list[dict]
+        trace: dict
+
+    vic = create_vic_graph(FakeVisionModel())
+    inputs = {"messages": [("user", [image, "Equal?"])], "findings": [{"source": "the web"}]}
+    with pytest.raises(VicInputError, match="Pass `chain` too"):
+        vic.invoke(inputs)
+
+    output = StateGraph(Research).add_node(vic).add_edge(START, "vic").compile().invoke(inputs)
+    assert (output["messages"][-1].text, output["findings"]) == ("Yes.", inputs["findings"])
+    assert "`findings` was passed over" in output["trace"]["warnings"][0]

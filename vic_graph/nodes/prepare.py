@@ -13,7 +13,7 @@ from vic_graph.prompts.standard import FIELDS_QUESTION
 from vic_graph.resources import Resources
 from vic_graph.runtime import Update
 from vic_graph.schemas import ResponseSchema
-from vic_graph.settings import VicSettings, stored_settings
+from vic_graph.settings import VicSettings, run_settings, stored_settings
 from vic_graph.state import PrepareView
 
 
@@ -26,10 +26,7 @@ def prepare(
     defaults: VicSettings,
     trust_inputs: bool,
 ) -> Update:
-    settings = defaults
-    # A subgraph is handed its parent's context, whose `strategy` may mean something else.
-    if isinstance(runtime.context, VicSettings):
-        settings = defaults.model_copy(update=runtime.context.model_dump(exclude_unset=True))
+    settings = run_settings(defaults, runtime.context)
     # The key is set for a graph's own checkpointer, a parent's and a server's alike.
     if settings.review_plan and not config[CONF].get(CONFIG_KEY_CHECKPOINTER):
         raise VicInputError("review_plan needs a checkpointer: pass one to create_vic_graph.")
@@ -38,7 +35,14 @@ def prepare(
     own_schema = settings.response_schema
     schema = ResponseSchema(own_schema) if own_schema else resources.response_format
 
-    planned = _ready_plan(state, settings)
+    planned, warnings = _ready_plan(state, settings), []
+    if state.get("findings") and not state.get("chain"):
+        if not _has_parent(config):
+            raise VicInputError(
+                "findings need the chain whose steps they answer. Pass `chain` too."
+            )
+        # A parent's state may have a key of this name for a use of its own.
+        warnings.append("`findings` was passed over, as it came without a `chain`.")
     options = TurnOptions(
         trust_inputs=trust_inputs,
         max_side=settings.max_image_side,
@@ -47,12 +51,15 @@ def prepare(
         default_question=FIELDS_QUESTION if schema else "",
     )
     turn = read_turn(state, options)
+    if planned["rationales"]:  # Or `adaptive` would take more looks, to rate the answer.
+        settings = settings.model_copy(update={"strategy": "vic"})
     return {
         **turn,
         **planned,
         "resolved_settings": stored_settings(settings),
         "shown_images": list(by_number(turn["pictures"])),
         "schema": schema and schema.json_schema,
+        "has_given_findings": bool(planned["rationales"]),
         "candidates": {},
         "cot_ticket": "",
         "regions": [],
@@ -62,17 +69,19 @@ def prepare(
         "draft": None,
         "calls": Overwrite([]),
         "reused": Overwrite([]),
-        "warnings": Overwrite(turn["warnings"]),
+        "warnings": Overwrite(turn["warnings"] + warnings),
     }
+
+
+def _has_parent(config: RunnableConfig) -> bool:
+    return "|" in config[CONF]["checkpoint_ns"]
 
 
 def _ready_plan(state: PrepareView, settings: VicSettings) -> Update:
     """A `chain` leaves nothing to route, and its `findings` leave nothing to look at."""
     chain, findings = state.get("chain") or [], state.get("findings") or []
-    if findings and not chain:
-        raise VicInputError("findings need the chain whose steps they answer. Pass `chain` too.")
     plan = given_chain(chain) if chain else None
-    path = "vic" if findings or (plan and settings.strategy == "auto") else settings.strategy
+    path = "vic" if plan and (findings or settings.strategy == "auto") else settings.strategy
     update: Update = {"given_chain": list(chain), "path": path}
     if not plan or not findings:
         return update | {"steps": [], "answer_format": "", "rationales": []}
