@@ -25,7 +25,8 @@ from vic_graph.images.relaying import ImageRelay
 from vic_graph.parsing.conversation import text_of
 from vic_graph.parsing.turn import BadQuestionError
 from vic_graph.prompts.requests import paragraphs, section
-from vic_graph.settings import VicSettings
+from vic_graph.result import figure
+from vic_graph.settings import VicSettings, run_settings
 from vic_graph.trace import Trace
 
 __all__ = ["ImageMiddleware", "VicMiddleware", "create_vic_tool"]
@@ -168,7 +169,7 @@ class VicMiddleware(ImageMiddleware):
         self.follow_ups = follow_ups
 
     def before_agent(self, state: _State, runtime: Runtime[Any]) -> dict[str, Any]:
-        if not self._asks_about_images(state["messages"]):
+        if not self._asks_about_images(state["messages"], runtime.context):
             return _noted("")
         try:
             return _noted_output(self.graph.invoke({"messages": state["messages"]}, _UNHEARD))
@@ -176,7 +177,7 @@ class VicMiddleware(ImageMiddleware):
             return _noted_failure(error, state)
 
     async def abefore_agent(self, state: _State, runtime: Runtime[Any]) -> dict[str, Any]:
-        if not self._asks_about_images(state["messages"]):
+        if not self._asks_about_images(state["messages"], runtime.context):
             return _noted("")
         try:
             output = await self.graph.ainvoke({"messages": state["messages"]}, _UNHEARD)
@@ -184,13 +185,21 @@ class VicMiddleware(ImageMiddleware):
             return _noted_failure(error, state)
         return _noted_output(output)
 
-    def _asks_about_images(self, messages: Sequence[AnyMessage]) -> bool:
+    def _asks_about_images(self, messages: Sequence[AnyMessage], context: object) -> bool:
         turn = _user_turn(messages)
-        attachments = attachments_in(messages if self.follow_ups else turn)
+        has_text = any(map(text_of, turn))
+        attachments = attachments_in(messages if self.follow_ups and has_text else turn)
         blocks = (block for *_, block in attachments if is_picture_block(block))
         # Without the extra, the agent's provider is left to read a PDF.
         readable = (block for block in blocks if stated_type(block) != PDF or pdf.is_installed())
-        return any(map(text_of, turn)) and any(readable)
+        return (has_text or self._has_schema(context)) and any(readable)
+
+    def _has_schema(self, context: object) -> bool:
+        """A schema is a question in itself."""
+        if not (built := _built_with(self.graph)):
+            return False
+        settings = run_settings(built["defaults"], context)
+        return bool(settings.response_schema or built["resources"].response_format)
 
     def _rewritten(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
         state: Mapping[str, Any] = request.state
@@ -226,9 +235,9 @@ def _report(output: Mapping[str, Any]) -> str:
 
 
 def _confidence(trace: Trace) -> str:
-    if trace.get("confidence") is None:
+    if trace.get("unsure") is None:
         return ""
-    line = f"Confidence: {trace['confidence']:.2f}{' (unsure)' if trace['unsure'] else ''}"
+    line = f"Confidence: {figure(trace['confidence'])}{' (unsure)' if trace['unsure'] else ''}"
     doubted = [path for path, field in trace["fields"].items() if field["unsure"]]
     return f"{line}\nUnsure of: {', '.join(doubted)}" if doubted else line
 

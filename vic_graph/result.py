@@ -63,6 +63,10 @@ def cost(calls: Sequence[Call]) -> str:
 
 
 def rating(confidence: float | None, unsure: bool | None) -> str:
-    """Such as "0.93, sure". It is rounded down, so that an unsure answer never shows as 0.90."""
-    figure = "not rated" if confidence is None else f"{int(confidence * 100 + 1e-9) / 100:.2f}"
-    return f"{figure}, {'unsure' if unsure else 'sure'}"
+    """Such as "0.93, sure"."""
+    return f"{figure(confidence)}, {'unsure' if unsure else 'sure'}"
+
+
+def figure(confidence: float | None) -> str:
+    """Rounded down, so that an unsure answer never seems to reach `sure_above`."""
+    return "not rated" if confidence is None else f"{int(confidence * 100 + 1e-9) / 100:.2f}"

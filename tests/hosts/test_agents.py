@@ -13,7 +13,7 @@ from tests.images.pictures import document, noise, saved
 from tests.support.provider import Reply
 from vic_graph import VicInputError, VicSettings, create_vic_graph, load_image
 from vic_graph.agents import ImageMiddleware, VicMiddleware, create_vic_tool
-from vic_graph.testing import FakeVisionModel
+from vic_graph.testing import FakeVisionModel, rated_reply
 
 IMAGE, OTHER_IMAGE = load_image(noise(32)), load_image(noise(33))
 BROKEN = {"type": "image", "base64": "JVBERi0xLjc=", "mime_type": "image/png"}
@@ -293,6 +293,25 @@ class TestWhatTheGraphCanDo:
         text, _, state = self.report(form, run, graph)
         assert text.endswith('(unsure)\nUnsure of: total\n\nAnswer: {"total": 4.5}')
         assert state.get("vic_response") == ({"total": 4.5} if form == "middleware" else None)
+
+    @pytest.mark.parametrize(
+        ("reply", "shown"), [(rated_reply("Five", 0.949), "0.94"), ("Five", "not rated")]
+    )
+    def test_an_unsure_answer_never_reads_as_sure(self, form, run, reply, shown):
+        settings = VicSettings(strategy="direct", confidence="tokens")
+        graph = create_vic_graph(FakeVisionModel(lambda _: reply), settings=settings)
+        assert f"Confidence: {shown} (unsure)" in self.report(form, run, graph)[0]
+
+
+@pytest.mark.parametrize("given", ["by the builder", "by the run"])
+def test_with_a_schema_the_middleware_needs_no_text(run, given):
+    own = given == "by the builder"
+    vision = FakeVisionModel(lambda _: '{"total": 4.5}')
+    graph = create_vic_graph(vision, response_format=Receipt if own else None)
+    agent = create_agent(FakeVisionModel(), middleware=[VicMiddleware(graph)])
+    context = VicSettings(response_schema=None if own else Receipt.model_json_schema())
+    state = run(agent, {"messages": [HumanMessage([IMAGE])]}, context=context)
+    assert state["vic_response"] == {"total": 4.5}
 
 
 @pytest.mark.parametrize("build", [tool_agent, middleware_agent])
