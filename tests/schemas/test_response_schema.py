@@ -154,15 +154,13 @@ def test_the_schema_for_providers():
         "required": ["id", "size", "kind"],
         "additionalProperties": False,
     }
-    assert schema.is_strict
     assert schema.validate({"id": 1, "size": None, "kind": None}) == {"id": 1, "size": None}
 
 
-def test_a_free_form_field_is_kept_and_is_not_strict():
+def test_a_free_form_field_is_kept():
     free = {"type": "object", "additionalProperties": TEXT}
     schema = ResponseSchema(of(labels=free))
     assert schema.for_provider["properties"]["labels"] == free
-    assert not schema.is_strict
 
 
 def test_a_choice_of_objects_takes_nulls_for_its_optional_fields():

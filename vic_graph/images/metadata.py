@@ -1,6 +1,6 @@
 """Cutting the metadata out of a JPEG or PNG file without touching its pixels.
 
-A place can stand in EXIF, XMP, IPTC, a comment or a second picture after the first, so only
+A place can be stored in EXIF, XMP, IPTC, a comment or a second picture after the first, so only
 the parts that are needed for drawing are kept. The walk also shows whether the file is whole.
 """
 

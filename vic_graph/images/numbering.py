@@ -15,8 +15,8 @@ from vic_graph.images.attachments import Attachment, Files
 from vic_graph.images.formats import PDF, TIFF, recognise
 from vic_graph.images.limits import UnusableImage
 from vic_graph.images.pages import Page
-from vic_graph.images.recent import Recent
 from vic_graph.images.sources import first_bytes, is_inline
+from vic_graph.recent import Recent
 
 _DOCUMENT_NAME = re.compile(r"\.(pdf|tiff?)(\Z|[?#&])", re.IGNORECASE)
 _PICTURE_NAME = re.compile(

@@ -77,7 +77,7 @@ def open_original(pictures: Sequence[Picture], originals: Mapping[str, Any]) -> 
     """
     original: Original | None = originals.get(picture_key(pictures[0]["base64"]))
     if original is None:
-        return _joined(pictures) if "box" in pictures[0] else _decoded(_opened(pictures[0]))
+        return _joined(pictures) if "box" in pictures[0] else _decoded(open_picture(pictures[0]))
     data = pybase64.b64decode(originals[original["file"]], validate=True)
     if is_pdf(data):
         width, height = original["size"]
@@ -93,6 +93,10 @@ def original_size(pictures: Sequence[Picture], originals: Mapping[str, Any]) -> 
         width, height = original["size"]
         return width, height
     return _whole_size(pictures[0])
+
+
+def open_picture(picture: ImageBlock) -> Image.Image:
+    return open_image(pybase64.b64decode(picture["base64"], validate=True))
 
 
 def picture_key(base64: str) -> str:
@@ -113,7 +117,7 @@ def _without_metadata(page: Page) -> tuple[bytes, int]:
 
 
 def _whole_size(picture: Picture) -> tuple[int, int]:
-    width, height = _opened(picture).size
+    width, height = open_picture(picture).size
     left, top, right, bottom = picture.get("box", (0, 0, 1, 1))
     return round(width / (right - left)), round(height / (bottom - top))
 
@@ -122,12 +126,8 @@ def _joined(pieces: Sequence[Picture]) -> Image.Image:
     whole = Image.new("RGB", _whole_size(pieces[0]))
     for piece in pieces:
         left, top, _, _ = piece["box"]
-        whole.paste(_opened(piece), (round(left * whole.width), round(top * whole.height)))
+        whole.paste(open_picture(piece), (round(left * whole.width), round(top * whole.height)))
     return whole
-
-
-def _opened(picture: Picture) -> Image.Image:
-    return open_image(pybase64.b64decode(picture["base64"], validate=True))
 
 
 def _decoded(image: Image.Image) -> Image.Image:

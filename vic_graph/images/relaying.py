@@ -15,7 +15,7 @@ from vic_graph.images.limits import MAX_IMAGES, UnusableImage
 from vic_graph.images.numbering import attachments_in, count_images
 from vic_graph.images.pages import Page
 from vic_graph.images.pictures import make_pictures
-from vic_graph.images.recent import Recent
+from vic_graph.recent import Recent
 
 Blocks = list[dict[str, Any]]
 

@@ -4,16 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import pybase64
 from PIL import Image
 
 from vic_graph.images.blocks import ImageBlock, Picture, to_block
 from vic_graph.images.convert import encode, shrink
-from vic_graph.images.formats import mime_type, open_image
+from vic_graph.images.formats import mime_type
 from vic_graph.images.layout import Box, Sees, grid_over
 from vic_graph.images.limits import DECODING, MAX_REQUEST_BYTES, MAX_SENT_BYTES, MIN_SIDE
-from vic_graph.images.originals import open_original, original_size, picture_key
-from vic_graph.images.recent import Recent
+from vic_graph.images.originals import open_original, open_picture, original_size, picture_key
+from vic_graph.recent import Recent
 from vic_graph.trace import Region
 
 _WORTHWHILE_GAIN = 1.5
@@ -36,13 +35,13 @@ def by_number(pictures: Sequence[Picture]) -> dict[int, list[Picture]]:
 
 
 def sent_size(picture: ImageBlock) -> tuple[int, int]:
-    return _opened(picture).size
+    return open_picture(picture).size
 
 
 def with_margin(picture: Picture) -> Picture:
     """The same picture a little smaller in its frame, so that a model sees other patches."""
     with DECODING:
-        image = _opened(picture).convert("RGB")
+        image = open_picture(picture).convert("RGB")
         framed = Image.new("RGB", image.size, image.getpixel((0, 0)))
         left, top = (round(side * _FRAME) for side in image.size)
         framed.paste(image.resize((image.width - 2 * left, image.height - 2 * top)), (left, top))
@@ -132,10 +131,6 @@ class ViewCutter:
     def _fitted(self, width: int, height: int) -> tuple[int, int]:
         scale = min(1, self.short_side / min(width, height), self.long_side / max(width, height))
         return max(1, round(width * scale)), max(1, round(height * scale))
-
-
-def _opened(picture: ImageBlock) -> Image.Image:
-    return open_image(pybase64.b64decode(picture["base64"], validate=True))
 
 
 def _encoded(image: Image.Image, like: ImageBlock, room: int) -> ImageBlock:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from vic_graph.images.numbering import listed
 from vic_graph.images.views import ViewCutter, by_number, sent_size
 from vic_graph.parsing.pointing import read_sightings
 from vic_graph.prompts import standard
@@ -56,8 +57,7 @@ def _locate(node: str, state: ExtractView, resources: Resources, *sought: str) -
     if worth and not regions:
         regions = yield InThread(lambda: _grids(cutter, worth))
         if left_out := sorted(set(worth) - {region["image"] for region in regions}):
-            listed = ", ".join(map(str, left_out))
-            warnings.append(f"Image {listed} got no closer look: raise max_views.")
+            warnings.append(f"{listed(left_out)} got no closer look: raise max_views.")
     if regions:
         emit("regions", regions=[Region(image=r["image"], box=r["box"]) for r in regions])
     return {"regions": regions, "calls": calls, "warnings": warnings}

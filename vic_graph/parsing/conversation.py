@@ -11,16 +11,6 @@ from vic_graph.images.numbering import NumberedImage, listed
 from vic_graph.parsing.image_names import without_image_names
 from vic_graph.parsing.markup import without_markup
 
-__all__ = [
-    "describe_unseen",
-    "host_instructions",
-    "recent_turns",
-    "text_of",
-    "text_with_numbers",
-    "turn_numbers",
-    "without_image_names",
-]
-
 RECENT_MESSAGES = 6
 _CHARACTERS_A_MESSAGE = 4000
 _SPEAKERS = {"human": "User", "ai": "Assistant", "tool": "Tool"}

@@ -13,10 +13,10 @@ from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import ContextThreadPoolExecutor
 
 from vic_graph.models import Reply
+from vic_graph.recent import Recent
 from vic_graph.runtime.calls import Request
-from vic_graph.runtime.recent import RecentCache
 
-_CALLS = RecentCache()
+_CALLS: Recent[Any] = Recent(4096)
 
 
 @dataclass(frozen=True)
@@ -63,13 +63,13 @@ class Collect:
         return reply
 
     def _take(self) -> Any:
-        call = _CALLS.get([((), self.ticket)]).get(((), self.ticket))
+        call = _CALLS.get(self.ticket)
         _keep(self.ticket, None)
         return call
 
 
 def _keep(ticket: str, call: object) -> str:
-    _CALLS.set({((), ticket): (call, None)})
+    _CALLS.put(ticket, call)
     return ticket
 
 

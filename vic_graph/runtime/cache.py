@@ -17,7 +17,7 @@ from pydantic import TypeAdapter
 from vic_graph.models import Reply
 from vic_graph.parsing.markup import without_markup
 from vic_graph.runtime.calls import Request
-from vic_graph.runtime.recent import RecentCache
+from vic_graph.runtime.memory_cache import RecentCache
 from vic_graph.trace import Call
 
 _FORMAT = "1"

@@ -66,11 +66,6 @@ class ResponseSchema:
         """The schema to send for structured output: all required, with null for "not shown"."""
         return deepcopy(shapes.for_provider(self._shape))
 
-    @property
-    def is_strict(self) -> bool:
-        """Whether OpenAI's strict mode takes `for_provider`. It refuses free-form fields."""
-        return shapes.is_closed(self.for_provider)
-
     def only(self, paths: Collection[str], rest: dict[str, Any] | None = None) -> "ResponseSchema":
         """A plain-JSON schema of just those fields, which ignores any others in a reply.
 

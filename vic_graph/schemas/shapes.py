@@ -134,15 +134,6 @@ def for_provider(shape: Schema) -> Schema:
     return sent
 
 
-def is_closed(sent: Any) -> bool:
-    """Whether no part of a sent schema is free-form, which OpenAI's strict mode demands."""
-    if not isinstance(sent, dict):
-        return not sent
-    closed = [sent.keys() & {"type", "anyOf", "$ref"}, not sent.get("additionalProperties")]
-    _map_parts(sent, lambda part: closed.append(is_closed(part)))
-    return all(closed)
-
-
 def _sent(shape: Schema, *, or_null: bool = False) -> Schema:
     sent: Schema = {
         key: shape[key] for key in ("$ref", "type", "enum", "description") if key in shape

@@ -63,7 +63,7 @@ def after_answer(text: str) -> list[str]:
 
 
 def own_turn(text: str) -> str:
-    """Some models answer, and then go on to make up more questions and answer those."""
+    """Some models answer, and then make up more questions and answer those."""
     return _NEXT_TURN.split(text, maxsplit=1)[0]
 
 

@@ -1,4 +1,4 @@
-"""A cache in memory for work on images, whose entries differ greatly in size."""
+"""A cache in memory whose entries may differ greatly in size."""
 
 import threading
 from collections import OrderedDict
