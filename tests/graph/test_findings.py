@@ -66,3 +66,10 @@ def test_findings_without_a_chain_are_refused_unless_they_may_be_a_parents_own(i
     output = StateGraph(Research).add_node(vic).add_edge(START, "vic").compile().invoke(inputs)
     assert (output["messages"][-1].text, output["findings"]) == ("Yes.", inputs["findings"])
     assert "`findings` was passed over" in output["trace"]["warnings"][0]
+
+
+def test_a_reply_can_be_written_as_the_node_that_answers(image):
+    graph = create_vic_graph(FakeVisionModel(), checkpointer=InMemorySaver())
+    graph.invoke({"question": "Equal?", "images": [image]}, THREAD)
+    graph.update_state(THREAD, {"messages": [("ai", "No, in fact.")]}, as_node="reflect_answer")
+    assert graph.invoke(None, THREAD)["messages"][-1].text == "No, in fact."

@@ -19,8 +19,9 @@ from vic_graph.typed_response import as_written
 
 
 def finish(state: Turn, resources: Resources) -> Update:
-    draft, schema = state["draft"], resources.schema(state)
-    assert draft is not None
+    if not (draft := state.get("draft")):
+        return {}  # `update_state` wrote as a node that answers, and so gave the reply itself.
+    schema = resources.schema(state)
     trace = _trace(state, draft, schema.fields if schema else [])
     update = {"messages": [_reply(draft, trace)], "answer": draft["text"], "trace": trace}
     if schema:
