@@ -71,6 +71,14 @@ def test_the_planner_reads_the_fields_once_and_only_the_answer_gets_the_schema(i
     assert len(graph.invoke({"images": [image]})["trace"]["calls"]) == 2
 
 
+def test_a_files_name_in_a_description_reaches_no_blind_call(image):
+    schema = create_model("Lines", longer=(str, Field(description="Of muller-lyer.png")))
+    model = answering('{"longer": "top"}')
+    ask(None, image, model=model, response_format=schema, strategy="auto")
+    told = {call.node: "muller" in call.text for call in model.calls}
+    assert told == {"route": False, "plan": False, "extract": False, "reflect_answer": True}
+
+
 def test_every_field_is_covered_however_many_there_are(image):
     names = [f"item_{n}" for n in range(40)]
     model = answering(json.dumps(dict.fromkeys(names, 1)))

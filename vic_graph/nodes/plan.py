@@ -30,7 +30,7 @@ def plan(state: PlanView, resources: Resources) -> Calls[Update]:
     def read(reply: Reply) -> Chain | None:
         return None if reply.failure else read_once(reply.text, cut_off=reply.cut_off)
 
-    text = question_with_fields(question, schema)
+    text = without_image_names(question_with_fields(state["asked"], schema))
     if background := _background(state):
         text = paragraphs(background, f"Question: {text}")
     request = resources.planner("plan", state).blind(text)
@@ -89,7 +89,7 @@ def _adopt(chain: Chain, max_steps: int, schema: ResponseSchema | None = None) -
 def _fields_not_in(steps: list[str], schema: ResponseSchema) -> list[str]:
     planned = " ".join(steps).replace("_", " ")
     return [
-        each.summary
+        without_image_names(each.summary)
         for each in schema.fields
         if not re.search(rf"(?<!\w){re.escape(each.label)}(?!\w)", planned, re.IGNORECASE)
     ]

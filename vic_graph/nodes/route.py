@@ -19,7 +19,7 @@ _NAMED = re.compile(rf"(?<![a-z])({'|'.join(ROUTABLE)})(?![a-z])")
 
 
 def route_by_planner(state: RouteView, resources: Resources) -> Calls[Update]:
-    question = question_with_fields(without_image_names(state["asked"]), resources.schema(state))
+    question = without_image_names(question_with_fields(state["asked"], resources.schema(state)))
     request = resources.planner("route", state).blind(question)
     reuse = settings_of(state).reuse_plans
     reply = yield resources.plans.reusing(request, _read) if reuse else request
