@@ -151,11 +151,11 @@ class Turn(PlanView, ExtractView):
     warnings: Annotated[list[str], operator.add]
 
 
-class PrepareView(VicInput, total=False):
+class PrepareView(VicInput):
     """The input, and what is kept from turn to turn."""
 
     originals: Originals
-    last_message_id: str
+    last_message_id: NotRequired[str]
 
 
 class VicState(PrepareView, VicOutput, Turn):  # type: ignore[misc]  # Input keys are optional.
