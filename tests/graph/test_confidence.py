@@ -51,6 +51,9 @@ def test_only_the_answers_tokens_count(image, tokens):
         (("7", "7", "8"), 0.6667),
         (("It is red.", "Not red", "Blue"), 0.3333),
         (("7", "", "7"), 0.6667),
+        (("2024-01-01", "2024-01-11", "On 2024/1/1."), 0.6667),
+        (("03/04", "04/03", "03/04"), 0.6667),
+        (("10:10", "10:30", "10:10 am"), 0.6667),
     ],
 )
 def test_without_log_probabilities_independent_looks_are_compared(image, replies, confidence):

@@ -53,12 +53,16 @@ def answer_span(text: str, *, reasoned: bool = False) -> Span:
 
 def same_answer(first: str, second: str) -> bool:
     """Whether the shorter answer says nothing that the longer does not."""
-    short, long = sorted(map(_terms, (first, second)), key=len)
+    fewer, more = sorted(map(_terms, (first, second)), key=len)
+    short, long = set(fewer), set(more)
     if not short:
         return first.strip() == second.strip()
     if len(short) > _PROSE_TERMS:
         return len(short & long) >= _PROSE_OVERLAP * len(short)
-    return short <= long and ("not" in short) == ("not" in long)
+    # Numbers must come in order, and as often, or 03/04 would be 04/03 and 10:10 would be 10:30.
+    rest = iter(more)
+    in_order = all(term in rest for term in fewer if term[-1].isdigit())
+    return in_order and short <= long and ("not" in short) == ("not" in long)
 
 
 def _verdict_or_all(text: str, start: int, end: int) -> Span:
@@ -66,11 +70,11 @@ def _verdict_or_all(text: str, start: int, end: int) -> Span:
     return verdict.span(verdict.lastindex or 0) if verdict else (start, end)
 
 
-def _terms(answer: str) -> set[str]:
+def _terms(answer: str) -> list[str]:
     plain = unicodedata.normalize("NFKC", answer).casefold().replace("’", "'")
     # A hyphen between two numbers, as in a date, is no minus sign.
-    terms = set(map(_spelled_alike, _TERM.findall(re.sub(r"(?<=\w)-", " ", plain))))
-    return terms - _FILLERS or terms
+    terms = list(map(_spelled_alike, _TERM.findall(re.sub(r"(?<=\w)-", " ", plain))))
+    return [term for term in terms if term not in _FILLERS] or terms
 
 
 def _spelled_alike(term: str) -> str:
