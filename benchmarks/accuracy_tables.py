@@ -42,9 +42,12 @@ def read(name: str) -> dict[str, Rows]:
 def methods_on(data_set: str) -> dict[str, Rows]:
     """Those that have answered every question."""
     names = [n for n in RUNS if n.startswith(f"{data_set}/") and not n.endswith("objects")]
-    methods = {method: rows for name in names for method, rows in read(name).items()}
-    questions = len(read_run(FOLDER / "test" / names[0]).questions) if methods else 0
-    return {method: rows for method, rows in methods.items() if len(rows) == questions}
+    return {
+        method: rows
+        for name in names
+        for method, rows in read(name).items()
+        if len(rows) == len(read_run(FOLDER / "test" / name).questions)
+    }
 
 
 def views(method: str, row: Row, direct: Row) -> int:

@@ -1,8 +1,11 @@
 """Three fields of 20 receipts on the embedded model: as questions, as a schema, and by `generate`.
 
+python -m benchmarks.closer_look [RECEIPTS]
+
 Needs VIC_DATA, the folder that holds receipts/. Loading the weights is timed on no side.
 """
 
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -18,8 +21,8 @@ from vic_graph.models import LocalVisionModel
 from vic_graph.models.embedded.weights import load_weights
 from vic_graph.prompts.small import MAX_ANSWER_TOKENS
 
-RECEIPTS = 20
-BEST_TILING = 17
+RECEIPTS = int(sys.argv[1]) if sys.argv[1:] else 20
+BEST_TILING = 10
 """The most accurate on these receipts: see docs/results.md."""
 QUESTIONS = [f"{question}\nGive a brief answer." for question, _ in RECEIPT_QUESTIONS.values()]
 
