@@ -86,7 +86,7 @@ def test_a_run_that_has_barely_started_can_be_reported(tmp_path, printed):
 @pytest.mark.parametrize(("model", "warned"), [("local:tiny", True), ("openai:eyes", False)])
 def test_an_embedded_models_seconds_come_with_a_caution(tmp_path, printed, model, warned):
     out = printed(write_run(tmp_path, QUESTIONS, rows("direct", range(40)), model=model))
-    assert ("seconds include waiting" in said(out)) == warned
+    assert ("encodes it for all" in said(out)) == warned
 
 
 def test_a_method_pays_for_a_plan_once_for_each_text_whoever_made_it(tmp_path):

@@ -176,8 +176,8 @@ def cautions(summary: RunSummary) -> list[str]:
         said.append("No method is more accurate than always giving the commonest answer.")
     if run.model.startswith("local:"):
         said.append(
-            "On an embedded model, compare calls and tokens: seconds include waiting for other "
-            "questions, and the first method to see an image encodes it for all."
+            "On an embedded model, compare calls and tokens: the first method to see an image "
+            "encodes it for all, and has that in its seconds."
         )
     return said
 
