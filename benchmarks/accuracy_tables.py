@@ -162,9 +162,9 @@ def main() -> None:
     for name, methods in sets.items():
         print_table([line(name, *method, methods["direct"]) for method in methods.items()])
     others = {name: methods for name, methods in sets.items() if name != "receipts"}
-    for method in ("adaptive", "vic") if others else ():
-        pooled = difference((name, each[method], each["direct"]) for name, each in others.items())
-        print(f"Pooled over {', '.join(others)}: {method} {pooled}\n")
+    for method in ("adaptive", "vic"):
+        if pairs := [(name, m[method], m["direct"]) for name, m in others.items() if method in m]:
+            print(f"{method}, pooled over {[name for name, *_ in pairs]}: {difference(pairs)}\n")
     print_table([sureness(name, methods["adaptive"]) for name, methods in sets.items()])
     if on_receipts := sets.get("receipts"):
         adaptive = on_receipts["adaptive"]
