@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
-BYTES_IN_FLIGHT = 600_000_000
+BYTES_IN_FLIGHT = 300_000_000
 
 
 @dataclass
