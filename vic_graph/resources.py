@@ -64,7 +64,7 @@ class Resources:
         size += size * len(state.get("regions", ())) // 2
         source = settings_of(state).confidence_source
         if source == "agreement" or (source == "auto" and not self.model(state).gives_logprobs):
-            size *= 2 + EXTRA_LOOKS  # One of the looks has a framed copy of its own.
+            size *= 1 + EXTRA_LOOKS
         return self.budget.holding(size)
 
     def cutter(self, state: ExtractView) -> ViewCutter:
