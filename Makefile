@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+# Compiling every module at install takes minutes, so Python compiles those that it imports.
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable
+unexport PYTHONDONTWRITEBYTECODE
 PARALLEL_TESTS := $(BIN)/python -m pytest --numprocesses auto --dist loadfile
 
 .PHONY: demo test lint studio bench notebooks
@@ -8,13 +10,14 @@ PARALLEL_TESTS := $(BIN)/python -m pytest --numprocesses auto --dist loadfile
 demo: .venv/local.installed
 	@$(BIN)/python -m examples.demo
 
-# The embedded model uses every core by itself, so its tests run apart.
+# Each process of the embedded model needs about 4 GB, so its tests run apart, in two.
+# Their idle threads must sleep, or they spin on the cores that the other process needs.
 test: .venv/dev.installed
 ifdef ARGS
 	$(PARALLEL_TESTS) $(ARGS)
 else
 	$(PARALLEL_TESTS) -m "not embedded"
-	$(BIN)/python -m pytest -m embedded
+	OMP_WAIT_POLICY=PASSIVE $(BIN)/python -m pytest --numprocesses 2 --dist worksteal -m embedded
 endif
 
 lint: .venv/dev.installed
