@@ -11,10 +11,10 @@ from typing import Any
 from PIL import ExifTags, Image
 
 from benchmarks.support import ratio
+from vic_graph.conversation.turn import TurnOptions, read_turn
 from vic_graph.images import prepare_images
-from vic_graph.images.views import RecentViews, View, ViewCutter, sent_size
 from vic_graph.models.profiles import profile_for
-from vic_graph.parsing.turn import TurnOptions, read_turn
+from vic_graph.views.cropping import Cropper, RecentViews, View, sent_size
 
 MAX_SIDE = 2048
 ROUNDS = 7
@@ -45,7 +45,7 @@ def with_vic(data: bytes) -> None:
 def cut_views(turn: dict[str, Any], model: str) -> list[View]:
     """What a closer look does with no box to go by: lay out a grid, then fetch its views."""
     profile = profile_for("openai", model)
-    cutter = ViewCutter(
+    cropper = Cropper(
         pictures=turn["pictures"],
         originals=turn["originals"],
         sees=profile.sees,
@@ -56,7 +56,7 @@ def cut_views(turn: dict[str, Any], model: str) -> list[View]:
         overlap=0.08,
         recent=RecentViews(),
     )
-    return cutter.cut(cutter.lay_out(1, cutter.most))
+    return cropper.cut(cropper.lay_out(1, cropper.most))
 
 
 def crop_with_pillow(data: bytes, views: list[View], *, scaled: bool) -> None:

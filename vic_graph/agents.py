@@ -16,17 +16,17 @@ from langgraph.constants import TAG_HIDDEN, TAG_NOSTREAM
 from langgraph.runtime import Runtime
 from pydantic import TypeAdapter
 
+from vic_graph.conversation.messages import text_of
+from vic_graph.conversation.numbering import attachments_in, is_picture_block, listed
+from vic_graph.conversation.relaying import ImageRelay
+from vic_graph.conversation.turn import BadQuestionError
 from vic_graph.errors import BadImageError, VicError, VicModelError
 from vic_graph.images import pdf
 from vic_graph.images.blocks import stated_type
 from vic_graph.images.formats import PDF
-from vic_graph.images.numbering import attachments_in, is_picture_block, listed
-from vic_graph.images.relaying import ImageRelay
-from vic_graph.parsing.conversation import text_of
-from vic_graph.parsing.turn import BadQuestionError
-from vic_graph.prompts.requests import paragraphs, section
-from vic_graph.result import figure
+from vic_graph.prompts.composing import paragraphs, section
 from vic_graph.settings import VicSettings, run_settings
+from vic_graph.summaries import figure
 from vic_graph.trace import Trace
 
 __all__ = ["ImageMiddleware", "VicMiddleware", "create_vic_tool"]

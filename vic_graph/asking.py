@@ -7,8 +7,8 @@ from typing import Any
 from vic_graph.graph import VicGraph, create_vic_graph
 from vic_graph.images import ImageSource
 from vic_graph.models import ModelLike
+from vic_graph.plans.memory_cache import RecentCache
 from vic_graph.result import VicResult
-from vic_graph.runtime.memory_cache import RecentCache
 from vic_graph.settings import VicSettings
 
 

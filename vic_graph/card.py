@@ -1,11 +1,13 @@
 """A result as HTML for a notebook. Inline and nearly colourless, to suit light and dark themes."""
 
 import json
+from collections.abc import Sequence
 from html import escape
 
+from vic_graph.answers.schemas import value_at
 from vic_graph.images import ImageBlock, thumbnail
-from vic_graph.result import VicResult, cost, rating
-from vic_graph.schemas import value_at
+from vic_graph.summaries import cost, rating
+from vic_graph.trace import Trace
 
 # The classes keep MathJax off "$5 to $6".
 _CARD = (
@@ -18,29 +20,30 @@ _NOTE = "font-size:.85em;opacity:.75"
 _SURE, _UNSURE = "#4a8", "#d80"
 
 
-def card(result: VicResult) -> str:
-    pictures = "".join(
-        _picture(number, image, result) for number, image in enumerate(result.images, 1)
-    )
-    notes = [f"{result.route}: {cost(result.calls)}", *(f"⚠ {text}" for text in result.warnings)]
-    if result.unsure is not None:
-        notes.insert(0, f"Confidence {rating(result.confidence, result.unsure)}")
-    edge = f"border-left:3px solid {_UNSURE if result.unsure else _SURE};padding:0 8px"
-    answer = (
-        f'<div style="margin:8px 0;{edge}">{_table(_fields(result))}</div>'
-        if result.fields
-        else _paragraph(result.answer, f"font-size:1.2em;{edge}")
+def card(question: str, images: Sequence[ImageBlock], answer: str, trace: Trace) -> str:
+    pictures = "".join(_picture(number, image, trace) for number, image in enumerate(images, 1))
+    notes = [
+        f"{trace['route']}: {cost(trace['calls'])}",
+        *(f"⚠ {text}" for text in trace["warnings"]),
+    ]
+    if trace["unsure"] is not None:
+        notes.insert(0, f"Confidence {rating(trace['confidence'], trace['unsure'])}")
+    edge = f"border-left:3px solid {_UNSURE if trace['unsure'] else _SURE};padding:0 8px"
+    shown = (
+        f'<div style="margin:8px 0;{edge}">{_table(_fields(answer, trace))}</div>'
+        if trace["fields"]
+        else _paragraph(answer, f"font-size:1.2em;{edge}")
     )
     return (
         f'{_CARD}<div>{pictures}</div><div style="flex:1;min-width:260px">'
-        f"{_paragraph(result.question, 'font-weight:600')}{_table(_working(result))}{answer}"
+        f"{_paragraph(question, 'font-weight:600')}{_table(_working(trace))}{shown}"
         f"{''.join(_paragraph(note, _NOTE) for note in notes)}</div></div>"
     )
 
 
-def _picture(number: int, image: ImageBlock, result: VicResult) -> str:
+def _picture(number: int, image: ImageBlock, trace: Trace) -> str:
     small = thumbnail(image, 440)
-    boxes = [region["box"] for region in result.regions if region["image"] == number]
+    boxes = [region["box"] for region in trace["regions"] if region["image"] == number]
     outlines = "".join(
         f'<div title="Closer view" style="position:absolute;box-sizing:border-box;'
         f"left:{left:.2%};top:{top:.2%};width:{right - left:.2%};height:{bottom - top:.2%};"
@@ -54,24 +57,24 @@ def _picture(number: int, image: ImageBlock, result: VicResult) -> str:
     )
 
 
-def _working(result: VicResult) -> list[tuple[str, ...]]:
+def _working(trace: Trace) -> list[tuple[str, ...]]:
     """What came before the answer: an overruled glance, the steps and their findings."""
     rows: list[tuple[str, ...]] = []
-    if result.glance and any(call["node"] != "glance" for call in result.calls):
-        doubted = rating(result.glance["confidence"], unsure=True)
-        rows.append((f"At a glance ({doubted})", result.glance["answer"]))
-    steps = [f"{number}. {step}" for number, step in enumerate(result.steps, 1)]
-    if len(steps) == len(result.rationales):
-        rows += zip(steps, result.rationales, strict=True)
+    if trace["glance"] and any(call["node"] != "glance" for call in trace["calls"]):
+        doubted = rating(trace["glance"]["confidence"], unsure=True)
+        rows.append((f"At a glance ({doubted})", trace["glance"]["answer"]))
+    steps = [f"{number}. {step}" for number, step in enumerate(trace["steps"], 1)]
+    if len(steps) == len(trace["rationales"]):
+        rows += zip(steps, trace["rationales"], strict=True)
     else:
-        rows.append(("\n".join(steps), "\n".join(result.rationales)))
-    return rows + [(f"{path} says", answer) for path, answer in result.candidates.items()]
+        rows.append(("\n".join(steps), "\n".join(trace["rationales"])))
+    return rows + [(f"{path} says", answer) for path, answer in trace["candidates"].items()]
 
 
-def _fields(result: VicResult) -> list[tuple[str, ...]]:
-    values = json.loads(result.answer)
+def _fields(answer: str, trace: Trace) -> list[tuple[str, ...]]:
+    values = json.loads(answer)
     rows: list[tuple[str, ...]] = []
-    for path, field in result.fields.items():
+    for path, field in trace["fields"].items():
         value = value_at(values, path)
         shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         rated = "" if field["unsure"] is None else rating(field["confidence"], field["unsure"])

@@ -11,25 +11,26 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
 from vic_graph import edges
+from vic_graph.answers.schemas import ResponseSchema
+from vic_graph.answers.schemas.channel import response_channel
 from vic_graph.models import ModelHandle, ModelLike, load_models
 from vic_graph.nodes import adaptive, answer, extract, finish, locate, plan, prepare, recall, route
+from vic_graph.plans.cache import ReplyCache
 from vic_graph.resources import Resources
 from vic_graph.router import LearnedRouter
-from vic_graph.runtime import GeneratorNode, ReplyCache
-from vic_graph.schemas import ResponseSchema
+from vic_graph.runtime import GeneratorNode
 from vic_graph.settings import VicSettings
 from vic_graph.state import (
-    ExtractView,
-    PlanView,
-    PrepareView,
-    RouteView,
+    ExtractInput,
+    PlanInput,
+    PrepareInput,
+    RouteInput,
     Turn,
     VicInput,
     VicOutput,
     VicState,
 )
 from vic_graph.strategies import ROUTABLE, STRATEGIES
-from vic_graph.typed_response import response_channel
 
 # The context is a `VicSettings` or a dict of its fields.
 VicGraph = CompiledStateGraph[VicState, Any, VicInput, VicOutput]
@@ -78,24 +79,24 @@ def create_vic_graph(
         builder.add_node(name, partial(node, **uses), input_schema=sees)
 
     def add_calling(name: str, node: Any, sees: Any) -> None:
-        calling = GeneratorNode(partial(node, resources=resources), resources.room)
+        calling = GeneratorNode(partial(node, resources=resources), resources.reserve_memory)
         builder.add_node(name, calling, input_schema=sees)
 
     trust = {"trust_inputs": trust_inputs}
-    add("prepare", prepare.prepare, PrepareView, resources=resources, defaults=defaults, **trust)
+    add("prepare", prepare.prepare, PrepareInput, resources=resources, defaults=defaults, **trust)
     if router is None:
-        add_calling("route", route.route_by_planner, RouteView)
+        add_calling("route", route.route_by_planner, RouteInput)
     else:
         mismatch = _mismatch(router, resources.models.choose(defaults.model))
-        add("route", route.route_by_function, RouteView, router=router, warnings=mismatch)
-    add_calling("plan", plan.plan, PlanView)
+        add("route", route.route_by_function, RouteInput, router=router, warnings=mismatch)
+    add_calling("plan", plan.plan, PlanInput)
     add("review", plan.review, Turn)
     add("recall", recall.recall, VicState, **trust)
-    add_calling("extract", extract.extract, ExtractView)
-    add_calling("extract_step", extract.extract_step, ExtractView)
-    add_calling("extract_parallel", extract.extract_parallel, ExtractView)
-    add_calling("locate_steps", locate.locate_steps, ExtractView)
-    add_calling("extract_closer", extract.extract_closer, ExtractView)
+    add_calling("extract", extract.extract, ExtractInput)
+    add_calling("extract_step", extract.extract_step, ExtractInput)
+    add_calling("extract_parallel", extract.extract_parallel, ExtractInput)
+    add_calling("locate_steps", locate.locate_steps, ExtractInput)
+    add_calling("extract_closer", extract.extract_closer, ExtractInput)
     add_calling("reflect_answer", answer.reflect_answer, Turn)
     add_calling("cot", answer.cot, Turn)
     add_calling("direct", answer.direct, Turn)

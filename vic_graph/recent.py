@@ -12,7 +12,7 @@ class Recent(Generic[Value]):
     """Forgets the least used entries once their sizes pass `capacity`, but never the newest."""
 
     def __init__(self, capacity: int) -> None:
-        self._room = capacity
+        self._free = capacity
         self._entries: OrderedDict[Hashable, tuple[Value, int]] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -26,9 +26,9 @@ class Recent(Generic[Value]):
     def put(self, key: Hashable, value: Value, size: int = 1) -> None:
         with self._lock:
             if key in self._entries:
-                self._room += self._entries.pop(key)[1]
+                self._free += self._entries.pop(key)[1]
             self._entries[key] = value, size
-            self._room -= size
-            while self._room < 0 and len(self._entries) > 1:
+            self._free -= size
+            while self._free < 0 and len(self._entries) > 1:
                 _, (_, freed) = self._entries.popitem(last=False)
-                self._room += freed
+                self._free += freed

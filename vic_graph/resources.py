@@ -7,15 +7,15 @@ from typing import Any
 
 from langgraph.config import get_config
 
-from vic_graph.images.views import RecentViews, ViewCutter
+from vic_graph.answers.schemas import ResponseSchema
 from vic_graph.models import ModelHandle, Models
-from vic_graph.prompts.requests import RequestBuilder
-from vic_graph.runtime import ReplyCache
+from vic_graph.plans.cache import ReplyCache
 from vic_graph.runtime.budget import ByteBudget
-from vic_graph.schemas import ResponseSchema
+from vic_graph.runtime.requests import RequestBuilder
 from vic_graph.settings import settings_of
-from vic_graph.state import ExtractView, RouteView
+from vic_graph.state import ExtractInput, RouteInput
 from vic_graph.strategies import EXTRA_LOOKS
+from vic_graph.views.cropping import Cropper, RecentViews
 
 # So that a word on the edge between two views is whole in one. The embedded model was trained
 # on tiles that only touch.
@@ -36,27 +36,27 @@ class Resources:
         alias = settings.doubt_model if state.get("doubt") else None
         return self.models.choose(alias or settings.model or None).for_config(get_config())
 
-    def looker(self, node: str, state: Mapping[str, Any]) -> RequestBuilder:
+    def builder(self, node: str, state: Mapping[str, Any]) -> RequestBuilder:
         return RequestBuilder.of(node, self.model(state), state)
 
-    def planner(self, node: str, state: RouteView) -> RequestBuilder:
+    def planner(self, node: str, state: RouteInput) -> RequestBuilder:
         if not self.models.has_planner:
-            return self.looker(node, state)
+            return self.builder(node, state)
         return RequestBuilder.of(node, self.models.planner.for_config(get_config()), state)
 
-    def schema(self, state: RouteView) -> ResponseSchema | None:
+    def schema(self, state: RouteInput) -> ResponseSchema | None:
         """The run's schema. Where that is the builder's, a class's own validators count too."""
         stored = state.get("schema")
         if self.response_format and stored == self.response_format.json_schema:
             return self.response_format
         return ResponseSchema(stored) if stored else None
 
-    def schema_in_question(self, state: RouteView) -> ResponseSchema | None:
+    def schema_in_question(self, state: RouteInput) -> ResponseSchema | None:
         """The run's schema, less the fields that a glance was sure of."""
         schema, doubted = self.schema(state), state.get("doubted_fields")
         return schema.only(doubted) if schema and doubted else schema
 
-    def room(self, state: Mapping[str, Any]) -> AbstractAsyncContextManager[None]:
+    def reserve_memory(self, state: Mapping[str, Any]) -> AbstractAsyncContextManager[None]:
         """Wait for about the memory of a node's calls: LangChain copies each one's images."""
         size = sum(len(picture["base64"]) for picture in state.get("pictures", ()))
         if not size:
@@ -67,9 +67,9 @@ class Resources:
             size *= 1 + EXTRA_LOOKS
         return self.budget.holding(size)
 
-    def cutter(self, state: ExtractView) -> ViewCutter:
+    def cropper(self, state: ExtractInput) -> Cropper:
         settings, profile = settings_of(state), self.model(state).profile
-        return ViewCutter(
+        return Cropper(
             pictures=state["pictures"],
             originals=state["originals"],
             sees=profile.sees,

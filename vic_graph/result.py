@@ -1,12 +1,13 @@
 """One question's outcome, with the fields of its trace."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Self, cast
 
+from vic_graph.card import card
+from vic_graph.conversation.messages import text_of
 from vic_graph.images import ImageBlock, is_image_block
-from vic_graph.parsing.conversation import text_of
-from vic_graph.trace import Call, FieldTrace, Glance, Region, Resize, Route
+from vic_graph.trace import Call, FieldTrace, Glance, Region, Resize, Route, Trace
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,9 +38,7 @@ class VicResult:
         return self.answer
 
     def _repr_html_(self) -> str:
-        from vic_graph.card import card
-
-        return card(self)
+        return card(self.question, self.images, self.answer, cast(Trace, vars(self)))
 
     @classmethod
     def _from_output(cls, output: Mapping[str, Any]) -> Self:
@@ -51,22 +50,3 @@ class VicResult:
             structured_response=output.get("structured_response"),
             **output["trace"] | {"images": images},
         )
-
-
-def cost(calls: Sequence[Call]) -> str:
-    """Such as "3 calls, 412 tokens in, 57 out, 2.1 s"."""
-    parts = [f"{len(calls)} call{'' if len(calls) == 1 else 's'}"]
-    if all(call["input_tokens"] is not None for call in calls):
-        parts.append(f"{sum(call['input_tokens'] or 0 for call in calls):,} tokens in")
-        parts.append(f"{sum(call['output_tokens'] or 0 for call in calls):,} out")
-    return ", ".join([*parts, f"{sum(call['seconds'] for call in calls):.1f} s"])
-
-
-def rating(confidence: float | None, unsure: bool | None) -> str:
-    """Such as "0.93, sure"."""
-    return f"{figure(confidence)}, {'unsure' if unsure else 'sure'}"
-
-
-def figure(confidence: float | None) -> str:
-    """Rounded down, so that an unsure answer never seems to reach `sure_above`."""
-    return "not rated" if confidence is None else f"{int(confidence * 100 + 1e-9) / 100:.2f}"

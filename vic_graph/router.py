@@ -11,7 +11,8 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError, model_validator
 
 from vic_graph.errors import VicInputError
-from vic_graph.strategies import ROUTABLE, Strategy
+from vic_graph.settings import Strategy
+from vic_graph.strategies import ROUTABLE
 from vic_graph.terminal import printable
 
 RoutedStrategy = Strategy

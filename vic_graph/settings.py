@@ -7,11 +7,12 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from vic_graph import prompts
-from vic_graph.strategies import Strategy
 
+Strategy = Literal["vic", "cot", "direct", "auto", "mutual", "adaptive"]
 Extraction = Literal["single", "multi", "parallel", "closer"]
 Confidence = Literal["off", "auto", "tokens", "agreement"]
 OnDoubt = Literal["auto", "closer", "vic"]
+ReviewAnswer = Literal["never", "unsure", "always"]
 
 _EXTRACTORS = ("extract", "extract_step", "extract_parallel", "extract_closer")
 _LOCATORS = ("locate", "locate_steps")
@@ -52,6 +53,18 @@ class VicSettings(BaseModel):
         "finish",
         ge=0,
         le=1,
+    )
+    accept_above: float | None = _setting(
+        None, "Below it, a final answer is unsure. The default is sure_above.", "finish", ge=0, le=1
+    )
+    evidence: bool = _setting(
+        False, "Read the images' text, use it, and check the answer against it.", "prepare"
+    )
+    check_premises: bool = _setting(
+        False, "Check what the question takes for granted.", "prepare", "plan"
+    )
+    review_answer: ReviewAnswer = _setting(
+        "never", "Stop for a person before the answer is given. Needs a checkpointer.", "finish"
     )
     on_doubt: OnDoubt = _setting(
         "auto", "How adaptive goes deeper. 'auto' looks closer where that shows more.", "glance"
@@ -103,9 +116,20 @@ class VicSettings(BaseModel):
 
     @property
     def confidence_source(self) -> Confidence:
-        """`confidence`, which `adaptive` cannot do without."""
-        needed = self.strategy == "adaptive" and self.confidence == "off"
-        return "auto" if needed else self.confidence
+        """`confidence`, or "auto" where it is off and another setting needs a rating."""
+        is_needed = (
+            self.strategy == "adaptive"
+            or self.evidence
+            or self.check_premises
+            or self.accept_above is not None
+            or self.review_answer != "never"
+        )
+        return "auto" if is_needed and self.confidence == "off" else self.confidence
+
+    @property
+    def threshold(self) -> float:
+        """Below it, a final answer is unsure."""
+        return self.sure_above if self.accept_above is None else self.accept_above
 
     @property
     def can_look_closer(self) -> bool:

@@ -5,34 +5,18 @@ Threads store these keys, so none may be renamed or change its kind of channel. 
 """
 
 import operator
-from collections.abc import Sequence
 from typing import Annotated, Any, Literal, NotRequired
 
 from langchain_core.messages import AnyMessage
-from langgraph.channels import DeltaChannel, EphemeralValue
-from langgraph.graph.message import _messages_delta_reducer
+from langgraph.channels import EphemeralValue
 from pydantic import Field, WithJsonSchema
 from typing_extensions import TypedDict
 
-from vic_graph.images.blocks import Picture
-from vic_graph.parsing.lists import list_items
-from vic_graph.parsing.plans import read_findings
+from vic_graph.channels import MESSAGES, Messages, Originals, Pictures
+from vic_graph.plans.lists import list_items
+from vic_graph.plans.reading import read_findings
 from vic_graph.trace import Call, Region, Resize, Route, Trace
 
-
-def _keep_last(_: Any, writes: Sequence[Any]) -> Any:
-    return writes[-1]
-
-
-def _merge(stored: dict[str, Any], writes: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    return {key: value for part in (stored, *writes) for key, value in part.items()}
-
-
-# A delta channel stores an image once, where a plain one may copy it into every checkpoint.
-# LangGraph's own reducer for it is the only one under which every message keeps its id.
-Messages = Annotated[list[AnyMessage], DeltaChannel(_messages_delta_reducer)]
-Pictures = Annotated[list[Picture], DeltaChannel(_keep_last, snapshot_frequency=10)]
-Originals = Annotated[dict[str, Any], DeltaChannel(_merge, snapshot_frequency=1000)]
 # Paths, bytes and PIL images are taken too, but have no JSON schema.
 _Image = Annotated[Any, WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "object"}]})]
 
@@ -47,7 +31,7 @@ class VicInput(TypedDict, total=False):
     messages: Annotated[
         list[AnyMessage],
         _described("A conversation. Its last user turn is the question."),
-        DeltaChannel(_messages_delta_reducer),
+        MESSAGES,
     ]
     question: Annotated[str, _described("What to ask, in place of a message."), EphemeralValue]
     images: Annotated[
@@ -95,19 +79,19 @@ class Draft(TypedDict):
     """What each independent look answered, where agreement gave the confidence."""
 
 
-class Sighting(Region):
+class LabelledRegion(Region):
     """A region, with what the model that pointed at it called it."""
 
     label: NotRequired[str]
 
 
-class _Settled(TypedDict):
+class _WithSettings(TypedDict):
     resolved_settings: dict[str, Any]
     doubt: NotRequired[Literal["", "closer", "vic"]]
     """How `adaptive` went deeper, if it did."""
 
 
-class RouteView(_Settled):
+class RouteInput(_WithSettings):
     """The question alone, with the fields that it asks for."""
 
     asked: str
@@ -115,7 +99,7 @@ class RouteView(_Settled):
     doubted_fields: NotRequired[list[str]]
 
 
-class PlanView(RouteView):
+class PlanInput(RouteInput):
     """Text, and no image."""
 
     recent_turns: list[str]
@@ -124,17 +108,17 @@ class PlanView(RouteView):
     given_chain: list[str]
 
 
-class ExtractView(_Settled):
+class ExtractInput(_WithSettings):
     """The images and the steps, but not the question, the conversation or the format step."""
 
     pictures: Pictures
     originals: Originals
-    regions: NotRequired[list[Sighting]]
+    regions: NotRequired[list[LabelledRegion]]
     steps: list[str]
     rationales: list[str]
 
 
-class Turn(PlanView, ExtractView):
+class Turn(PlanInput, ExtractInput):
     """One turn's working state, in plain JSON. `prepare` resets all of it but `originals`."""
 
     host_instructions: list[str]
@@ -151,24 +135,24 @@ class Turn(PlanView, ExtractView):
     warnings: Annotated[list[str], operator.add]
 
 
-class PrepareView(VicInput):
+class PrepareInput(VicInput):
     """The input, and what is kept from turn to turn."""
 
     originals: Originals
     last_message_id: NotRequired[str]
 
 
-class VicState(PrepareView, VicOutput, Turn):  # type: ignore[misc]  # Input keys are optional.
+class VicState(PrepareInput, VicOutput, Turn):  # type: ignore[misc]  # Input keys are optional.
     """Every key of the graph."""
 
 
-def steps_of(state: ExtractView) -> list[str]:
+def steps_of(state: ExtractInput) -> list[str]:
     """The steps, which a person who forks a run in Studio may have typed as one string."""
     steps: Any = state["steps"]
     return (list_items(steps) or [steps]) if isinstance(steps, str) else [*map(str, steps)]
 
 
-def findings_of(state: ExtractView) -> list[str]:
+def findings_of(state: ExtractInput) -> list[str]:
     """The findings, which may have been typed as one string too."""
     findings: Any = state["rationales"]
     if isinstance(findings, str) and findings:

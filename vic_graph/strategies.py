@@ -2,12 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
 
-if TYPE_CHECKING:
-    from vic_graph.settings import VicSettings
-
-Strategy = Literal["vic", "cot", "direct", "auto", "mutual", "adaptive"]
+from vic_graph.settings import Strategy, VicSettings
 
 EXTRA_LOOKS = 2
 """Independent looks that an answer is compared with, where agreement gives the confidence."""
@@ -18,26 +14,26 @@ EXTRA_LOOKS_ON_DOUBT = 1
 class StrategySpec:
     entry: tuple[str, ...]
     """The nodes that follow `prepare`."""
-    most_calls: Callable[["VicSettings"], int]
+    most_calls: Callable[[VicSettings], int]
     routable: bool = False
     """Whether a router may pick it."""
 
 
-def _answering(settings: "VicSettings", extra_looks: int = EXTRA_LOOKS) -> int:
+def _answering(settings: VicSettings, extra_looks: int = EXTRA_LOOKS) -> int:
     may_compare = settings.confidence_source in ("auto", "agreement")
     tries = 2 if settings.response_schema else 1
     return tries * (1 + extra_looks * may_compare)
 
 
-def _planning_and_looking(settings: "VicSettings") -> int:
+def _planning_and_looking(settings: VicSettings) -> int:
     return 1 + {"single": 1, "closer": 2}.get(settings.extraction, settings.max_steps)
 
 
-def _vic(settings: "VicSettings") -> int:
+def _vic(settings: VicSettings) -> int:
     return _planning_and_looking(settings) + _answering(settings)
 
 
-def _adaptive(settings: "VicSettings") -> int:
+def _adaptive(settings: VicSettings) -> int:
     deeper = 1 if settings.on_doubt == "closer" else max(3, _planning_and_looking(settings))
     return _answering(settings) + deeper + _answering(settings, EXTRA_LOOKS_ON_DOUBT)
 
@@ -54,6 +50,6 @@ STRATEGIES: Mapping[Strategy, StrategySpec] = {
 ROUTABLE = tuple(name for name, spec in STRATEGIES.items() if spec.routable)
 
 
-def most_calls(settings: "VicSettings") -> int:
+def most_calls(settings: VicSettings) -> int:
     """How many model calls one question can take, unless its fields are asked one by one."""
     return STRATEGIES[settings.strategy].most_calls(settings)

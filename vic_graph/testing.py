@@ -13,8 +13,8 @@ from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResu
 from langchain_core.runnables import ensure_config
 from pydantic import Field, SkipValidation
 
+from vic_graph.conversation.messages import text_of
 from vic_graph.images import is_image_block
-from vic_graph.parsing.conversation import text_of
 
 __all__ = ["FakeCall", "FakeVisionModel", "rated_reply"]
 

@@ -1,14 +1,31 @@
 """The record of one run: plain JSON, so that any checkpointer or server can hold it."""
 
-from typing import NotRequired
+from typing import Literal, NotRequired
 
 # Pydantic, which draws the graph's schemas, needs this TypedDict on Python 3.11.
 from typing_extensions import TypedDict
 
-from vic_graph.strategies import Strategy
+from vic_graph.settings import Strategy
 
 Route = Strategy
 """The strategy that answered. For `auto`, it is the one that was picked."""
+
+Doubt = Literal[
+    "low_probability",
+    "looks_disagree",
+    "rater",
+    "unrated",
+    "cut_off",
+    "repaired",
+    "rule_failed",
+    "pages_unseen",
+    "not_printed",
+    "premise",
+]
+"""Why an answer is unsure."""
+
+RATING_DOUBTS: tuple[Doubt, ...] = ("low_probability", "looks_disagree", "rater")
+"""These only explain a low confidence. Any other keeps an answer unsure at every threshold."""
 
 
 class Call(TypedDict):
@@ -29,6 +46,24 @@ class Region(TypedDict):
     image: int
     box: list[float]
     """Left, top, right and bottom of the upright image, from 0 to 1."""
+
+
+class Source(TypedDict):
+    """The printed line, or lines, that hold a value."""
+
+    image: int
+    page: NotRequired[int]
+    """Only in a document, counted from 1."""
+    box: list[float]
+    text: str
+
+
+class Premise(TypedDict):
+    """Something that the question takes for granted."""
+
+    text: str
+    holds: bool | None
+    """None where the look could not tell."""
 
 
 class FieldTrace(TypedDict):

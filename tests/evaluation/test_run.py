@@ -255,7 +255,7 @@ def test_views_that_must_be_shrunk_do_not_deadlock_the_workers(exam, monkeypatch
             assert super().acquire(blocking=False), "A thread waits for the slot that it holds."
 
     monkeypatch.setattr("vic_graph.images.limits._SLOTS", OneSlot())
-    monkeypatch.setattr("vic_graph.images.views._LEAST_VIEW_BYTES", 1)
+    monkeypatch.setattr("vic_graph.views.cropping._LEAST_VIEW_BYTES", 1)
     # Black and white noise is small as a file, and large once it is resampled.
     noise = Image.frombytes("1", (256, 256), random.Random(0).randbytes(256 * 32))
     noise.save(exam.table.with_name("1.png"))

@@ -9,9 +9,9 @@ from PIL import Image, ImageDraw
 
 from tests.support.pictures import page
 from vic_graph import ask
-from vic_graph.parsing.boxes import BoxFormat
-from vic_graph.parsing.pointing import read_sightings
+from vic_graph.models.boxes import BoxFormat
 from vic_graph.testing import FakeVisionModel
+from vic_graph.views.pointing import read_regions
 
 PAGE = page()
 QUESTION = "Is the secret word there?"
@@ -114,9 +114,9 @@ places = st.lists(st.fixed_dictionaries({"image": st.integers(0, 4), "box_2d": n
 @given(places.map(json.dumps) | st.text())
 def test_whatever_a_model_points_at_is_a_box_on_an_image_that_it_was_sent(reply):
     sizes = {2: (800, 600), 3: (600, 800)}
-    for sighting in read_sightings(reply, BoxFormat("", 1000), sizes):
-        left, top, right, bottom = sighting["box"]
-        assert sighting["image"] in sizes
+    for region in read_regions(reply, BoxFormat("", 1000), sizes):
+        left, top, right, bottom = region["box"]
+        assert region["image"] in sizes
         assert 0 <= left < right <= 1
         assert 0 <= top < bottom <= 1
 

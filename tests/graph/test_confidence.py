@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from tests.support.replies import with_tokens
 from vic_graph import ask, create_vic_graph
-from vic_graph.parsing.answers import answer_span, same_answer
+from vic_graph.answers.comparing import same_value
+from vic_graph.answers.spans import answer_span
 from vic_graph.testing import FakeVisionModel, rated_reply
 
 
@@ -96,12 +97,12 @@ def test_an_answers_span_lies_within_any_reply(text, reasoned):
 
 @given(replies)
 def test_any_reply_agrees_with_itself(text):
-    assert same_answer(text, f" {text}\n")
+    assert same_value(text, f" {text}\n")
 
 
 @given(st.integers(0, 10**9), st.integers(0, 10**9))
 def test_two_numbers_agree_only_if_equal(first, second):
-    assert same_answer(f"It is {first:,}.", f"{second}.00") == (first == second)
+    assert same_value(f"It is {first:,}.", f"{second}.00") == (first == second)
 
 
 def test_one_doubtful_digit_makes_an_answer_unsure(image):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vic_graph.parsing.image_names import images_named, without_image_names
+from vic_graph.conversation.image_names import images_named, without_image_names
 
 
 @pytest.mark.parametrize(

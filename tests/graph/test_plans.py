@@ -7,7 +7,7 @@ from langchain_core.messages import AIMessage
 
 from tests.support.pictures import picture
 from vic_graph import create_vic_graph, prompts
-from vic_graph.parsing.plans import read_plan
+from vic_graph.plans.reading import read_plan
 from vic_graph.testing import FakeVisionModel
 
 STEPS = ["Read the clock, as in 3:30.", "2.5 m is the pole's height: compare.", "Answer as HH:MM."]

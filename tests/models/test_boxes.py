@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from vic_graph.models.boxes import read_boxes
 from vic_graph.models.profiles import profile_for
-from vic_graph.parsing.boxes import read_boxes
 
 
 def boxes(name, reply, size=(800, 400)):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vic_graph.parsing.markup import without_markup
+from vic_graph.models.markup import without_markup
 
 MARKS = [
     *((f"<{tag}>", f"</{tag}>") for tag in ("think", "thinking", "Thought", "seed:think")),

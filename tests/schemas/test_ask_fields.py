@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel, Field, create_model, field_validator
 
-from vic_graph.schemas import ResponseSchema, ask_fields, with_values
+from vic_graph.answers.schemas import ResponseSchema, ask_fields, with_values
 
 Colour = Literal["blue", "dark blue", "red"]
 

@@ -12,7 +12,7 @@ from langchain.agents.structured_output import AutoStrategy, ProviderStrategy, T
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from vic_graph import VicInputError
-from vic_graph.schemas import InvalidReply, ResponseSchema, value_at, with_values
+from vic_graph.answers.schemas import InvalidReply, ResponseSchema, value_at, with_values
 
 quick = settings(max_examples=50, derandomize=True, deadline=None, database=None)
 

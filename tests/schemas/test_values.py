@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vic_graph.parsing.values import read_amount, read_dates
+from vic_graph.answers.values import read_amount, read_dates
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 

@@ -13,10 +13,10 @@ from vic_graph.cli.progress import show, show_event
 from vic_graph.errors import VicInputError
 from vic_graph.graph import create_vic_graph
 from vic_graph.models import aliases_from_environment, load_models
-from vic_graph.result import cost, rating
 from vic_graph.router import load_router
 from vic_graph.settings import Confidence, Extraction, OnDoubt, VicSettings
 from vic_graph.strategies import STRATEGIES
+from vic_graph.summaries import cost, rating
 from vic_graph.terminal import printable
 from vic_graph.trace import Trace
 

@@ -8,15 +8,16 @@ from typing import Any
 from langgraph.graph import START, StateGraph
 
 from vic_graph.cli.progress import show
+from vic_graph.conversation.turn import checked_question
 from vic_graph.models import aliases_from_environment, load_models
 from vic_graph.nodes.plan import plan
-from vic_graph.parsing.turn import checked_question
-from vic_graph.prompts.requests import numbered
+from vic_graph.plans.cache import ReplyCache
+from vic_graph.prompts.composing import numbered
 from vic_graph.resources import Resources
-from vic_graph.result import cost
-from vic_graph.runtime import GeneratorNode, ReplyCache
+from vic_graph.runtime import GeneratorNode
 from vic_graph.settings import VicSettings, stored_settings
 from vic_graph.state import Turn
+from vic_graph.summaries import cost
 from vic_graph.terminal import printable
 
 

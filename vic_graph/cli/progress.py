@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
-from vic_graph.prompts.requests import numbered
-from vic_graph.result import rating
+from vic_graph.prompts.composing import numbered
+from vic_graph.summaries import rating
 from vic_graph.terminal import printable
 
 _LABEL_WIDTH = 9

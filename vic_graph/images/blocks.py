@@ -1,7 +1,7 @@
 """Content blocks: the one shape that is sent on, and the many that arrive."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -52,6 +52,14 @@ class Base64:
         is_padded = len(self.text) == (len(data) + 2) // 3 * 4
         ends_right = self.text[-4:] == pybase64.b64encode_as_string(data[-(len(data) % 3 or 3) :])
         return is_padded and ends_right and "-" not in self.text and "_" not in self.text
+
+
+def by_number(pictures: Sequence[Picture]) -> dict[int, list[Picture]]:
+    """Each image's picture, or its pieces. Pictures in an older thread have no numbers."""
+    images: dict[int, list[Picture]] = {}
+    for position, picture in enumerate(pictures, 1):
+        images.setdefault(picture.get("number", position), []).append(picture)
+    return images
 
 
 def to_block(data: bytes, mime_type: str) -> ImageBlock:

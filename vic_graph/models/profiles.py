@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from vic_graph.parsing.boxes import BoxFormat
+from vic_graph.models.boxes import BoxFormat
 
 Sees = Callable[[int, int], float]
 

@@ -6,7 +6,7 @@ from langchain_core.messages import AIMessage
 
 from vic_graph.errors import VicModelError
 from vic_graph.models.endings import ending_of
-from vic_graph.parsing.markup import without_markup
+from vic_graph.models.markup import without_markup
 from vic_graph.trace import Call
 
 

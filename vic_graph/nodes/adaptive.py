@@ -1,6 +1,6 @@
 """Spending only on doubt: a glance that may stand, and the closer look that may overrule it."""
 
-from vic_graph.answering import draft_answer, is_unsure, require_whole
+from vic_graph.answers.drafts import draft_answer, is_unsure, require_whole
 from vic_graph.nodes.answer import plainly
 from vic_graph.nodes.locate import with_views
 from vic_graph.resources import Resources
@@ -11,7 +11,7 @@ from vic_graph.state import Turn
 
 def glance(state: Turn, resources: Resources) -> Calls[Update]:
     """Ask directly. It is not streamed, since nobody knows yet whether it will stand."""
-    builder = resources.looker("glance", state)
+    builder = resources.builder("glance", state)
     settings, wording = builder.settings, plainly(state, builder.prompt("direct_prompt"))
     schema = resources.schema(state)
     update = yield from draft_answer(state, builder, wording, schema, streamed=False)
@@ -23,8 +23,8 @@ def glance(state: Turn, resources: Resources) -> Calls[Update]:
         return update
 
     doubting: Turn = {**state, "doubt": "closer"}
-    cutter = resources.cutter(doubting)
-    shows_more = bool((yield InThread(cutter.worth_a_look)))
+    cropper = resources.cropper(doubting)
+    shows_more = bool((yield InThread(cropper.worth_a_look)))
     doubt = settings.on_doubt
     if doubt == "auto":
         doubt = "closer" if shows_more and not state["given_chain"] else "vic"

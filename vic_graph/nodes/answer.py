@@ -2,21 +2,23 @@
 
 from langgraph.types import Overwrite
 
-from vic_graph.answering import draft_answer
-from vic_graph.answering.attempts import Wording
+from vic_graph.answers.attempts import Wording
+from vic_graph.answers.drafts import draft_answer
+from vic_graph.answers.schemas import question_with_fields
 from vic_graph.models import Reply
+from vic_graph.models.markup import without_markup
 from vic_graph.nodes.locate import with_views
-from vic_graph.parsing.markup import without_markup
 from vic_graph.prompts import GENERAL_FORMAT
-from vic_graph.prompts.requests import RequestBuilder, conversation, question_with_fields, section
+from vic_graph.prompts.composing import section
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, Collect, Start, Update, emit
+from vic_graph.runtime.requests import RequestBuilder, conversation
 from vic_graph.state import Turn, findings_of, steps_of
 
 
 def direct(state: Turn, resources: Resources) -> Calls[Update]:
     """The images and the question, and by default nothing else."""
-    builder = resources.looker("direct", state)
+    builder = resources.builder("direct", state)
     wording = plainly(state, builder.prompt("direct_prompt"))
     return (yield from draft_answer(state, builder, wording, resources.schema(state)))
 
@@ -26,7 +28,7 @@ def cot(state: Turn, resources: Resources) -> Calls[Update]:
 
     `mutual` comes here twice, to start the call and to collect it, so that no look waits for it.
     """
-    builder, schema = resources.looker("cot", state), resources.schema(state)
+    builder, schema = resources.builder("cot", state), resources.schema(state)
     wording = plainly(state, builder.prompt("cot_prompt"))
     if state["path"] != "mutual":
         return (yield from draft_answer(state, builder, wording, schema))

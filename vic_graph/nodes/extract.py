@@ -4,27 +4,28 @@ from collections.abc import Sequence
 
 from vic_graph.models import Reply
 from vic_graph.nodes.locate import with_views
-from vic_graph.parsing.plans import read_findings
-from vic_graph.prompts.requests import RequestBuilder, numbered, section
+from vic_graph.plans.reading import read_findings
+from vic_graph.prompts.composing import numbered, section
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, Parallel, Update, emit
-from vic_graph.state import ExtractView, findings_of, steps_of
+from vic_graph.runtime.requests import RequestBuilder
+from vic_graph.state import ExtractInput, findings_of, steps_of
 
 
-def extract(state: ExtractView, resources: Resources) -> Calls[Update]:
+def extract(state: ExtractInput, resources: Resources) -> Calls[Update]:
     """All the steps in one call."""
-    return (yield from _all_steps(resources.looker("extract", state), steps_of(state)))
+    return (yield from _all_steps(resources.builder("extract", state), steps_of(state)))
 
 
-def extract_closer(state: ExtractView, resources: Resources) -> Calls[Update]:
+def extract_closer(state: ExtractInput, resources: Resources) -> Calls[Update]:
     """All the steps in one call, with the closer views that `locate_steps` chose."""
     builder = yield from with_views("extract_closer", state, resources)
     return (yield from _all_steps(builder, steps_of(state)))
 
 
-def extract_step(state: ExtractView, resources: Resources) -> Calls[Update]:
+def extract_step(state: ExtractInput, resources: Resources) -> Calls[Update]:
     """The next step, with the findings so far. The graph loops, so each is checkpointed."""
-    builder = resources.looker("extract_step", state)
+    builder = resources.builder("extract_step", state)
     steps, so_far = steps_of(state), findings_of(state)
     if len(so_far) >= len(steps):
         return {}  # A person shortened the plan in the middle of the loop.
@@ -36,9 +37,9 @@ def extract_step(state: ExtractView, resources: Resources) -> Calls[Update]:
     return _found([reply], [reply.text], so_far)
 
 
-def extract_parallel(state: ExtractView, resources: Resources) -> Calls[Update]:
+def extract_parallel(state: ExtractInput, resources: Resources) -> Calls[Update]:
     """Each step on its own, all at once. One node, since each `Send` would store the images."""
-    builder = resources.looker("extract_parallel", state)
+    builder = resources.builder("extract_parallel", state)
     prompt = builder.prompt("extract_step_prompt")
     replies = yield Parallel([builder.looking(prompt, step) for step in steps_of(state)])
     return _found(replies, [reply.text for reply in replies])

@@ -7,15 +7,15 @@ from typing import Any
 from langchain_core.messages import AIMessage, messages_from_dict
 from langchain_core.messages.ai import UsageMetadata
 
-from vic_graph.answering import is_unsure
-from vic_graph.images.views import by_number
+from vic_graph.answers.drafts import is_unsure
+from vic_graph.answers.schemas import SchemaField
+from vic_graph.answers.schemas.channel import as_written
+from vic_graph.images.blocks import by_number
 from vic_graph.resources import Resources
 from vic_graph.runtime import Update
-from vic_graph.schemas import SchemaField
 from vic_graph.settings import settings_of
 from vic_graph.state import Draft, Turn, findings_of, steps_of
 from vic_graph.trace import Call, FieldTrace, Region, Trace
-from vic_graph.typed_response import as_written
 
 
 def finish(state: Turn, resources: Resources) -> Update:

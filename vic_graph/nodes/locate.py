@@ -2,15 +2,18 @@
 
 from dataclasses import replace
 
-from vic_graph.images.numbering import listed
-from vic_graph.images.views import ViewCutter, by_number, sent_size
-from vic_graph.parsing.pointing import read_sightings
+from vic_graph.answers.schemas import question_with_fields
+from vic_graph.conversation.numbering import listed
+from vic_graph.images.blocks import by_number
 from vic_graph.prompts import standard
-from vic_graph.prompts.requests import RequestBuilder, conversation, numbered, question_with_fields
+from vic_graph.prompts.composing import numbered
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, InThread, Update, emit
-from vic_graph.state import ExtractView, Turn, steps_of
+from vic_graph.runtime.requests import RequestBuilder, conversation
+from vic_graph.state import ExtractInput, Turn, steps_of
 from vic_graph.trace import Region
+from vic_graph.views.cropping import Cropper, sent_size
+from vic_graph.views.pointing import read_regions
 
 
 def locate(state: Turn, resources: Resources) -> Calls[Update]:
@@ -19,23 +22,23 @@ def locate(state: Turn, resources: Resources) -> Calls[Update]:
     return (yield from _locate("locate", state, resources, conversation(state), question))
 
 
-def locate_steps(state: ExtractView, resources: Resources) -> Calls[Update]:
+def locate_steps(state: ExtractInput, resources: Resources) -> Calls[Update]:
     """For `vic`, where only the plan says what to look for."""
     return (yield from _locate("locate_steps", state, resources, numbered(steps_of(state))))
 
 
-def with_views(node: str, state: ExtractView, resources: Resources) -> Calls[RequestBuilder]:
+def with_views(node: str, state: ExtractInput, resources: Resources) -> Calls[RequestBuilder]:
     """A builder whose calls show the turn's regions too. State holds regions, and never views."""
-    builder = resources.looker(node, state)
+    builder = resources.builder(node, state)
     if not (regions := state.get("regions")):
         return builder
-    cutter = resources.cutter(state)
-    return replace(builder, views=(yield InThread(lambda: cutter.cut(regions))))
+    cropper = resources.cropper(state)
+    return replace(builder, views=(yield InThread(lambda: cropper.cut(regions))))
 
 
-def _locate(node: str, state: ExtractView, resources: Resources, *sought: str) -> Calls[Update]:
-    builder, cutter = resources.looker(node, state), resources.cutter(state)
-    worth = yield InThread(cutter.worth_a_look)
+def _locate(node: str, state: ExtractInput, resources: Resources, *sought: str) -> Calls[Update]:
+    builder, cropper = resources.builder(node, state), resources.cropper(state)
+    worth = yield InThread(cropper.worth_a_look)
     images, boxes = by_number(state["pictures"]), builder.model.profile.boxes
     regions, calls, warnings = [], [], []
 
@@ -47,15 +50,15 @@ def _locate(node: str, state: ExtractView, resources: Resources, *sought: str) -
         )
         calls.append(reply.call)
         sizes = yield InThread(lambda: {n: sent_size(pieces[0]) for n, pieces in images.items()})
-        pointed = [] if reply.failure else read_sightings(reply.text, boxes, sizes)
+        pointed = [] if reply.failure else read_regions(reply.text, boxes, sizes)
         regions = [region for region in pointed if region["image"] in worth]
-        if len(regions) > cutter.most:
-            warnings.append(f"Of {len(regions)} places pointed at, max_views kept {cutter.most}.")
-            regions = regions[: cutter.most]
+        if len(regions) > cropper.most:
+            warnings.append(f"Of {len(regions)} places pointed at, max_views kept {cropper.most}.")
+            regions = regions[: cropper.most]
         elif not regions:
             warnings.append("The model pointed at no usable place: a grid is the fallback.")
     if worth and not regions:
-        regions = yield InThread(lambda: _grids(cutter, worth))
+        regions = yield InThread(lambda: _grids(cropper, worth))
         if left_out := sorted(set(worth) - {region["image"] for region in regions}):
             warnings.append(f"{listed(left_out)} got no closer look: raise max_views.")
     if regions:
@@ -63,11 +66,11 @@ def _locate(node: str, state: ExtractView, resources: Resources, *sought: str) -
     return {"regions": regions, "calls": calls, "warnings": warnings}
 
 
-def _grids(cutter: ViewCutter, numbers: list[int]) -> list[Region]:
+def _grids(cropper: Cropper, numbers: list[int]) -> list[Region]:
     """Each image gets an equal share of the views left, and two at least while they last."""
     regions: list[Region] = []
     for done, number in enumerate(numbers):
-        left = cutter.most - len(regions)
+        left = cropper.most - len(regions)
         if left:
-            regions += cutter.lay_out(number, min(left, max(2, left // (len(numbers) - done))))
+            regions += cropper.lay_out(number, min(left, max(2, left // (len(numbers) - done))))
     return regions

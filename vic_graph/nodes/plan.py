@@ -5,29 +5,29 @@ from functools import cache, partial
 
 from langgraph.types import interrupt
 
+from vic_graph.answers.schemas import ResponseSchema, question_with_fields
+from vic_graph.conversation.image_names import without_image_names
 from vic_graph.errors import VicInputError
 from vic_graph.models import Reply
-from vic_graph.parsing.image_names import without_image_names
-from vic_graph.parsing.plans import GENERAL_CHAIN, Chain, given_chain, read_plan
-from vic_graph.prompts.requests import paragraphs, question_with_fields, section
+from vic_graph.plans.reading import GENERAL_PLAN, Plan, given_plan, read_plan
+from vic_graph.prompts.composing import paragraphs, section
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, Update, emit
-from vic_graph.schemas import ResponseSchema
 from vic_graph.settings import settings_of
-from vic_graph.state import PlanView, Turn, steps_of
+from vic_graph.state import PlanInput, Turn, steps_of
 
 
-def plan(state: PlanView, resources: Resources) -> Calls[Update]:
+def plan(state: PlanInput, resources: Resources) -> Calls[Update]:
     settings = settings_of(state)
     if state["given_chain"]:
-        return _adopt(given_chain(state["given_chain"]), settings.max_steps)
+        return _adopt(given_plan(state["given_chain"]), settings.max_steps)
 
     question = without_image_names(state["asked"])
     schema = resources.schema_in_question(state)
 
     read_once = cache(partial(read_plan, question=question))
 
-    def read(reply: Reply) -> Chain | None:
+    def read(reply: Reply) -> Plan | None:
         return None if reply.failure else read_once(reply.text, cut_off=reply.cut_off)
 
     text = without_image_names(question_with_fields(state["asked"], schema))
@@ -41,7 +41,7 @@ def plan(state: PlanView, resources: Resources) -> Calls[Update]:
         update["warnings"] += reply.warnings
     else:
         fault = reply.failure or "did not write a usable plan"
-        update = _adopt(GENERAL_CHAIN, settings.max_steps, schema)
+        update = _adopt(GENERAL_PLAN, settings.max_steps, schema)
         update["warnings"].append(f"The planner {fault}: a general plan is the fallback.")
     return update | {"calls" if reply.message else "reused": [reply.call]}
 
@@ -55,14 +55,14 @@ def review(state: Turn) -> Update:
     }
     while (decision := interrupt(shown)) is not True:
         try:
-            return _adopt(given_chain(decision), settings_of(state).max_steps)
+            return _adopt(given_plan(decision), settings_of(state).max_steps)
         except VicInputError as error:
             # Raising would leave the thread stuck with this reply. Ask again.
             shown = shown | {"error": str(error)}
     return {}
 
 
-def _background(state: PlanView) -> str:
+def _background(state: PlanInput) -> str:
     others = state.get("unseen_images", [])
     return paragraphs(
         section("Conversation so far", [*map(without_image_names, state["recent_turns"])]),
@@ -75,7 +75,7 @@ def _background(state: PlanView) -> str:
     )
 
 
-def _adopt(chain: Chain, max_steps: int, schema: ResponseSchema | None = None) -> Update:
+def _adopt(chain: Plan, max_steps: int, schema: ResponseSchema | None = None) -> Update:
     steps, warnings = chain.steps[:max_steps], []
     if len(chain.steps) > max_steps:
         warnings.append(f"The plan was cut from {len(chain.steps)} steps to {max_steps}.")

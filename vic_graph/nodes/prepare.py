@@ -5,20 +5,20 @@ from langgraph.constants import CONF, CONFIG_KEY_CHECKPOINTER
 from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
 
+from vic_graph.answers.schemas import ResponseSchema
+from vic_graph.conversation.turn import MAX_QUESTION_CHARACTERS, TurnOptions, read_turn
 from vic_graph.errors import VicInputError
-from vic_graph.images.views import by_number
-from vic_graph.parsing.plans import given_chain
-from vic_graph.parsing.turn import MAX_QUESTION_CHARACTERS, TurnOptions, read_turn
+from vic_graph.images.blocks import by_number
+from vic_graph.plans.reading import given_plan
 from vic_graph.prompts.standard import FIELDS_QUESTION
 from vic_graph.resources import Resources
 from vic_graph.runtime import Update
-from vic_graph.schemas import ResponseSchema
 from vic_graph.settings import VicSettings, run_settings, stored_settings
-from vic_graph.state import PrepareView
+from vic_graph.state import PrepareInput
 
 
 def prepare(
-    state: PrepareView,
+    state: PrepareInput,
     config: RunnableConfig,
     runtime: Runtime[VicSettings],
     *,
@@ -77,10 +77,10 @@ def _has_parent(config: RunnableConfig) -> bool:
     return "|" in config[CONF]["checkpoint_ns"]
 
 
-def _ready_plan(state: PrepareView, settings: VicSettings) -> Update:
+def _ready_plan(state: PrepareInput, settings: VicSettings) -> Update:
     """A `chain` leaves nothing to route, and its `findings` leave nothing to look at."""
     chain, findings = state.get("chain") or [], state.get("findings") or []
-    plan = given_chain(chain) if chain else None
+    plan = given_plan(chain) if chain else None
     path = "vic" if plan and (findings or settings.strategy == "auto") else settings.strategy
     update: Update = {"given_chain": list(chain), "path": path}
     if not plan or not findings:

@@ -1,10 +1,10 @@
 """Bringing in the earlier images that a plan names."""
 
-from vic_graph.images.choosing import Chooser
-from vic_graph.images.numbering import ConversationImages
-from vic_graph.images.views import by_number
-from vic_graph.parsing.conversation import describe_unseen
-from vic_graph.parsing.image_names import images_named
+from vic_graph.conversation.choosing import Chooser
+from vic_graph.conversation.image_names import images_named
+from vic_graph.conversation.messages import describe_unseen
+from vic_graph.conversation.numbering import ConversationImages
+from vic_graph.images.blocks import by_number
 from vic_graph.runtime import Update
 from vic_graph.settings import settings_of
 from vic_graph.state import VicState, steps_of

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable
 
+from vic_graph.answers.schemas import question_with_fields
+from vic_graph.conversation.image_names import without_image_names
 from vic_graph.errors import VicInputError
 from vic_graph.models import Reply
-from vic_graph.parsing.image_names import without_image_names
-from vic_graph.prompts.requests import question_with_fields
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, Update, emit
 from vic_graph.settings import settings_of
-from vic_graph.state import RouteView
+from vic_graph.state import RouteInput
 from vic_graph.strategies import ROUTABLE
 
 Router = Callable[[str], str]
@@ -18,7 +18,7 @@ Router = Callable[[str], str]
 _NAMED = re.compile(rf"(?<![a-z])({'|'.join(ROUTABLE)})(?![a-z])")
 
 
-def route_by_planner(state: RouteView, resources: Resources) -> Calls[Update]:
+def route_by_planner(state: RouteInput, resources: Resources) -> Calls[Update]:
     question = without_image_names(question_with_fields(state["asked"], resources.schema(state)))
     request = resources.planner("route", state).blind(question)
     reuse = settings_of(state).reuse_plans
@@ -30,7 +30,7 @@ def route_by_planner(state: RouteView, resources: Resources) -> Calls[Update]:
     return spent | _take("vic", ["The planner named no single route: vic is the fallback."])
 
 
-def route_by_function(state: RouteView, *, router: Router, warnings: list[str]) -> Update:
+def route_by_function(state: RouteInput, *, router: Router, warnings: list[str]) -> Update:
     path = router(state["asked"])
     if path not in ROUTABLE:
         raise VicInputError(f"The router returned {path!r}, not one of {', '.join(ROUTABLE)}.")

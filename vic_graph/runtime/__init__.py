@@ -7,7 +7,6 @@ A node is a generator. It yields a request, is sent the reply, and returns its s
 """
 
 from vic_graph.runtime.background import Collect, Start
-from vic_graph.runtime.cache import ReplyCache
 from vic_graph.runtime.calls import Calls, InThread, Parallel, Request
 from vic_graph.runtime.node import GeneratorNode, Update, emit
 
@@ -17,7 +16,6 @@ __all__ = [
     "GeneratorNode",
     "InThread",
     "Parallel",
-    "ReplyCache",
     "Request",
     "Start",
     "Update",

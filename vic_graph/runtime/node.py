@@ -16,17 +16,17 @@ class GeneratorNode(Runnable[Any, Update]):
     def __init__(
         self,
         function: Callable[[Any], Calls[Update]],
-        room: Callable[[Any], AbstractAsyncContextManager[object]] = nullcontext,
+        reserve_memory: Callable[[Any], AbstractAsyncContextManager[object]] = nullcontext,
     ) -> None:
-        """An async run first waits for `room`. Sync runs are bounded by their threads."""
-        self._function, self._room = function, room
+        """An async run first waits for its memory. Sync runs are bounded by their threads."""
+        self._function, self._reserve_memory = function, reserve_memory
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Update:
         update: Update = run(self._function(input), config or ensure_config())
         return update
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Update:
-        async with self._room(input):
+        async with self._reserve_memory(input):
             update: Update = await arun(self._function(input), config or ensure_config())
         return update
 

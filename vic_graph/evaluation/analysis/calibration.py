@@ -13,7 +13,8 @@ from vic_graph.evaluation.analysis.statistics import Difference, paired_differen
 from vic_graph.evaluation.analysis.thresholds import Performance, Threshold, fit_thresholds
 from vic_graph.evaluation.runs.folder import MANIFEST, Run, read_run
 from vic_graph.router import VERSION, LearnedRouter, features
-from vic_graph.strategies import ROUTABLE, Strategy
+from vic_graph.settings import Strategy
+from vic_graph.strategies import ROUTABLE
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from sklearn.linear_model import Ridge
 
 from vic_graph.evaluation.analysis.statistics import FOLDS, PRICE_OF_A_CALL, deal
 from vic_graph.router import VERSION, LearnedRouter
-from vic_graph.strategies import Strategy
+from vic_graph.settings import Strategy
 
 _MAX_WORDS = 10_000
 # A word is kept if its correlation with a gain is this many standard errors from zero.

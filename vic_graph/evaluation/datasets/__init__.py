@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from vic_graph.answers.schemas import ResponseSchema
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.datasets import (
     custom,
@@ -21,7 +22,6 @@ from vic_graph.evaluation.datasets.base import Benchmark
 from vic_graph.evaluation.datasets.loading import load
 from vic_graph.evaluation.datasets.source import Source
 from vic_graph.evaluation.questions import Question
-from vic_graph.schemas import ResponseSchema
 
 __all__ = ["BENCHMARKS", "Benchmark", "benchmark_named", "load_questions", "sample"]
 

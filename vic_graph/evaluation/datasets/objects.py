@@ -6,6 +6,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from vic_graph.answers.schemas import ResponseSchema, SchemaField
+from vic_graph.answers.schemas.fields import keys_of
+from vic_graph.answers.schemas.shapes import variants
+from vic_graph.answers.values import read_amount
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.datasets import custom
 from vic_graph.evaluation.datasets.base import Benchmark
@@ -14,10 +18,6 @@ from vic_graph.evaluation.datasets.golds import gold_value
 from vic_graph.evaluation.datasets.tables import Row, RowFault, cell_text, column_name, quoted
 from vic_graph.evaluation.grading.dates import is_date
 from vic_graph.evaluation.questions import Expected, Kind, Question
-from vic_graph.parsing.values import read_amount
-from vic_graph.schemas import ResponseSchema, SchemaField
-from vic_graph.schemas.fields import keys_of
-from vic_graph.schemas.shapes import variants
 
 _ABSENT = ("n/a", "nan", "null", "none", "-")
 _PRICE = re.compile(r"-?(?:[A-Z]{0,3}[^\w\s]? ?)-?[\d.,' ]*[.,]\d\d? ?(?:[A-Z]{3}|[^\w\s])?")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from string import ascii_uppercase as LETTERS
 
+from vic_graph.answers.values import read_amount
 from vic_graph.evaluation.grading import corrections, passages, rivals, spelling
 from vic_graph.evaluation.grading.choices import opening_choice, read_choice, without_echo
 from vic_graph.evaluation.grading.dates import read_date
@@ -14,7 +15,6 @@ from vic_graph.evaluation.grading.stated_number import opening_number, read_numb
 from vic_graph.evaluation.grading.structure import answer_in_json
 from vic_graph.evaluation.grading.yes_no import opening_verdict, read_yes_no
 from vic_graph.evaluation.questions import Expected
-from vic_graph.parsing.values import read_amount
 
 __all__ = ["read_answer", "same_answer"]
 

@@ -4,7 +4,7 @@ import re
 from datetime import date
 from typing import Literal
 
-from vic_graph.parsing.values import read_dates
+from vic_graph.answers.values import read_dates
 
 
 def read_date(text: str, month_first: bool = False) -> str | None:

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
+from vic_graph.answers.values import read_amount
 from vic_graph.evaluation.grading.units import unit_at
-from vic_graph.parsing.values import read_amount
 
 _UNITS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "

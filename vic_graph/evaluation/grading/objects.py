@@ -4,11 +4,11 @@ import json
 import re
 from typing import Any
 
+from vic_graph.answers.schemas import value_at
 from vic_graph.evaluation.grading import read_answer, same_answer
 from vic_graph.evaluation.grading.structure import objects_in
 from vic_graph.evaluation.questions import Expected, Graded, Question
-from vic_graph.parsing.markup import without_markup
-from vic_graph.schemas import value_at
+from vic_graph.models.markup import without_markup
 
 _CLOCK = re.compile(r"(?i)(?<![\d:])(\d{1,2}):(\d\d)(?::[\d.]+)?(?: ?([ap])m)?")
 

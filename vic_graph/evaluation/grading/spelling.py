@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from vic_graph.parsing.markup import without_markup
+from vic_graph.models.markup import without_markup
 
 _LONGEST_END = 10_000
 _INVISIBLE = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]|[\u200b-\u200f\u2060\ufeff]")

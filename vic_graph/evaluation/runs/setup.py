@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from vic_graph.answers.schemas import ResponseSchema
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.questions import RULES_VERSION, Scorer
 from vic_graph.evaluation.runs.fingerprints import fingerprint
@@ -19,7 +20,6 @@ from vic_graph.models import (
     handle_for,
     load_models,
 )
-from vic_graph.schemas import ResponseSchema
 from vic_graph.settings import VicSettings
 from vic_graph.strategies import most_calls
 

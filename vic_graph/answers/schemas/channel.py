@@ -4,7 +4,7 @@ from typing import Any
 
 from langgraph.channels import EphemeralValue
 
-from vic_graph.schemas import ResponseSchema
+from vic_graph.answers.schemas.response import ResponseSchema
 
 # Marks an object that follows a run's own `response_schema`, and so not the builder's class.
 _UNTYPED = "__untyped__"

@@ -12,10 +12,9 @@ from typing import TYPE_CHECKING, Any
 from pydantic import TypeAdapter, ValidationError
 from typing_extensions import is_typeddict
 
-from vic_graph.errors import VicInputError
-from vic_graph.schemas import shapes, validation
-from vic_graph.schemas.classes import adapt
-from vic_graph.schemas.fields import (
+from vic_graph.answers.schemas import shapes, validation
+from vic_graph.answers.schemas.classes import adapt
+from vic_graph.answers.schemas.fields import (
     SchemaField,
     fields_of,
     keys_of,
@@ -24,8 +23,16 @@ from vic_graph.schemas.fields import (
     value_at,
     with_values,
 )
-from vic_graph.schemas.replies import FoundObject, InvalidReply, find_object, object_at, parsed
-from vic_graph.schemas.shapes import Schema
+from vic_graph.answers.schemas.replies import (
+    FoundObject,
+    InvalidReply,
+    find_object,
+    object_at,
+    parsed,
+)
+from vic_graph.answers.schemas.shapes import Schema
+from vic_graph.errors import VicInputError
+from vic_graph.prompts.composing import paragraphs, section
 
 if TYPE_CHECKING:
     from jsonschema.protocols import Validator
@@ -88,9 +95,9 @@ class ResponseSchema:
             value = _plain(value)
             if self._adapter:
                 value = self._checked_by_class(self._adapter, value)
-            elif found := validation.problems(self._validator, self._settled(value, fill=False)):
+            elif found := validation.problems(self._validator, self._filled(value, fill=False)):
                 raise InvalidReply(found)
-            return self._settled(value, fill=True)
+            return self._filled(value, fill=True)
         except RecursionError as error:
             raise InvalidReply("The JSON object is nested too deeply.") from error
 
@@ -132,12 +139,12 @@ class ResponseSchema:
             visit(find_object(text, self._shape), self._shape, ())
         return spans
 
-    def _settled(self, value: dict[str, Any], *, fill: bool) -> dict[str, Any]:
-        return dict(validation.settled(value, self._shape, self._shape, fill=fill))
+    def _filled(self, value: dict[str, Any], *, fill: bool) -> dict[str, Any]:
+        return dict(validation.with_defaults(value, self._shape, self._shape, fill=fill))
 
     def _instance(self, adapter: TypeAdapter[Any], value: dict[str, Any]) -> Any:
         try:
-            return adapter.validate_json(json.dumps(self._settled(value, fill=False)))
+            return adapter.validate_json(json.dumps(self._filled(value, fill=False)))
         except ValidationError as error:
             found = ((problem["loc"], problem["msg"]) for problem in error.errors())
             raise InvalidReply(validation.in_short(found)) from error
@@ -147,7 +154,7 @@ class ResponseSchema:
 
         Otherwise the value as it came, so that `to_python` transforms it only once.
         """
-        given = self._settled(value, fill=False)
+        given = self._filled(value, fill=False)
         if found := validation.problems(self._validator, given, validation.would_be_misread):
             raise InvalidReply(found)
         instance = self._instance(adapter, value)
@@ -161,7 +168,7 @@ class ResponseSchema:
             known = self._shape["properties"].keys() | value.keys()
             if (
                 dumped.keys() <= known
-                and not validation.problems(self._validator, self._settled(dumped, fill=False))
+                and not validation.problems(self._validator, self._filled(dumped, fill=False))
                 and self._instance(adapter, dumped) == instance
             ):
                 return dumped
@@ -219,3 +226,8 @@ def _is_finite(value: Any) -> bool:
     if isinstance(value, dict | list | tuple | set | frozenset):
         return all(map(_is_finite, value.values() if isinstance(value, dict) else value))
     return not isinstance(value, float | Decimal) or math.isfinite(value)
+
+
+def question_with_fields(question: str, schema: ResponseSchema | None) -> str:
+    fields = [f"- {each.summary}" for each in schema.fields] if schema else []
+    return paragraphs(question, section("Fields", fields))

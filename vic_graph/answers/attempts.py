@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from vic_graph.answering.confidence import from_tokens
+from vic_graph.answers.confidence import from_tokens
+from vic_graph.answers.schemas import InvalidReply, ResponseSchema, ask_fields, with_values
+from vic_graph.answers.spans import answer_span
 from vic_graph.models import Reply
-from vic_graph.parsing.answers import answer_span
 from vic_graph.prompts import standard
-from vic_graph.prompts.requests import RequestBuilder
 from vic_graph.runtime import Calls, Parallel
-from vic_graph.schemas import InvalidReply, ResponseSchema, ask_fields, with_values
+from vic_graph.runtime.requests import RequestBuilder
 
 Wording = Callable[[str], Sequence[str]]
 """From a question to the paragraphs of the request that asks it."""
@@ -43,7 +43,7 @@ def as_json(
     builder: RequestBuilder, parts: Sequence[str], schema: ResponseSchema
 ) -> Calls[Attempt]:
     """Ask for all the fields at once. An invalid reply gets one repair."""
-    request = builder.looking(*parts, schema=schema)
+    request = builder.looking(*parts, schema=schema.for_provider)
     replies: list[Reply] = []
     warnings: list[str] = []
     while True:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
+from vic_graph.conversation.numbering import NumberedImage, listed
 from vic_graph.errors import BadImageError, VicInputError
 from vic_graph.images.blocks import Picture
 from vic_graph.images.formats import PDF, TIFF
 from vic_graph.images.limits import HOW_TO_PICK, MAX_IMAGES, MAX_REQUEST_BYTES
-from vic_graph.images.numbering import NumberedImage, listed
 from vic_graph.images.pictures import Prepared, make_pictures
 
 # What a turn leaves of a request, for earlier images that may join it.

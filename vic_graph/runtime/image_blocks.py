@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from vic_graph.images.blocks import Picture
-from vic_graph.images.views import View, by_number
+from vic_graph.images.blocks import Picture, by_number
+from vic_graph.views.cropping import View
 
 Block = dict[str, Any]
 

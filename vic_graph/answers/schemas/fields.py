@@ -7,7 +7,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
-from vic_graph.schemas.shapes import NULL, Schema, is_nullable, variants, without_null
+from vic_graph.answers.schemas.shapes import NULL, Schema, is_nullable, variants, without_null
 
 _TYPE_NAMES = {"string": "text", "integer": "whole number", "boolean": "yes or no"}
 _MAX_VALUES_SHOWN = 30

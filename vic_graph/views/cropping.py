@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 from PIL import Image
 
-from vic_graph.images.blocks import ImageBlock, Picture, to_block
+from vic_graph.images.blocks import ImageBlock, Picture, by_number, to_block
 from vic_graph.images.convert import encode, shrink
 from vic_graph.images.formats import mime_type
-from vic_graph.images.layout import Box, Sees, grid_over
 from vic_graph.images.limits import DECODING, MAX_REQUEST_BYTES, MAX_SENT_BYTES, MIN_SIDE
 from vic_graph.images.originals import open_original, open_picture, original_size, picture_key
 from vic_graph.recent import Recent
 from vic_graph.trace import Region
+from vic_graph.views.grid import Box, Sees, grid_over
 
 _WORTHWHILE_GAIN = 1.5
 _KEPT_BYTES = 64 << 20
@@ -24,14 +24,6 @@ _FRAME = 0.04
 class View(NamedTuple):
     region: Region
     block: ImageBlock
-
-
-def by_number(pictures: Sequence[Picture]) -> dict[int, list[Picture]]:
-    """Each image's picture, or its pieces. Pictures in an older thread have no numbers."""
-    images: dict[int, list[Picture]] = {}
-    for position, picture in enumerate(pictures, 1):
-        images.setdefault(picture.get("number", position), []).append(picture)
-    return images
 
 
 def sent_size(picture: ImageBlock) -> tuple[int, int]:
@@ -57,7 +49,7 @@ class RecentViews(Recent[list[tuple[list[float], ImageBlock]]]):
 
 
 @dataclass(frozen=True)
-class ViewCutter:
+class Cropper:
     """Cuts one run's views for one model. Its methods block."""
 
     pictures: Sequence[Picture]

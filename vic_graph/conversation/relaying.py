@@ -6,13 +6,13 @@ from typing import Any
 
 from langchain_core.messages import AnyMessage
 
+from vic_graph.conversation.numbering import attachments_in, count_images
 from vic_graph.errors import BadImageError, MissingExtraError
 from vic_graph.images import pdf
 from vic_graph.images.attachments import Attachment
 from vic_graph.images.blocks import is_file_id
 from vic_graph.images.formats import PDF
 from vic_graph.images.limits import MAX_IMAGES, UnusableImage
-from vic_graph.images.numbering import attachments_in, count_images
 from vic_graph.images.pages import Page
 from vic_graph.images.pictures import make_pictures
 from vic_graph.recent import Recent

@@ -15,9 +15,9 @@ from langgraph.cache.base import BaseCache, FullKey
 from pydantic import TypeAdapter
 
 from vic_graph.models import Reply
-from vic_graph.parsing.markup import without_markup
+from vic_graph.models.markup import without_markup
+from vic_graph.plans.memory_cache import RecentCache
 from vic_graph.runtime.calls import Request
-from vic_graph.runtime.memory_cache import RecentCache
 from vic_graph.trace import Call
 
 _FORMAT = "1"
@@ -29,7 +29,7 @@ class ReplyCache:
 
     def __init__(self, store: BaseCache[Any] | None) -> None:
         self.store = RecentCache() if store is None else store
-        self._flights: dict[object, Future[Reply | None]] = {}
+        self._pending: dict[object, Future[Reply | None]] = {}
         self._lock = threading.Lock()
 
     def reusing(self, request: Request, keep_if: Callable[[Reply], object]) -> "CachedRequest":
@@ -37,14 +37,14 @@ class ReplyCache:
         return CachedRequest(request, self, keep_if)
 
     @contextmanager
-    def flight(self, key: object) -> Iterator[tuple[Future[Reply | None], bool]]:
+    def pending(self, key: object) -> Iterator[tuple[Future[Reply | None], bool]]:
         """The call in flight under a key, and whether the caller is the one to make it."""
         mine: Future[Reply | None] = Future()
         mine.set_running_or_notify_cancel()  # So that a follower's cancellation stays its own.
         with self._lock:
-            flight = self._flights.setdefault(key, mine)
-        if flight is not mine:
-            yield flight, False
+            pending = self._pending.setdefault(key, mine)
+        if pending is not mine:
+            yield pending, False
             return
         try:
             yield mine, True
@@ -53,7 +53,7 @@ class ReplyCache:
             raise
         finally:
             with self._lock:
-                del self._flights[key]
+                del self._pending[key]
             if not mine.done():
                 mine.set_result(None)  # The leader was cancelled: a follower takes over.
 
@@ -69,8 +69,8 @@ class CachedRequest:
         key, store = self._key(), self.cache.store
         while True:
             # Sync callers never wait on async ones, whose loop they might be blocking.
-            with self.cache.flight(("sync", key)) as (flight, leading):
-                if leading:
+            with self.cache.pending(("sync", key)) as (pending, is_caller):
+                if is_caller:
                     reply = None
                     with self._warning_on_failure():
                         reply = self._restored(store.get([key]).get(key))
@@ -78,15 +78,15 @@ class CachedRequest:
                     if reply.message and self.keep_if(reply):
                         with self._warning_on_failure():
                             store.set({key: (_stored(reply), None)})
-                    return self._shared(reply, flight)
-                if shared := flight.result():
+                    return self._shared(reply, pending)
+                if shared := pending.result():
                     return shared
 
     async def arun(self, config: RunnableConfig) -> Reply:
         key, store = self._key(), self.cache.store
         while True:
-            with self.cache.flight(("async", key)) as (flight, leading):
-                if leading:
+            with self.cache.pending(("async", key)) as (pending, is_caller):
+                if is_caller:
                     reply = None
                     with self._warning_on_failure():
                         reply = self._restored((await store.aget([key])).get(key))
@@ -94,8 +94,8 @@ class CachedRequest:
                     if reply.message and self.keep_if(reply):
                         with self._warning_on_failure():
                             await store.aset({key: (_stored(reply), None)})
-                    return self._shared(reply, flight)
-                if shared := await asyncio.wrap_future(flight):
+                    return self._shared(reply, pending)
+                if shared := await asyncio.wrap_future(pending):
                     return shared
 
     def _key(self) -> FullKey:
@@ -114,8 +114,8 @@ class CachedRequest:
         reply = Reply(call, text, bool(stored["cut_off"]), None, warnings)
         return reply if self.keep_if(reply) else None
 
-    def _shared(self, reply: Reply, flight: Future[Reply | None]) -> Reply:
-        flight.set_result(reply._replace(message=None))
+    def _shared(self, reply: Reply, pending: Future[Reply | None]) -> Reply:
+        pending.set_result(reply._replace(message=None))
         return reply._replace(warnings=reply.warnings + self._warning)
 
     @contextmanager

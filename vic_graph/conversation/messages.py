@@ -7,9 +7,9 @@ from itertools import accumulate
 
 from langchain_core.messages import BaseMessage, SystemMessage
 
-from vic_graph.images.numbering import NumberedImage, listed
-from vic_graph.parsing.image_names import without_image_names
-from vic_graph.parsing.markup import without_markup
+from vic_graph.conversation.image_names import without_image_names
+from vic_graph.conversation.numbering import NumberedImage, listed
+from vic_graph.models.markup import without_markup
 
 RECENT_MESSAGES = 6
 _CHARACTERS_A_MESSAGE = 4000

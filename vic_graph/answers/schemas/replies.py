@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from vic_graph.answers.schemas.shapes import Schema
 from vic_graph.errors import VicModelError
-from vic_graph.schemas.shapes import Schema
 
 Span = tuple[int, int]
 

@@ -1,7 +1,6 @@
-"""Finding the answer inside a reply, and telling whether two replies give the same one."""
+"""Finding the answer inside a reply."""
 
 import re
-import unicodedata
 
 _BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})+)\}")
 _ANNOUNCED = re.compile(
@@ -15,14 +14,6 @@ _CLOSING_VERDICT = re.compile(rf"(?:[.,:;!?]|\bso|\btherefore)[\s*]+({_VERDICT})
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|(?<=。)(?=.)")
 _LIST_ITEM = re.compile(r"\s*(?:[-*•|]|\d+[.)])\s")
 _SHORT_WORDS = 8
-
-_TERM = re.compile(r"-?\d+(?:[.,]\d+)*|[\u3040-\u9fff]|[^\W\d_]+(?:'t)?")
-_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_SYNONYMS = {word: str(number) for number, word in enumerate(_NUMBERS)}
-_SYNONYMS |= {"true": "yes", "false": "no", "grey": "gray"}
-_FILLERS = {"a", "an", "the", "it", "s", "is", "are", "there"}
-_PROSE_TERMS = 12
-_PROSE_OVERLAP = 0.6
 
 Span = tuple[int, int]
 
@@ -51,34 +42,6 @@ def answer_span(text: str, *, reasoned: bool = False) -> Span:
     return max(breaks, default=0), len(text)
 
 
-def same_answer(first: str, second: str) -> bool:
-    """Whether the shorter answer says nothing that the longer does not."""
-    fewer, more = sorted(map(_terms, (first, second)), key=len)
-    short, long = set(fewer), set(more)
-    if not short:
-        return first.strip() == second.strip()
-    if len(short) > _PROSE_TERMS:
-        return len(short & long) >= _PROSE_OVERLAP * len(short)
-    # Numbers must come in order, and as often, or 03/04 would be 04/03 and 10:10 would be 10:30.
-    rest = iter(more)
-    in_order = all(term in rest for term in fewer if term[-1].isdigit())
-    return in_order and short <= long and ("not" in short) == ("not" in long)
-
-
 def _verdict_or_all(text: str, start: int, end: int) -> Span:
     verdict = _OPENING_VERDICT.match(text, start, end)
     return verdict.span(verdict.lastindex or 0) if verdict else (start, end)
-
-
-def _terms(answer: str) -> list[str]:
-    plain = unicodedata.normalize("NFKC", answer).casefold().replace("’", "'")
-    # A hyphen between two numbers, as in a date, is no minus sign.
-    terms = list(map(_spelled_alike, _TERM.findall(re.sub(r"(?<=\w)-", " ", plain))))
-    return [term for term in terms if term not in _FILLERS] or terms
-
-
-def _spelled_alike(term: str) -> str:
-    if term[-1].isdigit():
-        term = re.sub(r",(?=\d{3}(?!\d))", "", term)
-        return re.sub(r"\A0+(?=\d)|\.0+\Z|(?<=\.\d)0\Z", "", term)
-    return "not" if term.endswith("n't") else _SYNONYMS.get(term, term)

@@ -7,8 +7,8 @@ from datetime import time
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
-from vic_graph.parsing.values import DateOrder, read_amount, read_dates
-from vic_graph.schemas.shapes import Schema, variants
+from vic_graph.answers.schemas.shapes import Schema, variants
+from vic_graph.answers.values import DateOrder, read_amount, read_dates
 
 _NOT_SHOWN = re.compile(
     r"(?:none|null|nil|nothing|n/a|unknown|unanswerable|unreadable|-*)$"

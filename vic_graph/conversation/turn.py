@@ -7,11 +7,11 @@ from uuid import uuid4
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
+from vic_graph.conversation import messages as conversation
+from vic_graph.conversation.choosing import Chooser
+from vic_graph.conversation.numbering import ConversationImages, NumberedImage, attachments_in
 from vic_graph.errors import BadImageError, VicInputError
-from vic_graph.images.choosing import Chooser
-from vic_graph.images.numbering import ConversationImages, NumberedImage, attachments_in
 from vic_graph.images.pictures import Prepared
-from vic_graph.parsing import conversation
 
 MAX_QUESTION_CHARACTERS = 100_000
 

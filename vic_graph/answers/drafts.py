@@ -5,18 +5,24 @@ from typing import Any
 
 from langchain_core.messages import message_to_dict
 
-from vic_graph.answering import attempts
-from vic_graph.answering.attempts import Attempt, Wording
-from vic_graph.answering.confidence import from_agreement
+from vic_graph.answers import attempts
+from vic_graph.answers.attempts import Attempt, Wording
+from vic_graph.answers.confidence import from_agreement
+from vic_graph.answers.schemas import (
+    InvalidReply,
+    ResponseSchema,
+    question_with_fields,
+    value_at,
+    with_values,
+)
 from vic_graph.errors import VicModelError
-from vic_graph.images.views import with_margin
 from vic_graph.prompts import standard
-from vic_graph.prompts.requests import RequestBuilder, conversation, question_with_fields
 from vic_graph.runtime import Calls, InThread, Parallel, Update
-from vic_graph.schemas import InvalidReply, ResponseSchema, value_at, with_values
+from vic_graph.runtime.requests import RequestBuilder, conversation
 from vic_graph.settings import VicSettings
 from vic_graph.state import Draft, Turn
 from vic_graph.strategies import EXTRA_LOOKS, EXTRA_LOOKS_ON_DOUBT
+from vic_graph.views.cropping import with_margin
 
 
 def is_unsure(confidence: float | None, settings: VicSettings) -> bool | None:

@@ -8,34 +8,16 @@ from typing import Any, Self
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from vic_graph.images.blocks import Picture
-from vic_graph.images.views import View
 from vic_graph.models import CallOptions, ModelHandle, Reply
 from vic_graph.prompts import small, standard
-from vic_graph.prompts.pictures import picture_blocks
-from vic_graph.runtime import Request
-from vic_graph.schemas import ResponseSchema
+from vic_graph.prompts.composing import paragraphs, section
+from vic_graph.runtime.calls import Request
+from vic_graph.runtime.image_blocks import picture_blocks
 from vic_graph.settings import VicSettings, settings_of
-from vic_graph.state import PlanView
+from vic_graph.views.cropping import View
 
 
-def paragraphs(*parts: str) -> str:
-    return "\n\n".join(filter(None, parts))
-
-
-def section(title: str, lines: Sequence[str]) -> str:
-    return "\n".join([f"{title}:", *lines]) if lines else ""
-
-
-def numbered(items: Sequence[str]) -> str:
-    return "\n".join(f"{number}. {item}" for number, item in enumerate(items, 1))
-
-
-def question_with_fields(question: str, schema: ResponseSchema | None) -> str:
-    fields = [f"- {each.summary}" for each in schema.fields] if schema else []
-    return paragraphs(question, section("Fields", fields))
-
-
-def conversation(state: PlanView) -> str:
+def conversation(state: Mapping[str, Any]) -> str:
     """What a call that answers knows of the turns before."""
     return paragraphs(
         section("Conversation so far", state["recent_turns"]),
@@ -89,7 +71,7 @@ class RequestBuilder:
             messages.append(SystemMessage(instructions))
         return self._request([*messages, HumanMessage(text)])
 
-    def looking(self, *parts: str, schema: ResponseSchema | None = None) -> Request:
+    def looking(self, *parts: str, schema: dict[str, Any] | None = None) -> Request:
         """A call that opens with the images, so that a turn's calls share a cached prefix."""
         blocks = picture_blocks(
             self.pictures,
@@ -114,21 +96,26 @@ class RequestBuilder:
         turns = [AIMessage(reply.text or "(nothing)"), HumanMessage(text)]
         return replace(request, messages=[*request.messages, *turns])
 
-    def _format(self, schema: ResponseSchema) -> str:
+    def _format(self, schema: dict[str, Any]) -> str:
         if self.model.profile.takes_schema:
             return standard.FILL_FIELDS
-        spelled = json.dumps(schema.for_provider, ensure_ascii=False)
+        spelled = json.dumps(schema, ensure_ascii=False)
         return f"{standard.FILL_FIELDS} It must fit this JSON Schema:\n{spelled}"
 
     def _request(
-        self, messages: list[BaseMessage], schema: ResponseSchema | None = None
+        self, messages: list[BaseMessage], schema: dict[str, Any] | None = None
     ) -> Request:
         limit = small.MAX_TOKENS.get(self.node, small.MAX_ANSWER_TOKENS)
-        limit += small.MAX_FIELD_TOKENS * len(schema.fields) if schema else 0
+        limit += small.MAX_FIELD_TOKENS * _count_fields(schema) if schema else 0
         options = CallOptions(
             node=self.node,
             max_tokens=limit if self.small else None,
             logprobs=self.logprobs,
-            schema=schema.for_provider if schema and self.model.profile.takes_schema else None,
+            schema=schema if schema and self.model.profile.takes_schema else None,
         )
         return Request(self.model, messages, options, self.streamed)
+
+
+def _count_fields(schema: dict[str, Any]) -> int:
+    inner = [*schema.get("properties", {}).values(), *schema.get("anyOf", ())]
+    return sum(map(_count_fields, inner)) or 1

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from vic_graph.parsing.boxes import Box, BoxFormat, read_boxes
-from vic_graph.state import Sighting
+from vic_graph.models.boxes import Box, BoxFormat, read_boxes
+from vic_graph.state import LabelledRegion
 
 _PLACE_BREAK = re.compile(r"(?<=\})\s*,?\s*(?=\{)|\n\s*\n")
 _IMAGE = re.compile(r"\bimage(?:_number)?\W{0,4}(\d{1,4})\b(?!\s*,\s*\d)", re.IGNORECASE)
@@ -15,9 +15,9 @@ _LEAST_CONTEXT = 0.03
 _SAME_AS_WHOLE = 0.8
 
 
-def read_sightings(
+def read_regions(
     reply: str, format: BoxFormat, sizes: Mapping[int, tuple[int, int]]
-) -> list[Sighting]:
+) -> list[LabelledRegion]:
     """Each usable box, widened a little, as models point loosely and a value needs its label.
 
     Args:
@@ -25,7 +25,7 @@ def read_sightings(
         format: How the model writes a box.
         sizes: The images that it was sent, by number. A box that names none is on the last named.
     """
-    sightings: list[Sighting] = []
+    regions: list[LabelledRegion] = []
     number = next(iter(sizes))
     for place in _places(reply[:_LONGEST_REPLY]):
         if (named := _IMAGE.search(place)) and int(named[1]) in sizes:
@@ -34,11 +34,11 @@ def read_sightings(
         for box in map(_widened, read_boxes(place, format, sizes[number])):
             if (box[2] - box[0]) * (box[3] - box[1]) >= _SAME_AS_WHOLE:
                 continue
-            if same := [s for s in sightings if s["image"] == number and _holds(s["box"], box)]:
+            if same := [s for s in regions if s["image"] == number and _holds(s["box"], box)]:
                 same[0]["label"] += f"\n{label}"
             else:
-                sightings.append(Sighting(image=number, box=box, label=label))
-    return sightings
+                regions.append(LabelledRegion(image=number, box=box, label=label))
+    return regions
 
 
 def _places(reply: str) -> list[str]:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from itertools import accumulate
 from statistics import fmean
 
+from vic_graph.answers.comparing import same_value
+from vic_graph.answers.spans import Span
 from vic_graph.models import Reply
-from vic_graph.parsing.answers import Span, same_answer
 
 # A look that was overruled lowers the rank of an answer, but cannot make it unsure by itself.
 _OVERRULED_WEIGHT = 0.03
@@ -35,8 +36,8 @@ def from_tokens(reply: Reply, span: Span) -> float | None:
 
 def from_agreement(answer: object, looks: Sequence[object], overruled: Sequence[object]) -> float:
     """The share of all looks, the answer's own included, that gave this answer."""
-    votes = [(True, 1.0), *((_same(answer, look), 1.0) for look in looks)]
-    votes += [(_same(answer, look), _OVERRULED_WEIGHT) for look in overruled]
+    votes = [(True, 1.0), *((same_value(answer, look), 1.0) for look in looks)]
+    votes += [(same_value(answer, look), _OVERRULED_WEIGHT) for look in overruled]
     return round(fmean([agrees for agrees, _ in votes], [weight for _, weight in votes]), 4)
 
 
@@ -48,13 +49,3 @@ def _in_raw_reply(reply: Reply, span: Span, raw: str) -> Span:
     if (found := raw.rfind(reply.text[start:end])) >= 0:
         return found, found + end - start
     return start, end + max(0, len(raw) - len(reply.text))
-
-
-def _same(first: object, second: object) -> bool:
-    if isinstance(first, str) and isinstance(second, str):
-        return same_answer(first, second)
-    if isinstance(first, list) and isinstance(second, list):
-        return len(first) == len(second) and all(map(_same, first, second))
-    if isinstance(first, dict) and isinstance(second, dict):
-        return first.keys() == second.keys() and all(_same(first[k], second[k]) for k in first)
-    return first == second

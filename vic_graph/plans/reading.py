@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from vic_graph import prompts
 from vic_graph.errors import VicInputError
-from vic_graph.parsing.lists import list_items, unmarked, without_asides
-from vic_graph.parsing.markup import without_markup
+from vic_graph.models.markup import without_markup
+from vic_graph.plans.lists import list_items, unmarked, without_asides
 
 _MAX_PLAN_CHARACTERS = 100_000
 # The planner speaks of itself. "Read what visitors cannot do" is a step.
@@ -74,15 +74,15 @@ _END_OF_BLOCK = re.compile(r"(?:<\|?/[\w:]+\|?>|\[/\w+\]|^```)[ \t\r]*$", re.MUL
 _JSON_TEXT_KEYS = ("instruction", "description", "action", "text", "content", "step", "title")
 
 
-class Chain(NamedTuple):
+class Plan(NamedTuple):
     steps: list[str]
     answer_format: str
 
 
-GENERAL_CHAIN = Chain([prompts.GENERAL_STEP], prompts.GENERAL_FORMAT)
+GENERAL_PLAN = Plan([prompts.GENERAL_STEP], prompts.GENERAL_FORMAT)
 
 
-def read_plan(reply: str, *, question: str = "", cut_off: bool = False) -> Chain | None:
+def read_plan(reply: str, *, question: str = "", cut_off: bool = False) -> Plan | None:
     """The chain in a reply, or None for a refusal, an answer or nothing at all."""
     text = _after_reasoning(without_markup(reply)[:_MAX_PLAN_CHARACTERS])
     main = without_asides(text, is_last_item=_ANSWER_STEP.match)
@@ -104,10 +104,10 @@ def read_plan(reply: str, *, question: str = "", cut_off: bool = False) -> Chain
         if _gist(item) not in seen:
             seen.add(_gist(item))
             steps.append(item)
-    return Chain(steps, items[-1]) if steps else None
+    return Plan(steps, items[-1]) if steps else None
 
 
-def given_chain(items: object) -> Chain:
+def given_plan(items: object) -> Plan:
     """A person's own plan, taken as written."""
     if (
         not isinstance(items, list | tuple)
@@ -120,7 +120,7 @@ def given_chain(items: object) -> Chain:
         )
     if sum(map(len, items)) > _MAX_PLAN_CHARACTERS:
         raise VicInputError(f"The chain is over {_MAX_PLAN_CHARACTERS:,} characters. Shorten it.")
-    return Chain(list(items[:-1]), items[-1])
+    return Plan(list(items[:-1]), items[-1])
 
 
 def read_findings(reply: str, step_count: int) -> list[str]:

@@ -9,8 +9,8 @@ from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from vic_graph.answers.schemas.shapes import Schema, is_nullable, self_contained, variants
 from vic_graph.errors import VicInputError
-from vic_graph.schemas.shapes import Schema, is_nullable, self_contained, variants
 
 if TYPE_CHECKING:
     from jsonschema import FormatChecker, ValidationError
@@ -63,7 +63,7 @@ def in_short(found: Iterable[tuple[Iterable[str | int], str]]) -> str:
     return " ".join(_problem(*problem) for problem in islice(found, _MAX_PROBLEMS))
 
 
-def settled(value: Any, shape: Schema, root: Schema, *, fill: bool) -> Any:
+def with_defaults(value: Any, shape: Schema, root: Schema, *, fill: bool) -> Any:
     """The value with every optional field that is not shown either filled in or left out.
 
     It is filled in with None where its type allows, else with its default.
@@ -79,7 +79,7 @@ def settled(value: Any, shape: Schema, root: Schema, *, fill: bool) -> Any:
         return int(value) if [choice.get("type") for choice in choices] == ["integer"] else value
     if isinstance(value, list):
         items: Schema = next((choice["items"] for choice in choices if "items" in choice), {})
-        return [settled(item, items, root, fill=fill) for item in value]
+        return [with_defaults(item, items, root, fill=fill) for item in value]
     objects = [choice for choice in choices if choice.get("type") == "object"]
     if value is None and not is_nullable(shape) and shape.get("properties"):
         value = {}  # A required object with none of its fields shown.
@@ -92,9 +92,9 @@ def settled(value: Any, shape: Schema, root: Schema, *, fill: bool) -> Any:
         given = value.get(name)
         if name in shape.get("required", ()):
             if name in value:
-                result[name] = settled(given, part, root, fill=fill)
+                result[name] = with_defaults(given, part, root, fill=fill)
         elif given is not None and not _is_placeholder(given, part):
-            result[name] = settled(given, part, root, fill=fill)
+            result[name] = with_defaults(given, part, root, fill=fill)
         elif fill and is_nullable(part) and given is None:
             result[name] = None
         elif fill and "default" in part:
@@ -104,7 +104,7 @@ def settled(value: Any, shape: Schema, root: Schema, *, fill: bool) -> Any:
     for name in value:
         if name not in properties:
             part = extra if isinstance(extra, dict) else {}
-            result[name] = settled(value[name], part, root, fill=fill)
+            result[name] = with_defaults(value[name], part, root, fill=fill)
     return result
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
-from vic_graph.schemas import short_answers
-from vic_graph.schemas.fields import SchemaField, fields_of, with_values
-from vic_graph.schemas.response import ResponseSchema
-from vic_graph.schemas.shapes import Schema, variants, without_null
-from vic_graph.schemas.short_answers import Reading, bare, says_not_shown, yes_or_no
-from vic_graph.schemas.validation import problems, settled, validator_for
+from vic_graph.answers.schemas import short_answers
+from vic_graph.answers.schemas.fields import SchemaField, fields_of, with_values
+from vic_graph.answers.schemas.response import ResponseSchema
+from vic_graph.answers.schemas.shapes import Schema, variants, without_null
+from vic_graph.answers.schemas.short_answers import Reading, bare, says_not_shown, yes_or_no
+from vic_graph.answers.schemas.validation import problems, validator_for, with_defaults
 
 BRIEF = "Give a brief answer."
 YES_OR_NO = "Answer yes or no."
@@ -192,7 +192,7 @@ class _Asker:
     def problem(self, value: Any, field: SchemaField, *, by_class: bool) -> str:
         if "$ref" in str(field.schema):
             return ""  # Its definitions are elsewhere, so it is checked with the whole object.
-        value = settled(value, field.schema, field.schema, fill=False)
+        value = with_defaults(value, field.schema, field.schema, fill=False)
         return problems(validator_for(field.schema), value) or (
             self.schema.field_problem(field.path, value) if by_class else ""
         )

@@ -1,0 +1,1 @@
+"""Turns, their attachments, and which images a question is about."""

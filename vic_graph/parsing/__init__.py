@@ -1,1 +1,0 @@
-"""Reading text: plans, lists, model markup and conversations."""

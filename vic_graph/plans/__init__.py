@@ -1,0 +1,1 @@
+"""Reading, checking and reusing plans, and the premises of a question."""

@@ -1,0 +1,1 @@
+"""Choosing where to look closer, and cropping it from the original."""
