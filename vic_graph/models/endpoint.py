@@ -16,12 +16,25 @@ from vic_graph.models.options import CallOptions, with_options
 from vic_graph.models.profiles import Profile, profile_for
 from vic_graph.models.wrappers import AnyRunnable
 
+_RESPONSES_ARGUMENTS = (
+    *("context_management", "include", "previous_response_id", "reasoning", "text", "truncation"),
+)
 _refused_logprobs: set[str] = set()
 """The fingerprints of models that answered only once they were not asked for them."""
 
 
 def fingerprint_of(identity: object) -> str:
     return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+
+
+def _uses_responses_api(model: Any, arguments: Mapping[str, Any]) -> bool:
+    """ChatOpenAI switches to that API for an argument or a built-in tool that only it has."""
+    if model.use_responses_api is not None:
+        return bool(model.use_responses_api)
+    tools = (tool for tool in arguments.get("tools", ()) if isinstance(tool, dict))
+    return any(tool.get("type", "function") != "function" for tool in tools) or any(
+        name in arguments or getattr(model, name, None) is not None for name in _RESPONSES_ARGUMENTS
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +63,8 @@ class Endpoint:
         arguments = {**getattr(model, "model_kwargs", {}), **self.bound}
         api = type_of(model)
         # Subclasses of ChatOpenAI, such as Azure's and xAI's, have types of their own.
-        if uses_responses_api := getattr(model, "_use_responses_api", None):
-            api = "responses" if uses_responses_api(arguments) else "openai"
+        if hasattr(model, "use_responses_api"):
+            api = "responses" if _uses_responses_api(model, arguments) else "openai"
         effort = arguments.get("reasoning_effort") or getattr(model, "reasoning_effort", None)
         # An Azure deployment's name need not say which model it is.
         deployed = getattr(model, "model_name", None) if self.name.startswith("azure") else None

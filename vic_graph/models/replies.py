@@ -7,6 +7,7 @@ from langchain_core.messages import AIMessage
 from vic_graph.errors import VicModelError
 from vic_graph.models.endings import ending_of
 from vic_graph.models.markup import without_markup
+from vic_graph.models.tokens import tokens_of
 from vic_graph.trace import Call
 
 
@@ -20,7 +21,7 @@ class Reply(NamedTuple):
     """Why the reply cannot be used, such as "gave no reply"."""
     warnings: tuple[str, ...] = ()
     tokens: list[tuple[str, float]] | None = None
-    """Each token of the raw text, with its log-probability."""
+    """Tokens that spell the raw text exactly, each with a log-probability, which may be -inf."""
     message: AIMessage | None = None
     """The model's message, with `text` as its text. None where another run paid for the reply."""
 
@@ -51,21 +52,7 @@ def read_reply(message: AIMessage, *, node: str, model: str, seconds: float) -> 
         failure = "ran out of tokens before replying" if ending.cut_off else "gave no reply"
     warnings = (f"The {node} reply {ending.warning}.",) if ending.warning else ()
     cleaned = _cleaned(message, text)
-    return Reply(call, text, ending.cut_off, failure, warnings, _tokens(message), cleaned)
-
-
-def _tokens(message: AIMessage) -> list[tuple[str, float]] | None:
-    logprobs = message.response_metadata.get("logprobs")
-    # Ollama gives the list itself.
-    entries = logprobs.get("content") if isinstance(logprobs, dict) else logprobs
-    try:
-        tokens = [(entry["token"], float(entry["logprob"])) for entry in entries or ()]
-        spelled = "".join(token for token, _ in tokens).strip()
-    except (KeyError, TypeError):
-        return None
-    # Under stream_events(version="v3"), LangChain keeps only the last chunk's.
-    text = message.text.strip()
-    return None if not tokens or (text != spelled and text.endswith(spelled)) else tokens
+    return Reply(call, text, ending.cut_off, failure, warnings, tokens_of(message), cleaned)
 
 
 def _cleaned(message: AIMessage, text: str) -> AIMessage:

@@ -21,7 +21,7 @@ class Context:
     """One sequence: the tokens that the model has read, and those that it reads next."""
 
     state: Tensor
-    """Of (layer, key or value, head, token, feature), with room for the whole reply."""
+    """Of (layer, key or value, head, token, feature), allocated for the whole reply."""
     length: int
     unread: Tensor
     """Embeddings, of (token, feature)."""

@@ -22,7 +22,7 @@ from vic_graph.models.embedded.weights import PromptImage, Weights
 MAX_BATCH = 32
 _BATCH_TOKENS = 24_000
 _PROMPT_TOKENS_A_PASS = 256
-_OPENING_BYTES = 768 << 20
+_PREFIX_CACHE_BYTES = 768 << 20
 
 
 @dataclass(eq=False)
@@ -47,8 +47,8 @@ class BatchedEngine:
         self._encoder = TileEncoder(weights)
         self._waiting: list[_Waiting] = []
         self._running: dict[Job, Context] = {}
-        self._openings = LRUCache[Any, Tensor](_OPENING_BYTES, lambda state: state.nbytes)
-        self._new_openings: dict[Any, tuple[Context, int]] = {}
+        self._prefixes = LRUCache[Any, Tensor](_PREFIX_CACHE_BYTES, lambda state: state.nbytes)
+        self._new_prefixes: dict[Any, tuple[Context, int]] = {}
         self._steps_before_encoding = 0
 
     @staticmethod
@@ -74,18 +74,18 @@ class BatchedEngine:
         except Exception as error:
             for job in self._running:
                 job.end(error)
-        self._new_openings.clear()
+        self._new_prefixes.clear()
         self._running = {job: each for job, each in self._running.items() if not job.abandoned}
 
     def _admit(self) -> None:
-        """Start the first job in line, and any later ones that have nothing to encode.
+        """Start the first waiting job, and any later ones whose images are already encoded.
 
-        Encoding is slow, so the running replies get one more step for each tile that it took.
+        Encoding stalls the running replies, so they get a step for each tile before the next one.
         """
         may_encode = not (self._running and self._steps_before_encoding)
         self._steps_before_encoding = max(0, self._steps_before_encoding - 1)
         for waiting in list(self._waiting):
-            if not self._has_room():
+            if not self._has_capacity():
                 break
             is_first = waiting is self._waiting[0]
             encodes = not all(map(self._encoder.has, waiting.sources))
@@ -103,7 +103,7 @@ class BatchedEngine:
             if encodes:
                 self._steps_before_encoding = self._encoder.tiles_encoded - tiles
 
-    def _has_room(self) -> bool:
+    def _has_capacity(self) -> bool:
         contexts = self._running.values()
         return (
             len(contexts) < MAX_BATCH
@@ -112,7 +112,7 @@ class BatchedEngine:
         )
 
     def _start(self, waiting: _Waiting) -> bool:
-        """False if the job should wait a step, for an opening that another is about to read."""
+        """False if the job should wait a step, to reuse a prefix that another job is computing."""
         job, processor = waiting.job, self._weights.processor
         images = [self._encoder.encode(image, sources) for image, sources in waiting.images]
         first, *rest = waiting.text.split(processor.image_token)
@@ -120,19 +120,19 @@ class BatchedEngine:
         tokens: list[int] = processor.tokenizer(text, verbose=False)["input_ids"]
         self._weights.check_fits(len(tokens) + job.max_tokens)
 
-        # A question's calls open with the same images, and plans with the same instructions.
-        split = self._opening_length(tokens)
+        # A question's calls start with the same images, and plans with the same instructions.
+        split = self._prefix_length(tokens)
         key = (tuple(tokens[:split]), *(source.key for source in waiting.sources))
-        if key in self._new_openings:
+        if key in self._new_prefixes:
             return False
         ids = torch.tensor(tokens, device=self._model.device)
         embedded = self._text_model.embed_tokens(ids)
         context = Context(empty_state(self._text_model, len(tokens) + job.max_tokens), 0, embedded)
-        if (opening := self._openings.get(key)) is not None:
-            context.state[..., :split, :] = opening
+        if (prefix := self._prefixes.get(key)) is not None:
+            context.state[..., :split, :] = prefix
             context.length, context.unread = split, embedded[split:]
         elif split:
-            self._new_openings[key] = context, split
+            self._new_prefixes[key] = context, split
             if images:
                 embedded[ids == self._model.image_token_id] = torch.cat(
                     [i.features for i in images]
@@ -141,7 +141,7 @@ class BatchedEngine:
         self._running[job] = context
         return True
 
-    def _opening_length(self, tokens: list[int]) -> int:
+    def _prefix_length(self, tokens: list[int]) -> int:
         """Up to the last image, or the start of the last message if that comes later."""
         ends = [at + 1 for at, token in enumerate(tokens) if token in self._weights.end_tokens]
         images = [at + 1 for at, token in enumerate(tokens) if token == self._model.image_token_id]
@@ -151,9 +151,9 @@ class BatchedEngine:
         started, contexts = time.perf_counter(), list(self._running.values())
         logits = self._model.lm_head(read_together(self._text_model, contexts))
         logprobs, tokens = logits.float().log_softmax(-1).max(-1)
-        for key, (context, length) in self._new_openings.items():
-            if (opening := context.state[..., :length, :]).nbytes <= _OPENING_BYTES:
-                self._openings[key] = opening.clone()
+        for key, (context, length) in self._new_prefixes.items():
+            if (prefix := context.state[..., :length, :]).nbytes <= _PREFIX_CACHE_BYTES:
+                self._prefixes[key] = prefix.clone()
 
         seconds_a_token = (time.perf_counter() - started) / sum(len(c.unread) for c in contexts)
         chosen = zip(tokens.tolist(), logprobs.tolist(), strict=True)

@@ -41,7 +41,7 @@ class _PrepackedLinear(nn.Module):
 def _attend_by_head(
     module: nn.Module, query: Tensor, key: Tensor, value: Tensor, *_: Any, scaling: float, **__: Any
 ) -> tuple[Tensor, None]:
-    """A head at a time, so that its scores stay in the cache. Tiles are whole: none has a mask."""
+    """A head at a time, so that its scores stay in the cache. Tiles need no padding mask."""
     queries, keys, values = (x.flatten(0, 1).contiguous() for x in (query * scaling, key, value))
     heads = [(q @ k.T).softmax(-1) @ v for q, k, v in zip(queries, keys, values, strict=True)]
     return torch.stack(heads).view(query.shape).transpose(1, 2), None

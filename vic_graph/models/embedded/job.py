@@ -28,22 +28,24 @@ class Job:
     stop: list[str]
     deliver: Callable[[Event], object]
     abandoned: bool = False
-    """Set once nobody listens, or all has been said."""
+    """Set when the job ends, or its caller stops reading."""
     input_tokens: int = 0
     cached_tokens: int = 0
     tokens: list[int] = field(default_factory=list)
     logprobs: list[tuple[str, float]] = field(default_factory=list)
+    spelled: int = 0
+    """How many characters `logprobs` covers."""
+    partial_logprob: float = 0
+    """Of the last token, if it ended within a character."""
     sent: int = 0
     seconds: float = 0
-    """Its share of the model's work, without its wait in the queue."""
+    """Its share of the model's time, without its wait in the queue."""
 
     def add(
         self, token: int, logprob: float, decode: Callable[[list[int]], str], *, ends: bool
     ) -> None:
         """Take the next token, pass on the text that is now certain, and finish where due."""
         self.tokens.append(token)
-        if not ends:
-            self.logprobs.append((decode([token]), logprob))
         text = decode(self.tokens).lstrip()
         stops = [text.index(stop) for stop in self.stop if stop in text]
         reason = "stop" if ends or stops else "length" * (len(self.tokens) >= self.max_tokens)
@@ -52,6 +54,8 @@ class Job:
         else:
             # Hold back half a character, and what may become a stop sequence.
             certain = len(text.rstrip("\ufffd")) - max(map(len, self.stop), default=0)
+        if not ends:
+            self._record(text[:certain] if reason else text.rstrip("\ufffd"), text, logprob)
         if certain > self.sent:
             self._send(text[self.sent : certain])
             self.sent = certain
@@ -62,6 +66,13 @@ class Job:
     def end(self, outcome: Finished | Exception) -> None:
         self._send(outcome)
         self.abandoned = True
+
+    def _record(self, complete: str, text: str, logprob: float) -> None:
+        """Note the characters that a token completed. Alone, it may decode to other text."""
+        added = complete[self.spelled :]
+        self.logprobs.append((added, min(logprob, self.partial_logprob)))
+        self.spelled += len(added)
+        self.partial_logprob = logprob if text.endswith("\ufffd") else 0
 
     def _send(self, event: Event) -> None:
         try:

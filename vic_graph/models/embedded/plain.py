@@ -32,11 +32,11 @@ class PlainEngine:
         started = time.perf_counter()
         weights, model = self._weights, self._weights.model
         text, images = weights.prompt(job.messages)
-        opening = weights.processor.tokenizer.bos_token
+        bos_token = weights.processor.tokenizer.bos_token
         inputs = weights.processor(
             text=text,
             images=[open_image(image.base64) for image in images] or None,
-            add_special_tokens=not (opening and text.startswith(opening)),
+            add_special_tokens=not (bos_token and text.startswith(bos_token)),
             return_tensors="pt",
         )
         job.input_tokens = inputs["input_ids"].shape[1]

@@ -43,16 +43,16 @@ def _source(base64: str, tiles: int, *, is_view: bool = False) -> Source:
 
 
 class TileEncoder:
-    """Keeps what it has encoded, so that questions on one picture share its views."""
+    """Caches encoded tiles, so that questions on one picture encode it once."""
 
     def __init__(self, weights: Weights) -> None:
         self._model, self._processor = weights.model, weights.processor
         self._side = self._processor.image_processor.max_image_size["longest_edge"]
-        self._kept = LRUCache[str, Encoded](_FEATURE_BYTES, lambda each: each.features.nbytes)
+        self._cache = LRUCache[str, Encoded](_FEATURE_BYTES, lambda each: each.features.nbytes)
         self.tiles_encoded = 0
 
     def has(self, source: Source) -> bool:
-        return source.key in self._kept
+        return source.key in self._cache
 
     def encode(self, image: PromptImage, sources: Sequence[Source]) -> Encoded:
         *views, whole = parts = [self._encoded(source) for source in sources]
@@ -68,15 +68,15 @@ class TileEncoder:
         return Encoded(placeholder, torch.cat([part.features for part in parts]))
 
     def _encoded(self, source: Source) -> Encoded:
-        if source.key not in self._kept:
+        if source.key not in self._cache:
             inputs = self._processed(source)
             output = self._model.get_image_features(
                 inputs["pixel_values"], inputs["pixel_attention_mask"], return_dict=True
             )
             self.tiles_encoded += inputs["pixel_values"].shape[1]
             placeholder = self._processor.tokenizer.decode(inputs["input_ids"][0])
-            self._kept[source.key] = Encoded(placeholder, torch.cat(list(output.pooler_output)))
-        return self._kept[source.key]
+            self._cache[source.key] = Encoded(placeholder, torch.cat(list(output.pooler_output)))
+        return self._cache[source.key]
 
     def _processed(self, source: Source) -> Any:
         image = open_image(source.base64)

@@ -60,7 +60,7 @@ class Weights:
             for block in [message.content] if isinstance(message.content, str) else message.content:
                 if not is_image_block(block):
                     if text := block if isinstance(block, str) else block.get("text"):
-                        parts.append({"type": "text", "text": self._defused(text)})
+                        parts.append({"type": "text", "text": self._escaped(text)})
                 elif grids and (tile := _tile_mark(block)):
                     whole, row, column = tile
                     images[whole].grid[row, column] = _base64(block)
@@ -79,7 +79,7 @@ class Weights:
                 "Shorten the question, or use fewer images or tiles."
             )
 
-    def _defused(self, text: str) -> str:
+    def _escaped(self, text: str) -> str:
         """Keep "<image>" in a user's text from being read as the model's own marker."""
         return self._markers.sub(lambda marker: f"{marker[0][0]} {marker[0][1:]}", text)
 

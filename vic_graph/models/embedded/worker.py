@@ -20,7 +20,7 @@ class Engine(Protocol):
 
 
 class Worker:
-    """New calls join the running batch between two tokens, so none waits for company."""
+    """A new call joins the running batch at its next token, with no wait for a batch to fill."""
 
     def __init__(self, model_id: str) -> None:
         self._model_id = model_id
@@ -43,7 +43,7 @@ class Worker:
                 if self._engine is None:
                     self._engine = _load(self._model_id)
             except Exception as error:
-                # Nothing is remembered, so the next call tries again.
+                # The failure is not cached: the next call tries to load the model again.
                 while self._waiting:
                     self._waiting.popleft().end(error)
             else:
