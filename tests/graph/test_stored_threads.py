@@ -1,22 +1,32 @@
-"""Threads of format 1, as 0c1cf9e stored them."""
+"""Threads as earlier versions stored them: format 1 by 0c1cf9e, format 2 by 3f56841."""
 
 import shutil
+from datetime import date
 from pathlib import Path
 
 import pytest
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command
 
+from tests.data.stored_code import Receipt
 from vic_graph import create_vic_graph, prompts
-from vic_graph.testing import FakeVisionModel
+from vic_graph.testing import FakeVisionModel, rated_reply
 
 VIC = ["plan", "extract", "reflect_answer"]
 MUTUAL = ["cot", *VIC, "reconcile"]
+RECEIPT = Receipt(total=8.6, day=date(2024, 5, 1), tip=2.5)
 
 
 @pytest.fixture
 def saver(tmp_path):
     stored = shutil.copy(Path(__file__).parents[1] / "data/threads-v1.sqlite", tmp_path)
+    with SqliteSaver.from_conn_string(stored) as saver:
+        yield saver
+
+
+@pytest.fixture
+def saver_v2(tmp_path):
+    stored = shutil.copy(Path(__file__).parents[1] / "data/threads-v2.sqlite", tmp_path)
     with SqliteSaver.from_conn_string(stored) as saver:
         yield saver
 
@@ -71,3 +81,104 @@ def test_a_stored_prompt_with_the_standard_text_still_counts_as_not_set(saver):
     extract, answer = model.calls
     assert prompts.EXTRACT not in extract.text
     assert "Mine." in answer.text
+
+
+def reading(answer):
+    """A model that points at the day, and then reads `answer`."""
+    replies = {
+        "locate": '[{"label": "day", "box_2d": [100, 100, 200, 400]}]',
+        "closer": rated_reply(answer, 0.98),
+        "reflect_answer": rated_reply(answer, 0.98),
+    }
+    return FakeVisionModel(lambda call: replies.get(call.node), model_name="qwen3-vl")
+
+
+def nodes(calls):
+    return [call["node"] for call in calls]
+
+
+@pytest.mark.parametrize(
+    ("name", "made_before", "made_now"),
+    [
+        ("typed-before-locate", ["glance"], ["locate", "closer"]),
+        ("typed-before-closer", ["glance", "locate"], ["closer"]),
+        ("typed-before-finish", ["glance", "locate", "closer"], []),
+        ("typed-in-review", ["glance", "plan"], ["locate_steps", "extract_closer", VIC[2]]),
+    ],
+)
+def test_a_typed_adaptive_thread_resumes_with_the_glances_sure_fields(
+    saver_v2, name, made_before, made_now
+):
+    model = reading('{"day": "2024-05-01"}')
+    graph = create_vic_graph(model, response_format=Receipt, checkpointer=saver_v2)
+    output = graph.invoke(Command(resume=True) if "review" in name else None, thread(name))
+    trace = output["trace"]
+    assert output["structured_response"] == RECEIPT
+    assert [call.node for call in model.calls] == made_now
+    assert nodes(trace["calls"]) == made_before + made_now
+    assert trace["glance"]["confidence"] == pytest.approx(0.342)
+    assert trace["fields"]["total"]["confidence"] == pytest.approx(0.99)
+    assert trace["fields"]["day"]["confidence"] == pytest.approx(0.98, abs=0.03)
+
+
+def test_a_field_that_a_stored_glance_could_not_read_is_filled(saver_v2):
+    model = reading('{"day": "2024-05-01"}')
+    graph = create_vic_graph(model, response_format=Receipt, checkpointer=saver_v2)
+    output = graph.invoke(None, thread("typed-unreadable"))
+    assert output["structured_response"] == RECEIPT.model_copy(update={"tip": None})
+    assert [call.node for call in model.calls] == ["closer"]
+
+
+def test_a_stored_glance_that_was_rated_by_agreement_resumes(saver_v2):
+    model = reading('{"day": "2024-05-01"}')
+    graph = create_vic_graph(model, response_format=Receipt, checkpointer=saver_v2)
+    output = graph.invoke(None, thread("typed-by-agreement"))
+    assert output["structured_response"] == RECEIPT
+    assert {call.node for call in model.calls} == {"closer"}
+    assert output["trace"]["fields"]["total"]["confidence"] == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "made_now"), [("text-before-closer", ["closer"]), ("text-before-finish", [])]
+)
+def test_a_text_adaptive_thread_resumes(saver_v2, name, made_now):
+    model = reading("A reading.")
+    output = create_vic_graph(model, checkpointer=saver_v2).invoke(None, thread(name))
+    trace = output["trace"]
+    assert [message.text for message in output["messages"]] == ["Date?", "A reading."]
+    assert [call.node for call in model.calls] == made_now
+    assert (trace["glance"]["answer"], len(trace["regions"])) == ("A guess.", 1)
+    assert trace["confidence"] == pytest.approx(0.98, abs=0.03)
+
+
+def test_a_call_that_another_process_started_is_made_again(saver_v2):
+    model = FakeVisionModel()
+    graph = create_vic_graph(model, checkpointer=saver_v2)
+    output = graph.invoke(None, thread("mutual-with-ticket"))
+    assert sorted(call.node for call in model.calls) == sorted({*MUTUAL} - {"plan"})
+    assert (output["answer"], sorted(nodes(output["trace"]["calls"]))) == ("Yes.", sorted(MUTUAL))
+
+
+def test_a_finished_typed_thread_opens_whole_and_takes_a_follow_up(saver_v2):
+    graph = create_vic_graph(
+        reading(RECEIPT.model_dump_json()), response_format=Receipt, checkpointer=saver_v2
+    )
+    stored = graph.get_state(thread("finished")).values
+    assert stored["structured_response"] == RECEIPT
+    assert nodes(stored["trace"]["calls"]) == ["glance", "locate", "closer"]
+    assert len(list(graph.get_state_history(thread("finished")))) == 7
+
+    output = graph.invoke({"messages": "Again, please."}, thread("finished"))
+    assert (output["messages"][:2], output["structured_response"]) == (stored["messages"], RECEIPT)
+
+
+def test_a_stored_original_still_serves_a_closer_look(saver_v2):
+    model = reading("A reading.")
+    graph = create_vic_graph(model, checkpointer=saver_v2)
+    context = {"strategy": "adaptive", "confidence": "tokens", "max_image_side": 100}
+    asked = {"messages": "Its date?", "image_numbers": [1]}
+    output = graph.invoke(asked, thread("conversation"), context=context)
+    # The messages hold only a small copy, of which no closer view would be cut.
+    assert nodes(output["trace"]["calls"]) == ["glance", "locate", "closer"]
+    assert [region["image"] for region in output["trace"]["regions"]] == [1]
+    assert len(output["messages"]) == 6
