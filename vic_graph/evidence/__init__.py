@@ -1,0 +1,1 @@
+"""Reading what is printed on a picture, and finding a value in what was read."""
