@@ -4,8 +4,10 @@ import base64
 import sys
 
 import pytest
+from PIL import ImageChops
 
-from tests.images.pictures import colours_in, document, images_in
+from tests.images.pdfs import filled_form, merged, pdf_of, shown, with_hidden_layer
+from tests.images.pictures import colours_in, document, images_in, noise, saved
 from tests.support.pictures import picture
 from vic_graph import VicInputError, load_image
 
@@ -86,9 +88,9 @@ def test_load_image_picks_pages_into_one_block(say, provider, format, pages, col
     assert colours_in(provider.requests[0]) == colours
 
 
-@pytest.mark.parametrize("pages", [0, -1, [4], [], "3-1", "first", [1.5], [1] * 17])
+@pytest.mark.parametrize("pages", [0, -1, [4], [], "3-1", "first", [1.5], [1] * 501])
 def test_pages_that_are_not_there_are_refused(pages):
-    with pytest.raises(VicInputError, match=r"has no page|between 1 and 16"):
+    with pytest.raises(VicInputError, match=r"has no page|between 1 and"):
         load_image(PDF, pages=pages)
 
 
@@ -145,3 +147,62 @@ def test_a_closer_look_renders_from_the_page_itself(say, provider):
         darkest, lightest = image.convert("L").crop((20, 20, 60, 60)).getextrema()
         contrasts.append(lightest - darkest)
     assert contrasts[0] < 128 < contrasts[1]
+
+
+@pytest.fixture
+def sent(say, provider):
+    def sent(file):
+        say(inputs=form(file), strategy="direct", max_image_side=400)
+        return [page.convert("L") for page in images_in(provider.requests[0])]
+
+    return sent
+
+
+def alike(one, other):
+    return one.size == other.size and ImageChops.difference(one, other).getextrema()[1] < 100
+
+
+@pytest.mark.parametrize("with_appearance", [True, False])
+def test_a_merged_or_picked_form_keeps_its_values(sent, with_appearance):
+    filled = filled_form("Ana Ruiz", with_appearance=with_appearance)
+    (expected,) = sent(filled)
+    assert not alike(expected, *sent(pdf_of(shown("Name"))))
+    for copy in (merged(filled), load_image(filled, pages=1), load_image(merged(filled), pages=1)):
+        assert alike(expected, *sent(copy))
+
+
+def test_a_widget_that_lost_its_field_keeps_its_value(sent):
+    filled = filled_form("Ana Ruiz")
+    assert alike(*sent(filled), *sent(merged(filled.replace(b"/FT/Tx/T(name)", b""))))
+
+
+def test_picking_pages_keeps_a_layer_hidden(sent):
+    layered = with_hidden_layer(shown("Total"), "0 0 300 300 re f")
+    assert alike(*sent(load_image(layered, pages=1)), *sent(pdf_of(shown("Total"))))
+
+
+@pytest.mark.parametrize("pages", [[2], [3, 1]])
+def test_picking_pages_keeps_what_they_inherit(sent, pages):
+    inherited = "/CropBox[40 600 300 760]/Rotate 90"
+    file = pdf_of(*(shown(name, size=40) for name in PAGES), pages=inherited)
+    whole, picked = sent(file), sent(load_image(file, pages=pages))
+    assert all(alike(whole[number - 1], page) for number, page in zip(pages, picked, strict=True))
+
+
+def test_pages_that_were_not_picked_are_not_in_the_block():
+    photos = saved(noise(200), "PDF", save_all=True, append_images=[noise(200, 1)] * 4)
+    assert len(base64.b64decode(load_image(photos, pages=2)["base64"])) < len(photos) / 4
+
+
+def test_a_font_that_cannot_be_drawn_is_named(say, provider):
+    font = (
+        "<</Type/Font/Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts["
+        "<</Type/Font/Subtype/CIDFontType0/BaseFont/STSong-Light"
+        "/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 2>>>>]>>"
+    )
+    file = pdf_of("BT /F 90 Tf 50 700 Td <53D17968> Tj ET", font=font)
+    warnings = say(inputs=form(file), **SMALL)["warnings"]
+    (page,) = images_in(provider.requests[0])
+    is_blank = page.convert("L").getextrema()[0] > 200  # Unless a Chinese font is installed.
+    assert ["STSong-Light" in warning for warning in warnings] == [True] * is_blank
+    assert say(inputs=form(pdf_of(shown("Total 47.85 \xe9"))), **SMALL)["warnings"] == []

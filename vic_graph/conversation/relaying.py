@@ -75,7 +75,7 @@ class ImageRelay:
         except BadImageError:  # A provider would refuse it too, or fetch what we would not.
             return [_text(_LEFT_OUT)]
         blocks: Blocks = [
-            {key: value for key, value in picture.items() if key not in ("number", "box")}
+            {key: value for key, value in picture.items() if key not in ("number", "page", "box")}
             for picture in pictures
         ]
         _copy_cache_marks(block, blocks[-1])

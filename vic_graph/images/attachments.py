@@ -11,7 +11,7 @@ from PIL import Image
 
 from vic_graph.errors import BadImageError, MissingExtraError
 from vic_graph.images import pdf
-from vic_graph.images.blocks import Base64
+from vic_graph.images.blocks import Base64, picked_pages
 from vic_graph.images.formats import PDF, TIFF, mime_type, open_image
 from vic_graph.images.limits import UnusableImage, check_pixels
 from vic_graph.images.sources import describe, is_inline, locate, read
@@ -65,6 +65,14 @@ class Attachment:
             pdf.check_pages(count := pdf.count_pages(self.data))
             return list(range(count))
         return self._tiff_pages() if self.mime_type == TIFF else [0]
+
+    @cached_property
+    def page_numbers(self) -> list[int]:
+        """Each page's number in the user's file. Empty for an image that is no document."""
+        picked, count = picked_pages(self.source), len(self.frames)
+        if len(picked) == count:
+            return picked
+        return list(range(1, count + 1)) if count > 1 or self.mime_type == PDF else []
 
     def open(self, frame: int = 0) -> Image.Image:
         """An image with only its header read. Not for a PDF."""

@@ -35,6 +35,8 @@ class Picture(ImageBlock, total=False):
 
     number: int
     """In the conversation, from 1. Threads of release 0.1 lack it."""
+    page: int
+    """Only in a document: which page of the user's file, from 1."""
     box: list[float]
     """Only on a piece: its left, top, right and bottom in the whole, from 0 to 1."""
     extras: dict[str, Any]
@@ -121,6 +123,13 @@ def viewing_options(block: object) -> dict[str, Any]:
     if resolution := fields.get("media_resolution"):
         options["media_resolution"] = getattr(resolution, "value", resolution)  # The SDK's enum.
     return options
+
+
+def picked_pages(block: object) -> list[int]:
+    """Which pages of the user's file a block holds, if `load_image` picked them."""
+    extras = block.get("extras") if isinstance(block, Mapping) else None
+    pages = extras.get("page_numbers") if isinstance(extras, Mapping) else None
+    return pages if isinstance(pages, list) and all(type(page) is int for page in pages) else []
 
 
 def unwrap(block: Mapping[str, Any]) -> str | bytes | Base64:

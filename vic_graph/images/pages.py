@@ -68,6 +68,11 @@ class Page:
         """The page as a person sees it, no larger than `max_side`."""
         if self.pdf:
             size = self.size()
+            if fonts := pdf.missing_fonts(self.pdf, self.frame):
+                notes.append(
+                    f"has text that could not be drawn, in {', '.join(fonts)}. Install such a "
+                    "font, or send a PDF that embeds its fonts."
+                )
             # As PNG, a scanned page takes ten times as long to encode, and five times the bytes.
             return Decoded(pdf.render(self.pdf, self.frame, fit(size, max_side)), size, lossy=True)
         image, data = self.attachment.open(self.frame), self.attachment.data

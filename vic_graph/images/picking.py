@@ -2,12 +2,13 @@
 
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from typing import SupportsIndex, TypeAlias
 
 from vic_graph.images import pdf
 from vic_graph.images.attachments import Attachment
+from vic_graph.images.blocks import picked_pages
 from vic_graph.images.formats import PDF
 from vic_graph.images.limits import DECODING, MAX_IMAGES, UnusableImage
 
@@ -17,14 +18,19 @@ Pages: TypeAlias = int | str | Iterable[int]
 _RANGE = re.compile(r"\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})\s*)?")
 
 
-def pick_pages(attachment: Attachment, data: bytes, pages: Pages) -> bytes:
+def pick_pages(attachment: Attachment, data: bytes, pages: Pages) -> tuple[bytes, list[int]]:
+    """The new file, and which pages of the user's file it holds."""
     is_pdf = attachment.mime_type == PDF
     count = pdf.count_pages(data) if is_pdf else len(attachment.frames)
     indexes = _indexes(pages, count)
+    earlier = picked_pages(attachment.source)
+    numbers = [earlier[index] if len(earlier) == count else index + 1 for index in indexes]
     if is_pdf:
-        return pdf.pick(data, indexes)
-    if count == 1:
-        return data
+        return pdf.pick(data, indexes), numbers
+    return (data, earlier) if count == 1 else (_tiff_of(attachment, indexes), numbers)
+
+
+def _tiff_of(attachment: Attachment, indexes: Sequence[int]) -> bytes:
     from PIL.TiffImagePlugin import AppendingTiffWriter
 
     file = io.BytesIO()
@@ -51,7 +57,7 @@ def _indexes(pages: Pages, count: int) -> list[int]:
         indexes.append(int(number) - 1)
     if not 1 <= len(indexes) <= MAX_IMAGES:
         raise UnusableImage(f"needs `pages` to name between 1 and {MAX_IMAGES} pages.")
-    return indexes
+    return list(dict.fromkeys(indexes))
 
 
 def _numbers_in(part: str) -> Iterable[object]:

@@ -148,14 +148,17 @@ def _add(
 ) -> None:
     page, blocks = image.page, [_block(image.page, file) for file in image.files]
     whole = _block(page, image.whole) if image.whole else blocks[0]
+    in_file = page.attachment.page_numbers[page.index : page.index + 1]
     if keeper:
-        has_less = image.is_shrunk or max(image.size) < max(image.full_size)
+        has_less = bool(page.pdf) or image.is_shrunk or max(image.size) < max(image.full_size)
         keeper.keep(page, image.full_size, [blocks[0], whole], has_less=has_less)
     if record:
-        prepared.wholes.append(whole)
+        extras = cast(Picture, whole).get("extras", {}) | {"page_numbers": in_file}
+        prepared.wholes.append(cast(ImageBlock, {**whole, "extras": extras}) if in_file else whole)
     places = [{"box": box} for box in image.boxes] or [{}]
+    numbers = {"number": number} | ({"page": in_file[0]} if in_file else {})
     for block, place in zip(blocks, places, strict=True):
-        prepared.pictures.append(cast(Picture, {**block, "number": number, **place}))
+        prepared.pictures.append(cast(Picture, {**block, **numbers, **place}))
     if image.size != image.full_size and not page.pdf:  # A PDF has no pixels to lose.
         prepared.resized.append(
             Resize(image=number, original=[*image.full_size], sent=[*image.size])

@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from vic_graph.errors import BadImageError
 from vic_graph.images.attachments import Attachment, Files
-from vic_graph.images.blocks import ImageBlock, to_block, viewing_options
+from vic_graph.images.blocks import ImageBlock, picked_pages, to_block, viewing_options
 from vic_graph.images.convert import encode
 from vic_graph.images.formats import PDF, check_file, mime_type
 from vic_graph.images.limits import DECODING, MAX_IMAGES, check_bytes
@@ -34,11 +34,14 @@ def load_image(source: ImageSource, *, pages: Pages | None = None) -> ImageBlock
         data = attachment.data
         if data is None:
             data = _lossless_file(attachment)
+        numbers = picked_pages(source)
         if pages is not None:
-            data = pick_pages(attachment, data, pages)
+            data, numbers = pick_pages(attachment, data, pages)
         check_bytes(len(data))
         check_file(data)
     block: dict[str, Any] = {**to_block(data, mime_type(data)), **viewing_options(source)}
+    if numbers:
+        block["extras"] = {**block.get("extras", {}), "page_numbers": numbers}
     if block["mime_type"] == PDF:
         # OpenAI refuses a file with no name, and the real one could tell a model what to expect.
         block |= {"type": "file", "extras": {**block.get("extras", {}), "filename": "document.pdf"}}

@@ -1,0 +1,144 @@
+"""A PDF's own text: only what a person would see, and where they would see it."""
+
+import json
+import os
+import random
+from pathlib import Path
+
+import pytest
+from PIL import ImageChops, ImageDraw
+
+from tests.images.pdfs import filled_form, merged, pdf_of, shown, stream, with_hidden_layer
+from vic_graph.evidence.pdf_text import drawn_lines
+from vic_graph.images import pdf
+
+TOTAL = shown("Total due: 47.85")
+SECRET = "Pay 999.00"
+
+
+def texts(data):
+    return [line["text"] for line in drawn_lines(data, 0)]
+
+
+def assert_boxes_hold_the_ink(data):
+    width, height = pdf.page_size(data, 0)
+    page = pdf.render(data, 0, (width // 4, height // 4)).convert("L")
+    ink = ImageChops.invert(page).point(lambda value: 255 * (value > 64))
+    for line in drawn_lines(data, 0):
+        left, top, right, bottom = (e * s for e, s in zip(line["box"], page.size * 2, strict=True))
+        assert (right - left) * (bottom - top) < 0.03 * page.width * page.height
+        ImageDraw.Draw(ink).rectangle((left - 2, top - 2, right + 2, bottom + 2), fill=0)
+    assert ink.getbbox() is None
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        pytest.param(shown(SECRET, y=600, before="3 Tr"), id="invisible"),
+        pytest.param(shown(SECRET, before="3 Tr"), id="invisible, over print"),
+        pytest.param(shown(SECRET, y=600, before="1 g"), id="white"),
+        pytest.param(shown(SECRET, y=600, before="0.97 g"), id="nearly white"),
+        pytest.param(shown(SECRET, before="1 g"), id="white, under print"),
+        pytest.param("40 590 200 30 re f " + shown(SECRET, y=600), id="black on black"),
+        pytest.param(shown(SECRET, y=600, before="/Clear gs"), id="transparent"),
+        pytest.param(shown(SECRET) + "q 1 g 40 690 200 30 re f Q ", id="covered and typed over"),
+        pytest.param(shown(SECRET, y=600, before="0 0 9 9 re W n"), id="clipped"),
+        pytest.param(shown(SECRET, y=600, size=1), id="tiny"),
+        pytest.param(shown(SECRET, before="0.05 0 0 0.05 99 99 cm"), id="scaled down"),
+        pytest.param(shown(SECRET, x=-200), id="off the page"),
+        pytest.param(shown(SECRET, y=100), id="outside the CropBox"),
+    ],
+)
+def test_hidden_text_is_left_out(hidden):
+    clear = "/ExtGState<</Clear<</ca 0>>>>"
+    data = pdf_of(hidden + TOTAL, resources=clear, pages="/CropBox[0 120 600 800]")
+    assert texts(data) == ["Total due: 47.85"]
+
+
+def test_a_hidden_layer_is_left_out():
+    assert texts(with_hidden_layer(TOTAL, shown(SECRET, y=600))) == ["Total due: 47.85"]
+
+
+def test_the_hidden_part_of_a_word_is_left_out():
+    appended = "BT /F 12 Tf 50 700 Td (Total 47) Tj 3 Tr (00) Tj 0 Tr ET "
+    assert texts(pdf_of(appended)) == ["Total 47"]
+    assert texts(pdf_of(shown("Total 4700", before="0 0 93 800 re W n"))) == ["Total 47"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        pytest.param("0 0 600 800 re f 1 g " + TOTAL, id="white on dark"),
+        pytest.param("0.75 g " + TOTAL, id="light grey"),
+        pytest.param("1 Tr " + TOTAL, id="outlined"),
+        pytest.param(TOTAL + shown("Total due: 47.85", x=50.3), id="drawn twice for bold"),
+        pytest.param(shown("Total due: 47.85", size=4), id="small print"),
+        pytest.param("/Part Do", id="in a form object"),
+    ],
+)
+def test_text_that_can_be_seen_is_kept(content):
+    part = stream(TOTAL, "/Subtype/Form/BBox[0 0 600 800]/Matrix[1 0 0 1 90 -90]")
+    data = pdf_of(content, resources="/XObject<</Part 4 0 R>>", more=[part])
+    assert texts(data) == ["Total due: 47.85"]
+
+
+def test_a_watermark_does_not_hide_what_it_crosses():
+    data = pdf_of(shown("DRAFT", y=680, size=60, before="0.8 g") + TOTAL)
+    assert texts(data) == ["DRAFT", "Total due: 47.85"]
+
+
+def test_every_small_mark_is_kept_wherever_it_stands():
+    rng = random.Random(0)
+    lines = ["".join(rng.choices("0.1,l-i:_|", k=40)) for _ in range(40)]
+    content = "".join(
+        shown(line, rng.uniform(20, 90), 780 - 19 * row + rng.random(), rng.uniform(5, 14))
+        for row, line in enumerate(lines)
+    )
+    assert texts(pdf_of(content)) == lines
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+def test_boxes_follow_the_cropped_and_turned_page(rotation):
+    sideways = shown("In the margin", 300, -520, before="0 1 -1 0 0 0 cm")
+    content = shown("Total", 150) + shown("47.85", 400) + shown("Thank you", 150, 686) + sideways
+    data = pdf_of(content, pages=f"/CropBox[100 200 560 760]/Rotate {rotation}")
+    assert sorted(texts(data)) == ["47.85", "In the margin", "Thank you", "Total"]
+    assert_boxes_hold_the_ink(data)
+
+
+@pytest.mark.parametrize("with_appearance", [True, False])
+@pytest.mark.parametrize("saved", [bytes, merged])
+def test_a_filled_field_is_text(with_appearance, saved):
+    inherited = "/CropBox[30 300 500 790]/Rotate 90"
+    data = saved(filled_form("Ana Ruiz", with_appearance=with_appearance, pages=inherited))
+    assert sorted(texts(data)) == ["Ana Ruiz", "Name"]
+    assert_boxes_hold_the_ink(data)
+
+
+@pytest.mark.parametrize("flags", [2, 32], ids=["hidden", "not for viewing"])
+@pytest.mark.parametrize("saved", [bytes, merged])
+def test_a_hidden_field_is_left_out(flags, saved):
+    assert texts(saved(filled_form(SECRET, flags=flags))) == ["Name"]
+
+
+@pytest.mark.parametrize("text", ["", shown("Page 3", y=30), shown(SECRET, before="3 Tr")])
+def test_a_scan_is_left_to_ocr(text):
+    pixels = random.Random(0).randbytes(40 * 40).hex()
+    scan = f"q 400 0 0 200 50 550 cm BI /W 320 /H 40 /BPC 1 /CS /G /F /AHx ID {pixels}> EI Q "
+    assert texts(pdf_of(scan + text)) == []
+
+
+def test_garbled_text_is_left_to_ocr():
+    to_private_use = stream("1 beginbfrange <21> <7E> <E021> endbfrange")
+    font = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode 4 0 R>>"
+    assert texts(pdf_of(TOTAL, font=font, more=[to_private_use])) == []
+
+
+def test_real_invoices_hold_their_numbers():
+    labels = sorted(Path(os.environ.get("VIC_DATA", "-"), "invoices").glob("*.json"))
+    if not labels:
+        pytest.skip("VIC_DATA has no invoices")
+    for path in labels:
+        number = json.loads(path.read_text())[0]["invoice_number"]
+        lines = texts(path.with_suffix(".pdf").read_bytes())
+        assert any(number.lstrip("#") in line for line in lines)
