@@ -4,20 +4,21 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import time
+from itertools import islice
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
+from vic_graph.answers.denials import NEGATION, cannot_tell, is_placeholder, says_absent
 from vic_graph.answers.schemas.shapes import Schema, variants
-from vic_graph.answers.values import DateOrder, read_amount, read_dates
+from vic_graph.answers.schemas.validation import is_decimal
+from vic_graph.answers.values import DateOrder, likely_dates, read_amount, read_amounts, read_dates
 
-_NOT_SHOWN = re.compile(
-    r"(?:none|null|nil|nothing|n/a|unknown|unanswerable|unreadable|-*)$"
-    r"|there (?:is|are) (?:no|none|not)\b|i (?:can ?not|can't|do not|don't) "
-    r"|(?:(?:the|it|this|no) .{0,60}?)?\b(?:(?:not|isn't|cannot be|can't be) (?:clearly )?"
-    r"(?:shown|visible|given|provided|available|specified|mentioned|present|stated|listed|found"
-    r"|applicable|determined|seen|read)|(?:does not|doesn't) (?:show|contain|mention|provide))\b"
-    r"|no .{0,60}\b(?:shown|visible|given|provided|listed|mentioned)\b",
-    re.IGNORECASE,
+_YES_OR_NO = re.compile(
+    r"(?i)\W*(?:(yes|true|yeah)|no|false|nope)"
+    r"(?:\W*$|\**(?:[,;:!\n]|\.(?! ?\d)| [-–—])| (?:it|there|they|the|this|he|she|i)\b)"
+)
+_BOUND = re.compile(
+    r"(?i)[<>≤≥]|\d\+|\b(?:than|at least|at most|up to|or more|or less|(?:over|under) \W?\d)"
 )
 _QUOTES = ('""', "''", "``", "“”", "‘’", "«»", "「」", "**")
 _ORDERS: dict[DateOrder, str] = {
@@ -35,6 +36,7 @@ _TIME = re.compile(
 class Reading(NamedTuple):
     value: Any
     warning: str = ""
+    """Why the value is a guess. Empty if the reply reads only one way."""
 
 
 def readings(reply: str, shape: Schema, label: str, description: str) -> Iterator[Reading]:
@@ -44,19 +46,21 @@ def readings(reply: str, shape: Schema, label: str, description: str) -> Iterato
         kind, form = choice.get("type", "string"), choice.get("format")
         if "enum" in choice:
             yield from map(Reading, _chosen(text, choice["enum"]))
-        elif says_not_shown(text):
-            continue
         elif kind == "boolean" and (answer := yes_or_no(text)) is not None:
             yield Reading(answer)
+        elif says_not_shown(text):
+            continue
         elif kind in ("number", "integer"):
-            yield from map(Reading, _number(text, kind))
+            yield from _number(text, kind, exact=is_decimal(shape))
         elif form in ("date", "date-time"):
             for day, warning in _date(text, description):
                 times = [""] if form == "date" else [f"T{moment}" for moment in _time(text)]
                 yield from (Reading(day + moment, warning) for moment in times)
         elif form == "time":
             yield from map(Reading, _time(text))
-        elif kind == "string":
+        elif kind == "array":
+            yield from _numbers_or_one(text, choice.get("items", {}))
+        elif kind == "string" and not is_decimal(shape):
             yield Reading(text)
 
 
@@ -75,12 +79,13 @@ def bare(reply: str, label: str = "") -> str:
 
 
 def says_not_shown(text: str) -> bool:
-    return bool(_NOT_SHOWN.match(text))
+    declines = re.match(r"(?i)i (?:can ?not|can't|do not|don't) ", text) or cannot_tell(text)
+    return not text or bool(declines) or is_placeholder(text) or says_absent(text)
 
 
 def yes_or_no(text: str) -> bool | None:
-    found = re.match(r"(?i)\W*(?:(yes|true|yeah)|no|false|nope)\b", bare(text))
-    return bool(found[1]) if found else None
+    found = _YES_OR_NO.match(text := bare(text))
+    return bool(found[1]) if found and not cannot_tell(text) else None
 
 
 def lettered(options: list[Any]) -> dict[str, Any]:
@@ -139,37 +144,58 @@ def _chosen(text: str, options: list[Any]) -> list[Any]:
         for option in options
         if (words := f" {_words(str(option))} ").strip() and words in said
     }
-    # "Dark blue" names "blue" too, and "not paid" names "paid".
-    chosen = [
-        option
+    # "Dark blue" names "blue" too.
+    named = {
+        words: option
         for words, option in named.items()
         if not any(words in other and words != other for other in named)
-        and not re.search(rf" (?:not|no|non|isn t)(?: an?)?{re.escape(words)}", said)
-    ]
+    }
+    chosen = list(named.values())
     letters = lettered(options)
     letter = re.match(r"(?i)(?:option |letter )?\(?([a-z])(?:[.):]|$)", text)
     if letter and letter[1].upper() in letters:
         option = letters[letter[1].upper()]
         return [option] if not chosen or option in chosen else []
-    return chosen if len(chosen) == 1 else []
+    # "It has not been paid" names "paid", and does not choose it.
+    negations = len(NEGATION.findall(text)) - sum(len(NEGATION.findall(str(o))) for o in chosen)
+    return chosen if len(chosen) == 1 and negations <= 0 and not cannot_tell(text) else []
 
 
-def _number(text: str, kind: str) -> list[int | float]:
-    amount = read_amount(text)
-    if amount is None or amount.adjusted() > 300:
+def _number(text: str, kind: str, *, exact: bool) -> list[Reading]:
+    amounts = [amount for amount in read_amounts(text) if amount.adjusted() <= 300]
+    if re.search(r"\d,\d{3}(?!\d| ?€)", text):
+        # The model is asked in English, where this comma groups thousands.
+        amounts = [amount for amount in amounts if abs(amount) == abs(amounts[0])]
+    if not amounts or (kind == "integer" and amounts[0] != int(amounts[0])):
         return []
-    if kind == "number":
-        return [float(amount)]
-    return [int(amount)] if amount == int(amount) else []
+    value = f"{amounts[0]:f}" if exact else (int if kind == "integer" else float)(amounts[0])
+    if amounts[1:]:
+        return [_guess(text, value, f"{amounts[1]:f}")]
+    is_qualified = NEGATION.search(re.sub(r"(?i)\bno\b\W*(?=\d)", "", text)) or _BOUND.search(text)
+    return [_guess(text, value, "another number") if is_qualified else Reading(value)]
+
+
+def _numbers_or_one(text: str, item: Schema) -> list[Reading]:
+    """A list such as 100,200,300, whose commas may belong to one number."""
+    text = text.strip("[]")
+    if not re.fullmatch(r"[\d.]+(?:,[\d.]+)+", text) or read_amount(text) is None:
+        return []
+    parts = text.split(",") if text.count(",") > 1 else [text]
+    values = [one.value for part in parts for one in islice(readings(part, item, "", ""), 1)]
+    other = "one number" if parts[1:] else "two numbers"
+    return [_guess(text, values, other)] if len(values) == len(parts) else []
 
 
 def _date(text: str, description: str) -> list[Reading]:
     named = [order for order, words in _ORDERS.items() if re.search(words, description.lower())]
-    dates = read_dates(text, *named[:1])
-    if not named and dates[:1] != (other := read_dates(text, "month")[:1]):
-        warning = f"{text!r:.60} was read day first, as {dates[0]}, but could be {other[0]}."
-        return [Reading(dates[0].isoformat(), warning)]
-    return [Reading(day.isoformat()) for day in dates[:1]]
+    dates = read_dates(text, named[0])[:1] if named else likely_dates(text)
+    if dates[1:]:
+        return [_guess(text, dates[0].isoformat(), dates[1].isoformat())]
+    return [Reading(day.isoformat()) for day in dates]
+
+
+def _guess(text: str, value: Any, other: str) -> Reading:
+    return Reading(value, f"{text!r:.60} was read as {value}, but could be {other}.")
 
 
 def _time(text: str) -> list[str]:

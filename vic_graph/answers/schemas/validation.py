@@ -9,6 +9,7 @@ from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from vic_graph.answers.denials import is_placeholder
 from vic_graph.answers.schemas.shapes import Schema, is_nullable, self_contained, variants
 from vic_graph.errors import VicInputError
 
@@ -16,7 +17,20 @@ if TYPE_CHECKING:
     from jsonschema import FormatChecker, ValidationError
     from jsonschema.protocols import Validator
 
+DECIMAL_MARK = "x-decimal"
+"""Marks a class's `Decimal` in a shape, where it looks like `float | str`."""
 _MAX_PROBLEMS = 5
+
+
+class WrittenNumber(float):
+    """A number in a JSON reply. A `Decimal` takes its text, since a float drops digits."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
+def is_decimal(shape: Schema) -> bool:
+    return any(DECIMAL_MARK in choice for choice in variants(shape))
 
 
 def check_schema(schema: Schema) -> None:
@@ -53,10 +67,13 @@ def problems(
 
 
 def would_be_misread(error: "ValidationError") -> bool:
-    """Whether pydantic would make a value up: 1.0 from true, or a day in 1970 from 2018."""
+    """Whether pydantic would make a value up: 1.0 from true, or a day in 1970 from "2018"."""
     form = error.schema.get("format") if isinstance(error.schema, dict) else None
-    wrong = (int, float) if form in ("date", "date-time", "time") else bool
-    return isinstance(error.instance, wrong) or any(map(would_be_misread, error.context or ()))
+    is_timestamp = form in ("date", "date-time", "time") and re.fullmatch(
+        r"[-+]?[\d.]+(?:[eE][-+]?\d+)?", str(error.instance).strip()
+    )
+    is_misread = bool(is_timestamp) or isinstance(error.instance, bool)
+    return is_misread or any(map(would_be_misread, error.context or ()))
 
 
 def in_short(found: Iterable[tuple[Iterable[str | int], str]]) -> str:
@@ -75,6 +92,8 @@ def with_defaults(value: Any, shape: Schema, root: Schema, *, fill: bool) -> Any
             root["$defs"][choice["$ref"].rpartition("/")[2]] if "$ref" in choice else choice
         )
     ]
+    if isinstance(value, WrittenNumber) and is_decimal(shape):
+        return value.text
     if isinstance(value, float) and value.is_integer():
         return int(value) if [choice.get("type") for choice in choices] == ["integer"] else value
     if isinstance(value, list):
@@ -89,11 +108,13 @@ def with_defaults(value: Any, shape: Schema, root: Schema, *, fill: bool) -> Any
     properties, extra = shape.get("properties", {}), shape.get("additionalProperties")
     result = {}
     for name, part in properties.items():
-        given = value.get(name)
-        if name in shape.get("required", ()):
+        given, is_required = value.get(name), name in shape.get("required", ())
+        if (is_nullable(part) or not is_required) and _stands_for_null(given, part):
+            given = None
+        if is_required:
             if name in value:
                 result[name] = with_defaults(given, part, root, fill=fill)
-        elif given is not None and not _is_placeholder(given, part):
+        elif given is not None and not _is_invalid_default(given, part):
             result[name] = with_defaults(given, part, root, fill=fill)
         elif fill and is_nullable(part) and given is None:
             result[name] = None
@@ -108,7 +129,16 @@ def with_defaults(value: Any, shape: Schema, root: Schema, *, fill: bool) -> Any
     return result
 
 
-def _is_placeholder(value: Any, shape: Schema) -> bool:
+def _stands_for_null(value: Any, shape: Schema) -> bool:
+    """Whether the value is text such as "N/A", and is not one of the field's options."""
+    return (
+        isinstance(value, str)
+        and is_placeholder(value)
+        and not any("enum" in choice for choice in variants(shape))
+    )
+
+
+def _is_invalid_default(value: Any, shape: Schema) -> bool:
     """Whether the value is a default that its own field would refuse, such as "" for a date."""
     if value != shape.get("default") or isinstance(value, list | dict):
         return False

@@ -1,0 +1,70 @@
+"""Replies that give no value: the thing is not there, or the model cannot tell."""
+
+import re
+
+NEGATION = re.compile(
+    r"(?i)\b(?:no|not|none|nor|neither|never|nothing|nobody|nowhere|without|cannot|false|non"
+    r"|nein|nicht|kein\w{0,2}|pas|aucune?|niet|geen|não|нет|не)\b|n['’]t\b|[不没沒無无未]"
+)
+
+_NOT = r"(?: not|n't|not)"
+_PICTURE = r"(?:image|picture|photo|photograph|screenshot|scene|page|document|receipt|form|screen)"
+_SHOWN = (
+    r"(?:shown|visible|present|depicted|pictured|displayed|printed|given|provided|specified"
+    r"|mentioned|stated|listed|found|seen)"
+)
+_HERE = rf"(?:{_SHOWN}|there|in (?:the|this) {_PICTURE})"
+_ABSENT = re.compile(
+    r"\bthere(?:'s| is| are| was| were| (?:appears?|seems?) to be)(?: \w+ly)?"
+    r"(?: no| none| not|n't)\b(?! doubt)"
+    rf"|\bthere (?:does|do){_NOT} (?:appear|seem) to be\b"
+    rf"|\bi (?:(?:do|can|could){_NOT}|can't|am unable to) (?:\w+ly )?(?:see|find|spot|locate)\b"
+    r"|\bi (?:can )?(?:see|find|found) no\b"
+    rf"|\b(?:{_PICTURE}(?: \w+){{0,2}}|^it) (?:(?:shows|contains|has) no|does{_NOT}(?: \w+ly)?"
+    r" (?:appear to )?(?:show|contain|include|depict|feature|display|mention|provide|have))\b"
+    rf"|(?:^not|(?:\b(?:is|are|was|were)|'s){_NOT}|\b(?:cannot|can't) be)(?: \w+ly)? {_HERE}\b"
+    rf"|\b(?:does|do){_NOT} (?:exist|appear(?! to))\b|\b(?:is|are) absent\b"
+    rf"|^no (?!\d).{{0,60}}\b(?:{_HERE}|exists?|appears?)\b"
+)
+_CANNOT_TELL = re.compile(
+    r"(?:\b(?:cannot|can not|can't|unable to|(?:impossible|not possible|hard|difficult|no way) to)"
+    r"(?: be)?(?: \w+ly)? (?:tell|told|say|know|determined?|read|answer(?:ed)?|make out)"
+    r"|\bi (?:do not|don't) know|\b(?:not sure|no idea|no (?:\w+ )?indication of wh(?:o|y|at))"
+    r"|(?:\bno|\bnot|n't)(?: \w+){0,3} (?:information|context)"
+    r"|^(?:it is |it's )?(?:unclear|unanswerable|unreadable|illegible))\b"
+)
+# "Null" with a capital is a surname.
+_PLACEHOLDER = re.compile(
+    r"(?i)(?:(?-i:null|NULL)|n/a|none|nil|nothing|unknown|-+"
+    rf"|not (?:{_SHOWN}|available|applicable))\.?"
+)
+_CLAUSE_END = re.compile(r"[.!?](?:\s|$)|[;\n—]|,? (?:but|however|only|just|instead|so)\b")
+_APOLOGY = re.compile(
+    r"(?:(?:i'm |i am )?sorry|i apologi[sz]e|no|actually|unfortunately)[,.!] (?:but )?"
+)
+
+
+def says_absent(text: str) -> bool:
+    """Whether a reply opens by saying that something is not there. English only."""
+    return bool(_ABSENT.search(clause := first_clause(text)[0])) and not cannot_tell(clause)
+
+
+def cannot_tell(text: str) -> bool:
+    return bool(_CANNOT_TELL.search(_plain(text)))
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether the text stands for no value, as "N/A" does."""
+    return bool(_PLACEHOLDER.fullmatch(text.strip()))
+
+
+def first_clause(text: str) -> tuple[str, str]:
+    """A reply's first statement, in lower case, and what follows it."""
+    text = _plain(text)
+    start = apology.end() if (apology := _APOLOGY.match(text)) else 0
+    end = _CLAUSE_END.search(text, start)
+    return (text[start : end.start()], text[end.end() :].strip()) if end else (text[start:], "")
+
+
+def _plain(text: str) -> str:
+    return text.lower().replace("’", "'").replace("*", "").strip()
