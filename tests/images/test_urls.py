@@ -1,11 +1,13 @@
 """Every connection here is wired to the test's own server, whatever the guard decides."""
 
 import socket
+import ssl
 import threading
 import time
 import traceback
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from ipaddress import ip_address
 
 import pytest
 from langchain_core.messages import HumanMessage
@@ -14,6 +16,7 @@ from tests.images.pictures import document, flag, saved, sent
 from vic_graph import create_vic_graph
 from vic_graph.errors import VicInputError
 from vic_graph.images import load_image, prepare_images
+from vic_graph.images.addresses import is_public
 from vic_graph.testing import FakeVisionModel
 
 PNG = saved(flag())
@@ -31,6 +34,7 @@ NAMES = {
 class Site(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.paths.append(self.path)
+        self.server.host = self.headers["Host"]
         route, _, target = self.path.partition("?")
         redirects = {"/to": target, "/loop": "/loop"}
         self.send_response(302 if route in redirects else 403 if route == "/denied" else 200)
@@ -85,6 +89,7 @@ def test_a_url_is_fetched_once_from_the_address_that_was_checked(site):
     blocks = prepare_images([url, {"type": "image", "url": url}], max_side=64, trust_inputs=False)
     assert blocks == [load_image(PNG)] * 2
     assert (site.paths, site.dialled) == (["/a.png"], [PUBLIC])
+    assert site.host == f"pictures.test:{site.server_port}"
 
 
 def test_a_redirect_is_followed(site):
@@ -95,12 +100,41 @@ def test_a_redirect_is_followed(site):
     "host",
     ["127.0.0.1", "[::ffff:127.0.0.1]", "2130706433", "localhost", "intranet.test", "both.test"],
 )
-def test_a_private_address_is_not_reached_directly_or_by_redirect(site, host, monkeypatch):
-    monkeypatch.setenv("LANGCHAIN_ENV", "local")  # Loosens langchain-core's own guard.
+def test_a_private_address_is_not_reached_directly_or_by_redirect(site, host):
     for url in (at(site, host), at(site, "pictures.test", f"/to?{at(site, host)}")):
         with pytest.raises(VicInputError, match=r"public address.*load_image\(url\)"):
             sent(url)
     assert site.dialled == [PUBLIC]
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        *("0.0.0.0", "10.0.0.1", "100.64.0.1", "169.254.0.1", "172.16.0.1", "192.0.0.100"),
+        *("192.168.0.1", "198.18.0.1", "224.0.0.1", "240.0.0.1", "255.255.255.255"),
+        *("::", "::1", "::10.0.0.1", "::ffff:10.0.0.1", "64:ff9b::10.0.0.1", "64:ff9b:1::1"),
+        *("2001::1", "2002:a00:1::", "fc00::1", "fe80::1%1", "fec0::1", "ff0e::1"),
+    ],
+)
+def test_every_reserved_range_counts_as_private(address):
+    assert not is_public(ip_address(address))
+
+
+@pytest.mark.parametrize("address", [PUBLIC, f"64:ff9b::{PUBLIC}", "2606:2800::1"])
+def test_a_public_address_may_be_ipv6(address):
+    assert is_public(ip_address(address))
+
+
+def test_the_certificate_is_checked_against_the_name(site, monkeypatch):
+    checked = []
+
+    def handshake(context, connection, server_hostname):
+        checked.append((server_hostname, context.check_hostname))
+        return connection
+
+    monkeypatch.setattr(ssl.SSLContext, "wrap_socket", handshake)
+    assert sent(at(site, "pictures.test").replace("http:", "https:")) == PNG
+    assert (checked, site.dialled) == ([("pictures.test", True)], [PUBLIC])
 
 
 def test_a_trusted_caller_reaches_a_private_address(site):

@@ -5,15 +5,7 @@ import time
 
 import httpx
 
-# The guard that langchain-openai puts on its own image downloads. It checks every address
-# that a name resolves to and connects to the one it checked. The module is not public API.
-from langchain_core._security import (
-    SSRFBlockedError,
-    SSRFPolicy,
-    SSRFSafeSyncTransport,
-    validate_hostname,
-)
-
+from vic_graph.images.addresses import PrivateAddressError, PublicTransport
 from vic_graph.images.limits import UnusableImage, check_bytes
 
 TIMEOUT_SECONDS = 20.0
@@ -26,11 +18,12 @@ _HEADERS = {"User-Agent": "vic-graph", "Accept": "image/*,*/*;q=0.5", "Accept-En
 def fetch(url: str, *, allow_private: bool) -> bytes:
     # Errors are raised `from None`, as httpx's may quote a URL with its signature.
     try:
-        with _client(allow_private) as client:
+        transport = None if allow_private else PublicTransport()
+        with httpx.Client(headers=_HEADERS, transport=transport) as client:
             return _download(client, httpx.URL(url))
-    except SSRFBlockedError as error:
-        if isinstance(error.__cause__, socket.gaierror):
-            raise UnusableImage("could not be fetched: the host's name is unknown.") from None
+    except socket.gaierror:
+        raise UnusableImage("could not be fetched: the host's name is unknown.") from None
+    except PrivateAddressError:
         raise UnusableImage(
             "does not lead to a public address. "
             "Pass load_image(url), or build the graph with trust_inputs=True."
@@ -43,18 +36,6 @@ def fetch(url: str, *, allow_private: bool) -> bytes:
         raise UnusableImage(f"could not be fetched: no connection ({error}).") from None
     except httpx.HTTPError:
         raise UnusableImage("could not be fetched: the server's reply was cut off.") from None
-
-
-def _client(allow_private: bool) -> httpx.Client:
-    if allow_private:
-        return httpx.Client(headers=_HEADERS)
-    policy = SSRFPolicy()
-    return httpx.Client(
-        headers=_HEADERS,
-        transport=SSRFSafeSyncTransport(policy),
-        # The transport alone lets "localhost" through when LANGCHAIN_ENV is "local".
-        event_hooks={"request": [lambda request: validate_hostname(request.url.host, policy)]},
-    )
 
 
 def _download(client: httpx.Client, url: httpx.URL) -> bytes:
