@@ -67,6 +67,11 @@ class Question:
         """Every accepted answer."""
         return (self.answer, *self.other_answers)
 
+    @property
+    def picture(self) -> Picture | None:
+        """The first of `pictures`."""
+        return self.pictures[0] if self.pictures else None
+
 
 @dataclass(frozen=True, slots=True)
 class Graded:
