@@ -24,6 +24,7 @@ from vic_graph.errors import BadImageError, VicError, VicModelError
 from vic_graph.images import pdf
 from vic_graph.images.blocks import stated_type
 from vic_graph.images.formats import PDF
+from vic_graph.models.wrappers import models_in
 from vic_graph.prompts.composing import paragraphs, section
 from vic_graph.settings import VicSettings, run_settings
 from vic_graph.summaries import figure
@@ -215,6 +216,7 @@ class VicMiddleware(ImageMiddleware):
 
 def _built_with(graph: Any) -> Mapping[str, Any]:
     """The keywords that `create_vic_graph` gave the first node, or none for another runnable."""
+    graph, _ = models_in(graph)[0]  # Inside any retry, binding or fallbacks.
     try:
         return dict(graph.nodes["prepare"].bound.func.keywords)
     except (AttributeError, KeyError):

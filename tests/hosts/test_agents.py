@@ -1,5 +1,6 @@
 import asyncio
 import base64
+import io
 import sys
 
 import pytest
@@ -7,6 +8,7 @@ from langchain.agents import create_agent
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
+from PIL import Image
 from pydantic import BaseModel
 
 from tests.images.pictures import document, noise, saved
@@ -312,6 +314,28 @@ def test_with_a_schema_the_middleware_needs_no_text(run, given):
     context = VicSettings(response_schema=None if own else Receipt.model_json_schema())
     state = run(agent, {"messages": [HumanMessage([IMAGE])]}, context=context)
     assert state["vic_response"] == {"total": 4.5}
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda graph: graph.with_retry(),
+        lambda graph: graph.with_config(tags=["mine"]),
+        lambda graph: graph.with_fallbacks([graph]),
+        lambda graph: graph.with_retry().with_config(tags=["mine"]).with_fallbacks([graph]),
+    ],
+)
+def test_a_wrapped_graph_gives_the_middleware_its_settings(wrap, tmp_path):
+    (tmp_path / "a.png").write_bytes(saved(noise(32)))
+    vision, model = FakeVisionModel(lambda _: '{"total": 4.5}'), FakeVisionModel()
+    graph = create_vic_graph(
+        vision, response_format=Receipt, settings=VicSettings(max_image_side=8), trust_inputs=True
+    )
+    agent = create_agent(model, middleware=[VicMiddleware(wrap(graph))])
+    by_path = {"type": "image", "url": str(tmp_path / "a.png")}
+    assert agent.invoke({"messages": [HumanMessage([by_path])]})["vic_response"] == {"total": 4.5}
+    (relayed,) = model.calls[0].images
+    assert Image.open(io.BytesIO(base64.b64decode(relayed["base64"]))).size == (8, 8)
 
 
 @pytest.mark.parametrize("build", [tool_agent, middleware_agent])
