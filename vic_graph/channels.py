@@ -1,11 +1,12 @@
 """The channels of the state keys that are not stored as they are written."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Annotated, Any
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import DeltaChannel
-from langgraph.graph.message import _messages_delta_reducer
+from langgraph.graph import message
 
 from vic_graph.images.blocks import Picture
 
@@ -18,9 +19,16 @@ def _merge(stored: dict[str, Any], writes: Sequence[dict[str, Any]]) -> dict[str
     return {key: value for part in (stored, *writes) for key, value in part.items()}
 
 
+def _add_each(stored: Any, writes: Sequence[Any]) -> Any:
+    return reduce(message.add_messages, writes, stored)
+
+
+# LangGraph stores an id with a message given as a string or a tuple only under its own reducer,
+# which has no public name. Were it to go, such a message would only get a new id at each read.
+_add_messages = getattr(message, "_messages_delta_reducer", _add_each)
+
 # A delta channel stores an image once, where a plain one may copy it into every checkpoint.
-# LangGraph's own reducer for it is the only one under which every message keeps its id.
-MESSAGES = DeltaChannel(_messages_delta_reducer)
+MESSAGES = DeltaChannel(_add_messages)
 Messages = Annotated[list[AnyMessage], MESSAGES]
 Pictures = Annotated[list[Picture], DeltaChannel(_keep_last, snapshot_frequency=10)]
 Originals = Annotated[dict[str, Any], DeltaChannel(_merge, snapshot_frequency=1000)]

@@ -1,5 +1,6 @@
 """Threads as earlier versions stored them: format 1 by 0c1cf9e, format 2 by 3f56841."""
 
+import runpy
 import shutil
 from datetime import date
 from pathlib import Path
@@ -9,7 +10,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command
 
 from tests.data.stored_code import Receipt
-from vic_graph import create_vic_graph, prompts
+from vic_graph import channels, create_vic_graph, prompts
 from vic_graph.testing import FakeVisionModel, rated_reply
 
 VIC = ["plan", "extract", "reflect_answer"]
@@ -182,3 +183,12 @@ def test_a_stored_original_still_serves_a_closer_look(saver_v2):
     assert nodes(output["trace"]["calls"]) == ["glance", "locate", "closer"]
     assert [region["image"] for region in output["trace"]["regions"]] == [1]
     assert len(output["messages"]) == 6
+
+
+def test_threads_open_and_go_on_should_langgraph_drop_its_private_reducer(saver_v2, monkeypatch):
+    graph = create_vic_graph(FakeVisionModel(), checkpointer=saver_v2)
+    stored = graph.get_state(thread("conversation")).values["messages"]
+    monkeypatch.delattr("langgraph.graph.message._messages_delta_reducer")
+    graph.channels["messages"] = runpy.run_path(channels.__file__)["MESSAGES"]
+    messages = graph.invoke({"messages": "Again?"}, thread("conversation"))["messages"]
+    assert (messages[:4], [each.text for each in messages[4:]]) == (stored, ["Again?", "Yes."])
