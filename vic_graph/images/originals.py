@@ -87,6 +87,17 @@ def open_original(pictures: Sequence[Picture], originals: Mapping[str, Any]) -> 
     return image if turn is None else image.transpose(turn)
 
 
+def original_pdf(
+    pictures: Sequence[Picture], originals: Mapping[str, Any]
+) -> tuple[bytes, int] | None:
+    """The PDF that the pictures are a page of, and that page's index. None for any other."""
+    original: Original | None = originals.get(picture_key(pictures[0]["base64"]))
+    if original is None:
+        return None
+    data = pybase64.b64decode(originals[original["file"]], validate=True)
+    return (data, original["frame"]) if is_pdf(data) else None
+
+
 def original_size(pictures: Sequence[Picture], originals: Mapping[str, Any]) -> tuple[int, int]:
     """The size of what `open_original` gives, without decoding any pixels."""
     if original := originals.get(picture_key(pictures[0]["base64"])):
