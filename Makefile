@@ -7,7 +7,7 @@ PARALLEL_TESTS := $(BIN)/python -m pytest --numprocesses auto --dist loadfile
 
 .PHONY: demo test lint studio bench notebooks
 
-demo: .venv/local.installed
+demo: .venv/local.installed .venv/ocr.installed
 	@$(BIN)/python -m examples.demo
 
 # Each process of the embedded model needs about 4 GB, so its tests run apart, in two.
@@ -25,7 +25,7 @@ lint: .venv/dev.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-studio: .venv/local.installed .venv/studio.installed
+studio: .venv/local.installed .venv/ocr.installed .venv/studio.installed
 	LANGGRAPH_CLI_NO_ANALYTICS=1 $(BIN)/langgraph dev $(ARGS)
 
 bench: .venv/dev.installed

@@ -5,8 +5,7 @@ the parts that are needed for drawing are kept. The walk also shows whether the 
 """
 
 import re
-
-from zlib_ng.zlib_ng import crc32  # With SIMD: zlib's takes most of a millisecond a megabyte.
+from zlib import crc32
 
 _JPEG_MARKER = re.compile(rb"\xff[\xc0-\xcf\xd9-\xfe]")
 _JPEG_SCAN, _JPEG_END, _JPEG_FIRST_APP = 0xDA, 0xD9, 0xE0
