@@ -1,5 +1,5 @@
 from tests.evaluation.runs import Exam
-from vic_graph.evaluation import load_questions
+from vic_graph.evaluation.datasets import load_questions
 
 
 def test_a_question_offers_its_first_picture_where_images_were_asked_for(tmp_path):
