@@ -1,4 +1,4 @@
-"""Reusing replies that depend on no image: plans and routes."""
+"""Reusing replies that depend on no image: plans, premises and routes."""
 
 import asyncio
 import hashlib
@@ -25,7 +25,7 @@ _CALL = TypeAdapter(Call)
 
 
 class ReplyCache:
-    """Past replies, and the calls in flight, which a LangGraph cache cannot merge."""
+    """Stored replies, and the calls still running, so that equal requests share one call."""
 
     def __init__(self, store: BaseCache[Any] | None) -> None:
         self.store = RecentCache() if store is None else store
@@ -33,14 +33,14 @@ class ReplyCache:
         self._lock = threading.Lock()
 
     def reusing(self, request: Request, keep_if: Callable[[Reply], object]) -> "CachedRequest":
-        """A request that an equal one, past or in flight, may answer. Then it has no `message`."""
+        """Answer from an equal request if there is one. A reused reply has no `message`."""
         return CachedRequest(request, self, keep_if)
 
     @contextmanager
     def pending(self, key: object) -> Iterator[tuple[Future[Reply | None], bool]]:
-        """The call in flight under a key, and whether the caller is the one to make it."""
+        """The future reply for a key, and whether this caller must make the call or only wait."""
         mine: Future[Reply | None] = Future()
-        mine.set_running_or_notify_cancel()  # So that a follower's cancellation stays its own.
+        mine.set_running_or_notify_cancel()  # Now no waiting caller can cancel it for the rest.
         with self._lock:
             pending = self._pending.setdefault(key, mine)
         if pending is not mine:
@@ -55,7 +55,7 @@ class ReplyCache:
             with self._lock:
                 del self._pending[key]
             if not mine.done():
-                mine.set_result(None)  # The leader was cancelled: a follower takes over.
+                mine.set_result(None)  # Cancelled, so a waiting caller makes the call.
 
 
 @dataclass
@@ -69,8 +69,8 @@ class CachedRequest:
         key, store = self._key(), self.cache.store
         while True:
             # Sync callers never wait on async ones, whose loop they might be blocking.
-            with self.cache.pending(("sync", key)) as (pending, is_caller):
-                if is_caller:
+            with self.cache.pending(("sync", key)) as (pending, must_call):
+                if must_call:
                     reply = None
                     with self._warning_on_failure():
                         reply = self._restored(store.get([key]).get(key))
@@ -85,8 +85,8 @@ class CachedRequest:
     async def arun(self, config: RunnableConfig) -> Reply:
         key, store = self._key(), self.cache.store
         while True:
-            with self.cache.pending(("async", key)) as (pending, is_caller):
-                if is_caller:
+            with self.cache.pending(("async", key)) as (pending, must_call):
+                if must_call:
                     reply = None
                     with self._warning_on_failure():
                         reply = self._restored((await store.aget([key])).get(key))
@@ -102,8 +102,8 @@ class CachedRequest:
         model, options = self.request.model, self.request.options
         messages = [(message.type, message.content) for message in self.request.messages]
         limit = {"max_tokens": options.max_tokens} if options.max_tokens else {}
-        shaped_by = json.dumps([model.identity, limit, messages], sort_keys=True)
-        return ("vic_graph", _FORMAT, options.node), hashlib.sha256(shaped_by.encode()).hexdigest()
+        content = json.dumps([model.identity, limit, messages], sort_keys=True)
+        return ("vic_graph", _FORMAT, options.node), hashlib.sha256(content.encode()).hexdigest()
 
     def _restored(self, stored: Any) -> Reply | None:
         if stored is None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 _HAN_NUMBER = "[一二三四五六七八九十]{1,3}"
-_DRESS = re.compile(r"(?P<indent> *)(?P<heading>#{1,6} +)?(?P<bullet>[-*+–] +|[•·] *)?")
+_PREFIX = re.compile(r"(?P<indent> *)(?P<heading>#{1,6} +)?(?P<bullet>[-*+–] +|[•·] *)?")
 _STEP = re.compile(
     rf"(?:step *\d{{1,2}}(?!\d|[.:]\d)|final step(?= *:)|第 *(?:\d+|{_HAN_NUMBER}) *步"
     rf"|步骤 *(?:\d+|{_HAN_NUMBER})) *(?:[:：.)、，,–—]|- |$| )",
@@ -43,7 +43,7 @@ class _Line(NamedTuple):
     marker: str
     """"step", "number", "heading", "bullet", "format", or "" for plain text."""
     depth: tuple[int, int]
-    """Heading level, then indent: the smaller, the further out."""
+    """Heading level, then indent. Outer lines sort first."""
     text: str
     number: int | None = None
 
@@ -64,7 +64,7 @@ def list_items(text: str, *, keep_sign_off: bool = False) -> list[str]:
     """The outermost list's items, each with its sub-points and without any preamble."""
     lines = [
         _read_line(line)
-        for line in _unfolded(text).expandtabs(4).splitlines()
+        for line in _one_item_a_line(text).expandtabs(4).splitlines()
         if not _RULE.fullmatch(line.strip())
     ]
     starts = _item_starts(lines)
@@ -125,7 +125,7 @@ def _is_label(line: _Line, following: _Line) -> bool:
     return following.number == 1 or bool(is_lead_in and following.marker)
 
 
-def _unfolded(text: str) -> str:
+def _one_item_a_line(text: str) -> str:
     """Break "1. Look. 2. Count." on one line into a line an item."""
     if "\n" in text.strip():
         return text
@@ -138,12 +138,12 @@ def _read_line(line: str) -> _Line:
     bare = line.strip()
     bold = bare.startswith("**") and bare.rstrip(":：").endswith("**") and bare.count("**") == 2
     line = _BOLD.sub("", line.rstrip())
-    dress = _DRESS.match(line)
-    assert dress is not None
-    level = len(dress["heading"].strip()) if dress["heading"] else _NO_HEADING
+    prefix = _PREFIX.match(line)
+    assert prefix is not None
+    level = len(prefix["heading"].strip()) if prefix["heading"] else _NO_HEADING
     level = _BOLD_HEADING if bold and level == _NO_HEADING else level
-    marker = "heading" if level < _NO_HEADING else "bullet" if dress["bullet"] else ""
-    text = line[dress.end() :]
+    marker = "heading" if level < _NO_HEADING else "bullet" if prefix["bullet"] else ""
+    text = line[prefix.end() :]
     numbered = False
     digits = re.match(r"[(（\[]?(\d{1,3})\D", text)
     for name, pattern in (("number", _NUMBER), ("step", _STEP), ("format", _FORMAT_LABEL)):
@@ -151,7 +151,7 @@ def _read_line(line: str) -> _Line:
             marker = marker if numbered else name
             numbered, text = True, text[found.end() :].lstrip()
     number = int(digits[1]) if digits and marker == "number" else None
-    return _Line(marker, (level, len(dress["indent"])), text, number)
+    return _Line(marker, (level, len(prefix["indent"])), text, number)
 
 
 def _item_starts(lines: list[_Line]) -> list[int]:
@@ -167,7 +167,7 @@ def _item_starts(lines: list[_Line]) -> list[int]:
     margin = min(line.depth[1] for line in listed)
 
     def kind(line: _Line) -> tuple[str, int, int]:
-        # Bold says nothing of depth on a numbered line, nor does one space of indent.
+        # Neither bold nor a single space of indent makes a line a sub-point.
         level = _NO_HEADING if line.depth[0] == _BOLD_HEADING else line.depth[0]
         return line.marker, level, (line.depth[1] - margin) // 2
 

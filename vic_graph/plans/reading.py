@@ -1,8 +1,8 @@
-"""Reading a planner's reply as a chain: steps to look at, then how to word the answer."""
+"""Reading a planner's reply as a plan: steps to look at, then how to word the answer."""
 
 import json
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vic_graph import prompts
 from vic_graph.errors import VicInputError
@@ -10,7 +10,7 @@ from vic_graph.models.markup import without_markup
 from vic_graph.plans.lists import list_items, unmarked, without_asides
 
 _MAX_PLAN_CHARACTERS = 100_000
-# The planner speaks of itself. "Read what visitors cannot do" is a step.
+# Only in the first person, since "Read what visitors cannot do" is a step.
 _REFUSAL = re.compile(
     r"(?:^|[.!,;—] ?|\b(?:but|so|afraid|something|request|sorry) )"
     r"(?:(?:I|we)(?:['’]m|['’]re| am| are)? (?:\w+ )?)?"
@@ -20,7 +20,7 @@ _REFUSAL = re.compile(
     re.IGNORECASE,
 )
 _OFFERS_PLAN = re.compile(r"\bhere(?:['’]s| is) (?:\S+ ){1,4}plan\b", re.IGNORECASE)
-# The image itself is asked for. "Provide the image's title" is a step.
+# Only for the image itself, since "Provide the image's title" is a step.
 _ASKS_FOR_IMAGE = re.compile(
     r"(?:please |(?:could|can) you (?:please )?)?(?:(?:re-?)?upload|attach|share|send|provide) "
     r"(?:me )?(?:with )?(?:the|an?|your) (?:image|pic|picture|photo|photograph)s?(?: file)?"
@@ -57,7 +57,7 @@ _VERBS = (
 )
 _INSTRUCTION = re.compile(
     rf"{_LEAD_IN}(?:{_VERBS.replace(' ', '|')})\b(?!:| (?:is|are|was|of)\b)|.*[?？]$"
-    # Any other verb shows in the object that follows it.
+    # A verb that is not listed is recognised by its object, as in "Weigh each".
     r"|(?!(?:in|on|at|of|to|by|for|from|with|under|over|above|below|behind|near|inside|around|and"
     r"|but|so|if|as|all|both|only|yes|no|not|here|there|is|are|its|maybe|perhaps|\w+(?:ly|ing|ed))\b)"
     rf"{_LEAD_IN}[a-z-]+ (?:the|each|every|any|all|whether|how)\b(?!.*\b(?:is|are)\b)"
@@ -83,26 +83,26 @@ GENERAL_PLAN = Plan([prompts.GENERAL_STEP], prompts.GENERAL_FORMAT)
 
 
 def read_plan(reply: str, *, question: str = "", cut_off: bool = False) -> Plan | None:
-    """The chain in a reply, or None for a refusal, an answer or nothing at all."""
+    """The plan in a reply, or None for a refusal, an answer or nothing at all."""
     text = _after_reasoning(without_markup(reply)[:_MAX_PLAN_CHARACTERS])
     main = without_asides(text, is_last_item=_ANSWER_STEP.match)
     items = list_items(main)
     if len(items) < 2:
         items = _json_items(text) or _bare_instructions(main) or list_items(text)
-    items = [item for item in items if _gist(item)]
+    items = [item for item in items if _normalised(item)]
     if not items or _refuses(text) or any(map(_ASKS_FOR_IMAGE.match, items)):
         return None
     if cut_off:
         items[-1] = prompts.GENERAL_FORMAT
-    elif items[-1].endswith(("?", "？")) or _gist(items[-1]) in map(_gist, items[:-1]):
+    elif items[-1].endswith(("?", "？")) or _normalised(items[-1]) in map(_normalised, items[:-1]):
         # The plan ends on something to look at: it has no format step.
         items.append(prompts.GENERAL_FORMAT)
     # A step that merely repeats the question would show it to the extractor.
-    seen = {_gist(question), _gist(question.partition("\n")[0])}
+    seen = {_normalised(question), _normalised(question.partition("\n")[0])}
     steps = []
     for item in items[:-1]:
-        if _gist(item) not in seen:
-            seen.add(_gist(item))
+        if _normalised(item) not in seen:
+            seen.add(_normalised(item))
             steps.append(item)
     return Plan(steps, items[-1]) if steps else None
 
@@ -130,8 +130,17 @@ def read_findings(reply: str, step_count: int) -> list[str]:
     return items if len(items) == step_count and all(items) else [text]
 
 
+def first_json(text: str) -> Any:
+    """The JSON value at the text's first bracket, or None."""
+    bracket = re.search(r"[\[{]", text)
+    try:
+        return bracket and json.JSONDecoder().raw_decode(text, bracket.start())[0]
+    except (ValueError, RecursionError):
+        return None
+
+
 def _after_reasoning(text: str) -> str:
-    """A block in marks of any name is reasoning if it opens the reply, and a whole plan follows."""
+    """Drop a leading block, such as <scratchpad>…</scratchpad>, if a whole plan follows it."""
     block, *rest = _END_OF_BLOCK.split(text, maxsplit=1)
     if not rest or not re.match(r"<|\[\w+\]|```\w", block):
         return text
@@ -140,12 +149,12 @@ def _after_reasoning(text: str) -> str:
 
 
 def _refuses(text: str) -> bool:
-    opening = unmarked(text.partition("\n")[0])
-    is_plan = _INSTRUCTION.match(opening) or _OFFERS_PLAN.search(opening)
-    return not is_plan and bool(_REFUSAL.search(opening[:120]))
+    first_line = unmarked(text.partition("\n")[0])
+    is_plan = _INSTRUCTION.match(first_line) or _OFFERS_PLAN.search(first_line)
+    return not is_plan and bool(_REFUSAL.search(first_line[:120]))
 
 
-def _gist(text: str) -> str:
+def _normalised(text: str) -> str:
     return " ".join(text.casefold().split()).strip(".。!?？ ")
 
 
@@ -153,7 +162,7 @@ def _bare_instructions(text: str) -> list[str]:
     """Lines with no numbers or bullets count where most of them read as instructions."""
     written = [line for line in text.splitlines() if not re.fullmatch(r"\W*|```\w+", line)]
     lines = [_LETTER.sub("", unmarked(line)) for line in written]
-    # No answer says how to answer, so before such a line a step may open with any verb.
+    # A format step shows that the reply is a plan, so the lines before it need no known verb.
     last = max((n for n, line in enumerate(lines) if _SAYS_HOW_TO_ANSWER.match(line)), default=0)
     found = [
         position
@@ -172,13 +181,9 @@ def _bare_instructions(text: str) -> list[str]:
 
 
 def _json_items(text: str) -> list[str]:
-    opening = re.search(r"[\[{]", text)
-    if not opening:
-        return []
     try:
-        value, _ = json.JSONDecoder().raw_decode(text, opening.start())
-        return _json_steps(value)
-    except (ValueError, RecursionError):
+        return _json_steps(first_json(text))
+    except RecursionError:
         return []
 
 

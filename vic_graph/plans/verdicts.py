@@ -1,0 +1,118 @@
+"""Reading whether a look saw what it was asked about: yes, no, or it could not tell."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from vic_graph.plans.lists import list_items, unmarked
+from vic_graph.plans.reading import first_json
+
+_LONGEST_REPLY = 100_000
+_LABEL = re.compile(r"[\W_]*(?:P|(?:premise|check) P?)(\d)(?!\d)[*_`\])]*", re.IGNORECASE)
+_HEADING = re.compile(r"[\W_]*(?:premises?|checks?|premise checks?|findings|steps)[\W_]*", re.I)
+_CLAUSE_BREAK = re.compile(r"[.,:;!?|()\[\]\n=→—–。，：；？]| - ")
+_HEDGE = re.compile(
+    r"(?:(?:it is|it['’]s|I am|I['’]m|I) )?(?:unclear|unsure|uncertain|unknown|maybe|possibly"
+    r"|probably|likely|partly|partially|not (?:sure|clear|certain)|no way|hard to"
+    r"|(?:can.?t|cannot) (?:tell|say|determine|be))\b",
+    re.IGNORECASE,
+)
+_YES = re.compile(r"yes|yeah|true|present|visible|shown|ja|oui|s[íì]|sim|да|是的?|有|はい", re.I)
+_NO = re.compile(
+    r"nope|false|absent|not (?:present|visible|shown|found)|nein|non|não|нет|否|没有|いいえ"
+    r"|(?:there (?:is|are) |there['’]s )?no(?: .*)?",
+    re.IGNORECASE,
+)
+_TAKEN_BACK = re.compile(
+    r"\byes\W+(?:but|though|although|however)\b|\bno\W+I (?:can.?t|cannot) (?:tell|say)", re.I
+)
+
+
+class Verdict(NamedTuple):
+    holds: bool | None
+    finding: str
+    """The look's own words, which may say what is there instead."""
+
+
+def holds(finding: str) -> bool | None:
+    """The first clause that is a verdict decides, since a look may repeat the premise first."""
+    plain = re.sub(r'[*_`"]', "", finding)
+    if _TAKEN_BACK.search(plain):
+        return None
+    for clause in _CLAUSE_BREAK.split(plain):
+        words = " ".join(re.findall(r"[\w'’]+", clause))
+        if _HEDGE.match(words):
+            return None
+        if (is_yes := _YES.fullmatch(words)) or _NO.fullmatch(words):
+            return bool(is_yes)
+    return None
+
+
+def split_verdicts(reply: str, premises: Sequence[str]) -> tuple[list[Verdict], str]:
+    """A verdict for each premise, from the lines labelled P1, P2…, and the rest of the reply."""
+    reply = reply[:_LONGEST_REPLY]
+    found, rest = _from_json(reply) or _from_lines(reply)
+    findings = [found.get(number, "") for number in range(1, len(premises) + 1)]
+    return [*map(_verdict, premises, findings)], rest
+
+
+def read_verdicts(reply: str, premises: Sequence[str]) -> list[Verdict]:
+    """For a reply that holds nothing else, where the verdicts need no labels."""
+    verdicts, _ = split_verdicts(reply, premises)
+    if any(verdict.finding for verdict in verdicts):
+        return verdicts
+    items = [reply[:_LONGEST_REPLY]] if len(premises) == 1 else list_items(reply)
+    return [*map(_verdict, premises, items)] if len(items) == len(premises) else verdicts
+
+
+def _verdict(premise: str, finding: str) -> Verdict:
+    # A premise such as 'a "No entry" sign' or 'a "Yes" button' is not a verdict.
+    repeated = re.compile(rf"(?<![\w'’]){re.escape(premise)}(?!\w)", re.IGNORECASE)
+    return Verdict(holds(repeated.sub("it", finding)), finding.strip(" .:|-–—"))
+
+
+def _from_lines(reply: str) -> tuple[dict[int, str], str]:
+    found: dict[int, str] = {}
+    kept, current = [], None
+    for line in reply.splitlines():
+        text = unmarked(line)
+        if label := _LABEL.match(text):
+            current = int(label[1])
+            found[current] = text[label.end() :]
+        elif _HEADING.fullmatch(text) or re.match(r"[\W_]*(?:step )?\d", line, re.IGNORECASE):
+            current = None
+            kept += [] if _HEADING.fullmatch(text) else [line]
+        elif current is not None and (line[:1].isspace() or holds(found[current]) is None):
+            found[current] += f"\n{text}" if text else ""
+        else:
+            kept.append(line)
+    return found, "\n".join(kept).strip()
+
+
+def _from_json(reply: str) -> tuple[dict[int, str], str] | None:
+    found: dict[int, str] = {}
+
+    def without_verdicts(value: Any) -> Any:
+        if isinstance(value, list):
+            return [*map(without_verdicts, value)]
+        if not isinstance(value, dict):
+            return value
+        for key, item in list(value.items()):
+            if label := _LABEL.fullmatch(key):
+                found[int(label[1])] = _spelled(value.pop(key))
+            elif isinstance(item, str) and (label := _LABEL.fullmatch(item)):
+                found[int(label[1])] = _spelled({k: v for k, v in value.items() if k != key})
+                return None
+        return {key: without_verdicts(item) for key, item in value.items()}
+
+    try:
+        rest = without_verdicts(first_json(reply))
+    except RecursionError:
+        return None
+    return (found, json.dumps(rest, ensure_ascii=False)) if found else None
+
+
+def _spelled(value: Any) -> str:
+    parts = value.values() if isinstance(value, dict) else [value]
+    return ". ".join("unclear" if part is None else str(part) for part in parts)
