@@ -1,0 +1,202 @@
+"""Finding a value in the lines of a page, however it is printed there."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from datetime import date
+from decimal import Decimal
+from difflib import SequenceMatcher
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from vic_graph.answers.values import CURRENCY, FIGURES, find_amounts, find_dates
+from vic_graph.evidence.lines import Line, blocks_of, height, overlap_across, rows_of
+from vic_graph.evidence.relevance import label_score, words
+
+_AMOUNT = re.compile(rf"(?i)[-(]?(?:{CURRENCY}\.? ?)?-?(?!0\d){FIGURES}(?: ?{CURRENCY}| ?%)?\)?")
+_IN_A_CODE_BEFORE = re.compile(r"(?:\d[/:-]|[^\W\d]-?)$")
+_IN_A_CODE_AFTER = re.compile(r"[/:-]\d|[^\W\d]+\d")
+_CURRENCY_BEFORE = re.compile(rf"(?i)(?:{CURRENCY}|\bx)-?$")
+_LONG_NUMBER = 7
+_LONG_TEXT = 8
+_LEAST_LIKENESS = 0.8
+_SHORTEST_NEAR_MISS = 5
+
+
+class Match(NamedTuple):
+    lines: list[Line]
+    printed: str
+    """The part of those lines that is the value."""
+    offset: int
+    """Where that starts in the first of them."""
+    is_exact: bool = True
+    """False for a near miss: its digits are the same, and some letters are not."""
+
+
+class Page:
+    """The lines of one picture, laid out for searching."""
+
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self.rows = rows_of(lines)
+        self.lines = [line for row in self.rows for line in row]
+        self._row_numbers = {id(line): n for n, row in enumerate(self.rows) for line in row}
+
+    @cached_property
+    def blocks(self) -> list[list[Line]]:
+        return blocks_of(self.rows)
+
+    def find(self, value: str | float) -> list[Match]:
+        """Every place where the value is printed, in reading order."""
+        if not isinstance(value, str):
+            return self._amounts({Decimal(str(value))})
+        text = " ".join(value.split())
+        if dates := [found for found in find_dates(text) if found[:2] == (0, len(text))]:
+            return self._dates(dates[0].readings[0]) or self._texts(text)
+        if _AMOUNT.fullmatch(text) and (amounts := find_amounts(text)):
+            # A long number may be a code, whose groups mean nothing.
+            is_code = len(_digits(text)) >= _LONG_NUMBER and not re.search("[.,]", text)
+            return self._amounts(set(amounts[0].readings)) or (self._texts(text) if is_code else [])
+        return self._texts(text)
+
+    def find_nearly(self, text: str) -> list[Match]:
+        """Places whose words are most like the text's, and whose digits are the same."""
+        return [match for run in self._runs for match in run.find_nearly(text)]
+
+    def row_number(self, line: Line) -> int:
+        return self._row_numbers[id(line)]
+
+    def label_score(self, sought: str, match: Match) -> float:
+        """How well the words before a match, or else those above it, name what is sought."""
+        first = match.lines[0]
+        number = self.row_number(first)
+        before = [line["text"] for line in self.rows[number] if line["box"][0] < first["box"][0]]
+        above = [
+            line["text"]
+            for row in self.rows[max(0, number - 2) : number]
+            for line in row
+            if overlap_across(line, first) > 0 and first["box"][1] - line["box"][3] < height(first)
+        ]
+        beside = [*before, first["text"][: match.offset]]
+        scores = [label_score(sought, text) for text in beside]
+        return max([*scores, *(label_score(sought, text) / 2 for text in above)])
+
+    @cached_property
+    def _runs(self) -> list["_Run"]:
+        """A value may go on along its row, or down its column."""
+        return [_Run(self.lines), _Run([line for block in self.blocks for line in block])]
+
+    def _texts(self, text: str) -> list[Match]:
+        found = [match for run in self._runs for match in run.find(text)]
+        return list({(id(match.lines[0]), match.offset): match for match in found}.values())
+
+    def _dates(self, wanted: date) -> list[Match]:
+        return [
+            Match([line], line["text"][start:end], start)
+            for line in self.lines
+            for start, end, readings in _printed_dates(line["text"])
+            if wanted in readings
+        ]
+
+    def _amounts(self, wanted: set[Decimal]) -> list[Match]:
+        return [
+            Match([line], line["text"][start:end], start)
+            for line in self.lines
+            for start, end, readings in _printed_amounts(line["text"])
+            if wanted.intersection(readings)
+        ]
+
+
+class _Run:
+    """Lines one after another, compared by their letters and digits alone."""
+
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self._lines = lines
+        self._text = "\n".join(line["text"] for line in lines)
+        self._starts = [0, *accumulate(len(line["text"]) + 1 for line in lines)]
+        spelled = [(at, c) for at, character in enumerate(self._text) for c in _plain(character)]
+        self._places = [at for at, _ in spelled]
+        self._plain = "".join(c for _, c in spelled)
+
+    def find(self, text: str) -> Iterator[Match]:
+        wanted = plain(text)
+        for found in re.finditer(f"(?={re.escape(wanted)})", self._plain) if wanted else ():
+            start, end = self._span(found.start(), found.start() + len(wanted))
+            # OCR drops spaces, so a long text may begin or end within a word, but not a number.
+            if not any(self._cuts(at, words=len(wanted) < _LONG_TEXT) for at in (start, end)):
+                yield self._match(start, end)
+
+    def find_nearly(self, text: str) -> Iterator[Match]:
+        wanted = plain(text)
+        if len(wanted) < _SHORTEST_NEAR_MISS or not self._plain:
+            return
+        at, within, _ = SequenceMatcher(None, self._plain, wanted, False).find_longest_match()
+        reach = len(wanted) // 4 + 2
+        starts = self._word_edges(at - within, reach, 0)
+        ends = self._word_edges(at - within + len(wanted), reach, -1)
+        candidates = [
+            (likeness(self._plain[start:end], wanted), start, end)
+            for start in starts
+            for end in ends
+            if start < end and _digits(self._plain[start:end]) == _digits(wanted)
+        ]
+        score, start, end = max(candidates, default=(0, 0, 0))
+        if score > _LEAST_LIKENESS:
+            yield self._match(*self._span(start, end))._replace(is_exact=False)
+
+    def _word_edges(self, near: int, reach: int, side: int) -> list[int]:
+        """The few nearest places where a word starts, or with `side` -1 where one ends."""
+        places = range(max(-side, near - reach), min(len(self._plain) - side, near + reach + 1))
+        edges = [at for at in places if not self._cuts(self._places[at + side] - side, words=True)]
+        return sorted(edges, key=lambda at: abs(at - near))[:4]
+
+    def _span(self, start: int, end: int) -> tuple[int, int]:
+        return self._places[start], self._places[end - 1] + 1
+
+    def _cuts(self, at: int, *, words: bool) -> bool:
+        before, after = self._text[max(0, at - 2) : at], self._text[at : at + 2]
+        if re.search(r"\d\|[.,]?\d|\d[.,]\|\d", f"{before}|{after}"):
+            return True
+        return words and bool(re.fullmatch(r"[^\W\d_\u3040-\u9fff]{2}", before[-1:] + after[:1]))
+
+    def _match(self, start: int, end: int) -> Match:
+        first, last = (bisect_right(self._starts, at) - 1 for at in (start, end - 1))
+        printed = self._text[start:end].replace("\n", " ")
+        return Match([*self._lines[first : last + 1]], printed, start - self._starts[first])
+
+
+def plain(text: str) -> str:
+    """Its letters and digits, in lower case and without accents."""
+    return "".join(map(_plain, text))
+
+
+def likeness(first: str, second: str) -> float:
+    return SequenceMatcher(None, first, second, autojunk=False).ratio()
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdigit, text))
+
+
+@lru_cache(maxsize=4096)
+def _plain(character: str) -> str:
+    return "".join(words(character))
+
+
+_printed_dates = lru_cache(maxsize=8192)(find_dates)
+
+
+@lru_cache(maxsize=8192)
+def _printed_amounts(line: str) -> list[tuple[int, int, tuple[Decimal, ...]]]:
+    """The line's numbers, but for the parts of a date, a time or a code."""
+    dates = [found for found in _printed_dates(line) if not line[found.start : found.end].isdigit()]
+
+    def stands_alone(start: int, end: int) -> bool:
+        if any(found.start < end and start < found.end for found in dates):
+            return False
+        before = line[max(0, start - 8) : start]
+        is_prefixed = _IN_A_CODE_BEFORE.search(before) and not _CURRENCY_BEFORE.search(before)
+        is_whole = line[start:end].isdigit() and end - start < _LONG_NUMBER
+        return not (is_whole and (is_prefixed or _IN_A_CODE_AFTER.match(line, end)))
+
+    return [found for found in find_amounts(line) if stands_alone(found.start, found.end)]
