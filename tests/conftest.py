@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 def _no_real_accounts(monkeypatch):
     """A developer's own keys must never pay for a test."""
     for name in list(os.environ):
-        prefixes = ("OPENAI_", "GOOGLE_", "GEMINI_", "LANGSMITH_", "LANGCHAIN_")
+        prefixes = ("OPENAI_", "GOOGLE_", "GEMINI_", "ANTHROPIC_", "LANGSMITH_", "LANGCHAIN_")
         if name.startswith(prefixes) or name in (
             "VIC_MODEL",
             "VIC_MODELS",
@@ -34,9 +34,9 @@ def vic_data():
 
 @pytest.fixture
 def provider(monkeypatch):
-    """A loopback provider that the environment points OpenAI's and Gemini's SDKs at."""
+    """A loopback provider that the environment points OpenAI's, Gemini's and Claude's SDKs at."""
     with Provider() as server:
-        for name, value in (server.env | server.gemini_env).items():
+        for name, value in (server.env | server.gemini_env | server.claude_env).items():
             monkeypatch.setenv(name, value)
         yield server
 

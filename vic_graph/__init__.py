@@ -4,6 +4,7 @@ from vic_graph.asking import aask, ask
 from vic_graph.errors import VicError, VicInputError, VicModelError
 from vic_graph.graph import create_vic_graph
 from vic_graph.images import load_image
+from vic_graph.models import with_profile
 from vic_graph.result import VicResult
 from vic_graph.router import load_router
 from vic_graph.settings import VicSettings
@@ -19,4 +20,5 @@ __all__ = [
     "create_vic_graph",
     "load_image",
     "load_router",
+    "with_profile",
 ]

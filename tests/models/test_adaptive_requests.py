@@ -72,7 +72,8 @@ def test_without_log_probabilities_looks_that_agree_are_sure(provider, image, na
 
 
 def test_after_a_400_agreement_rates_and_the_model_is_not_asked_again(run_graph, provider, asked):
-    provider.respond = lambda r: Reply(status=400, error="No.") if r.wants_logprobs else "12.50"
+    refusal = Reply(status=400, error="logprobs are not supported with this model.")
+    provider.respond = lambda request: refusal if request.wants_logprobs else "12.50"
     for _ in range(2):
         trace = run_graph(create_vic_graph("openai:refusing"), asked, strategy="adaptive")["trace"]
         assert (trace["confidence"], len(trace["calls"])) == (1, 3)

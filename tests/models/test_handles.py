@@ -21,6 +21,7 @@ from vic_graph.testing import FakeVisionModel
 
 ASKED = [HumanMessage("Is it red?")]
 SCHEMA = {"type": "object", "properties": {"total": {"type": "number"}}, "required": ["total"]}
+NO_LOGPROBS = Reply(status=400, error="Unsupported parameter: 'logprobs'.")
 APIS = {
     "chat": lambda: resolve_model("openai:any-name"),
     "responses": lambda: ChatOpenAI(model="gpt-test", use_responses_api=True),
@@ -186,12 +187,26 @@ def test_log_probabilities_are_of_the_raw_reply_and_leave_the_message(call, prov
 
 
 def test_a_model_that_refuses_log_probabilities_is_not_asked_again(call, provider, request):
-    provider.respond = lambda r: Reply(status=400) if r.wants_logprobs else "Red."
+    provider.respond = lambda r: NO_LOGPROBS if r.wants_logprobs else "Red."
     name = f"openai:{request.node.name}"
     for _ in range(2):
         model = resolve_model(name).with_fallbacks([FakeVisionModel()])
         assert call(model, logprobs=True).call["model"] == name
     assert [r.wants_logprobs for r in provider.requests] == [True, False, False]
+
+
+def test_one_400_with_another_cause_does_not_turn_log_probabilities_off(call, provider):
+    replies = [Reply(status=400, error="Bad image."), *[Reply("Red.", logprobs=-0.5)] * 2]
+    provider.respond = lambda _: replies.pop(0)
+    assert [call("openai:a", logprobs=True).tokens for _ in range(2)] == [None, [("Red.", -0.5)]]
+
+
+def test_a_model_that_gives_none_under_a_schema_is_asked_for_them_only_without(call, provider):
+    provider.respond = lambda request: Reply("{}", logprobs=None if request.schema else -0.5)
+    name = "openai:gpt-5.4-mini"
+    replies = [call(name, logprobs=True, schema=schema) for schema in (SCHEMA, SCHEMA, None)]
+    assert [len(reply.warnings) for reply in replies] == [1, 0, 0]
+    assert [request.wants_logprobs for request in provider.requests] == [True, False, True]
 
 
 def test_a_400_with_another_cause_is_raised_and_not_remembered(provider):
@@ -217,6 +232,12 @@ def test_a_structured_reply_comes_back_as_it_was_written(call, provider, api, te
         ({"type": "string", "format": "date"}, True, True),
         ({"anyOf": [{"type": "string"}, {"type": "null"}], "default": None}, False, True),
         ({"type": "array", "items": SCHEMA}, True, True),
+        ({"type": "string", "minLength": 1, "maxLength": 9}, True, True),
+        ({"type": "integer", "enum": [*range(1000)]}, True, True),
+        ({"type": "integer", "enum": [*range(1001)]}, True, False),
+        ({"type": "string", "enum": [f"{n:060}" for n in range(250)]}, True, True),
+        ({"type": "string", "enum": [f"{n:060}" for n in range(251)]}, True, False),
+        ({"type": "string", "enum": ["a" * 120_000]}, True, False),
         ({"type": "string"}, False, False),
         ({"type": "object", "additionalProperties": {"type": "string"}}, True, False),
         ({"type": "array", "items": {}}, True, False),
@@ -230,6 +251,13 @@ def test_strict_mode_is_used_only_where_the_schema_allows(provider, field, requi
     assert sent["strict"] is strict
     closed = {"required": ["a"], "additionalProperties": False}
     assert sent["schema"].items() >= (closed if strict else schema).items()
+
+
+@pytest.mark.parametrize(("bound", "strict"), [({}, True), ({"minimum": 0}, False)])
+def test_a_fine_tuned_model_is_strict_only_without_bounds(provider, bound, strict):
+    schema = SCHEMA | {"properties": {"total": {"type": "number", **bound}}}
+    call_whole("openai:ft:gpt-4.1:shop::a1", schema=schema)
+    assert provider.requests[0].body["response_format"]["json_schema"]["strict"] is strict
 
 
 @pytest.mark.parametrize("api", APIS)
@@ -258,6 +286,9 @@ def test_an_images_options_reach_their_own_provider_and_no_other(call, provider,
         ("responses", "incomplete", "failed", None),
         ("gemini", "MALFORMED_FUNCTION_CALL", "failed", None),
         ("gemini", "IMAGE_RECITATION", "safety filter", None),
+        ("gemini", "ESCALATION", "safety filter", None),
+        ("gemini", "PUP_LIMITED_DISABLED", "safety filter", None),
+        ("gemini", "CONTINUATION", None, "token limit"),
         ("gemini", "OTHER", None, "unknown reason (other)"),
     ],
 )

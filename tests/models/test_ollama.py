@@ -4,8 +4,9 @@ import asyncio
 
 import pytest
 
+from tests.support.pictures import page
 from tests.support.provider import Reply
-from vic_graph import ask, create_vic_graph
+from vic_graph import VicModelError, ask, create_vic_graph
 
 ChatOllama = pytest.importorskip("langchain_ollama").ChatOllama
 
@@ -42,3 +43,33 @@ def test_a_graph_serves_several_event_loops(asked):
     graph = create_vic_graph("ollama:a")
     for _ in range(2):
         assert asyncio.run(graph.ainvoke(asked))["answer"] == "Yes."
+
+
+def test_a_request_beyond_its_context_is_an_error_that_names_the_cause(provider):
+    provider.ollama_context = 4096
+    with pytest.raises(VicModelError, match=r"does not fit the context of a\..*num_ctx"):
+        ask("Red?", page(), page((3200, 2400)), model="ollama:a", strategy="adaptive")
+    assert len(provider.requests) == 1
+
+
+def test_images_that_v1_drops_are_an_error(run_graph, provider):
+    provider.ollama_context = 4096
+    asked = {"question": "Red?", "images": [page(), page((3200, 2400))]}
+    with pytest.raises(VicModelError, match="dropped images that did not fit its context"):
+        run_graph(create_vic_graph("openai:a"), asked, strategy="direct")
+
+
+def test_v1_is_checked_once_for_a_size_of_request(run_graph, provider, asked):
+    provider.ollama_context = 4096
+    for _ in range(3):
+        assert run_graph(create_vic_graph("openai:a"), asked, strategy="direct")["answer"] == "Yes."
+    assert [len(request.images) for request in provider.requests] == [1, 0, 1, 1]
+    assert provider.requests[1].body["max_tokens"] == 1
+
+
+def test_a_repair_that_pushes_the_image_out_is_an_error(provider):
+    provider.ollama_context = 4096
+    provider.respond = lambda _: "No JSON. " * 600
+    schema = {"type": "object", "properties": {"total": {"type": "number"}}}
+    with pytest.raises(VicModelError, match="dropped images"):
+        ask(None, page(), model="ollama:a", strategy="direct", response_format=schema)

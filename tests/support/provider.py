@@ -1,4 +1,4 @@
-"""A loopback server that speaks OpenAI's, Gemini's and Ollama's protocols to their real SDKs."""
+"""A loopback server that speaks each provider's protocol to its real SDK, and keeps its rules."""
 
 import json
 import re
@@ -7,6 +7,7 @@ import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.support import provider_rules
 from vic_graph import prompts
 
 PLAN = "1. Find the objects.\n2. Compare them.\n3. Answer in one word."
@@ -26,6 +27,7 @@ class Reply:
     error: dict | str | None = None
     """With a `status`: the error's message, or fields to add to it."""
     headers: dict = field(default_factory=dict)
+    cache_writes: int = 0
 
     @property
     def tokens(self):
@@ -41,6 +43,8 @@ class Request:
     path: str
     body: dict
     received: float = field(default_factory=time.perf_counter)
+    tokens: int = 100
+    is_for_ollama: bool = False
 
     @property
     def model(self):
@@ -56,6 +60,7 @@ class Request:
         return (
             self.body.get("response_format", {}).get("json_schema", {}).get("schema")
             or self.body.get("format")
+            or self.body.get("output_config", {}).get("format", {}).get("schema")
             or self.body.get("text", {}).get("format", {}).get("schema")
             or self.body.get("generationConfig", {}).get("responseJsonSchema")
         )
@@ -73,6 +78,8 @@ class Request:
             for part in [{"text": content}] if isinstance(content, str) else content:
                 if "text" in part:
                     found.append(("text", part["text"]))
+                elif "source" in part:
+                    found.append(("image", part["source"]["data"]))
                 elif "image_url" in part:
                     url = part["image_url"]
                     url = url if isinstance(url, str) else url["url"]
@@ -101,12 +108,15 @@ class Provider:
 
     def __init__(self, respond=usual_reply, delay=0.0):
         self.respond, self.delay, self.requests = respond, delay, []
+        self.ollama_context = None
+        """In tokens. If it is set, the server behaves as Ollama does on /v1 too."""
         self.closing = threading.Event()
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.provider = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         self.env = {"OPENAI_API_KEY": "sk-loopback-secret", "OPENAI_BASE_URL": f"{self.url}/v1"}
         self.gemini_env = {"GOOGLE_API_KEY": "loopback-secret", "GOOGLE_GEMINI_BASE_URL": self.url}
+        self.claude_env = {"ANTHROPIC_API_KEY": "loopback-secret", "ANTHROPIC_BASE_URL": self.url}
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
@@ -138,17 +148,21 @@ class _Handler(BaseHTTPRequestHandler):
             self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         )
         provider.requests.append(request)
-        reply = provider.respond(request)
+        refusal = provider_rules.apply(request, provider.ollama_context)
+        reply = Reply(status=400, error=refusal) if refusal else provider.respond(request)
         reply = Reply(reply) if isinstance(reply, str) else reply
         provider.closing.wait(60 if reply.hang else provider.delay)
         if reply.status != 200:
             error = {"code": reply.status, "message": f"Error {reply.status} from loopback"}
             error |= {"message": reply.error} if isinstance(reply.error, str) else reply.error or {}
+            error = error["message"] if self.path == "/api/chat" else error
             return self._send(reply.status, json.dumps({"error": error}), headers=reply.headers)
         if self.path == "/api/chat":
             return self._send(200, json.dumps(_ollama(request, reply)), "application/x-ndjson")
         if self.path.endswith("/responses"):
             return self._send(200, *_responses(request, reply))
+        if self.path.startswith("/v1/messages"):
+            return self._send(200, *_claude(request, reply))
         gemini = "messages" not in request.body
         shape = _gemini if gemini else _openai
         if not (request.body.get("stream") or "streamGenerateContent" in self.path):
@@ -180,15 +194,20 @@ def _openai(request, reply, tokens, last, key):
         "model": request.body["model"],
         "choices": [{"index": 0, key: message, "finish_reason": finish}],
     }
+    if request.is_for_ollama:
+        body["system_fingerprint"] = "fp_ollama"
     if tokens and request.wants_logprobs and reply.logprobs is not None:
         content = [{"token": t, "logprob": p, "bytes": None, "top_logprobs": []} for t, p in tokens]
         body["choices"][0]["logprobs"] = {"content": content}
     if last and (key == "message" or request.body.get("stream_options", {}).get("include_usage")):
         body["usage"] = {
-            "prompt_tokens": 100,
+            "prompt_tokens": request.tokens,
             "completion_tokens": 7,
-            "total_tokens": 107,
-            "prompt_tokens_details": {"cached_tokens": 64},
+            "total_tokens": request.tokens + 7,
+            "prompt_tokens_details": {
+                "cached_tokens": 64,
+                "cache_write_tokens": reply.cache_writes,
+            },
         }
     return body
 
@@ -226,12 +245,36 @@ def _responses(request, reply):
     return "".join(f"data: {json.dumps(event)}\n\n" for event in events), "text/event-stream"
 
 
+def _claude(request, reply):
+    """Anthropic's Messages API: the body and its content type."""
+    ending = {"stop": "end_turn", "length": "max_tokens", "safety": "refusal"}[reply.finish]
+    usage = {"input_tokens": 100, "output_tokens": 7}
+    usage["cache_creation_input_tokens"] = reply.cache_writes
+    usage["cache_creation"] = {"ephemeral_5m_input_tokens": reply.cache_writes}
+    body = {"id": f"msg_{request.received}", "type": "message", "role": "assistant"}
+    body |= {"model": request.model, "content": [], "usage": usage}
+    if not request.body.get("stream"):
+        body |= {"content": [{"type": "text", "text": reply.text}], "stop_reason": ending}
+        return json.dumps(body), "application/json"
+    deltas = [{"type": "text_delta", "text": token} for token, _ in reply.tokens]
+    events = [
+        {"type": "message_start", "message": body},
+        {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
+        *({"type": "content_block_delta", "index": 0, "delta": delta} for delta in deltas),
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": ending}, "usage": usage},
+        {"type": "message_stop"},
+    ]
+    lines = (f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+    return "".join(lines), "text/event-stream"
+
+
 def _ollama(request, reply):
     message = {"role": "assistant", "content": reply.text}
     body = {"model": request.model, "message": message, "done": True, "done_reason": reply.finish}
     if request.wants_logprobs and reply.logprobs is not None:
         body["logprobs"] = [{"token": token, "logprob": p} for token, p in reply.tokens]
-    return body | {"prompt_eval_count": 100, "eval_count": 7}
+    return body | {"prompt_eval_count": request.tokens, "eval_count": 7}
 
 
 def _gemini(request, reply, tokens, last, key):

@@ -7,6 +7,7 @@ from vic_graph.models.names import EMBEDDED_MODEL, resolve_model
 from vic_graph.models.options import CallOptions
 from vic_graph.models.profiles import Profile
 from vic_graph.models.replies import Reply
+from vic_graph.models.stated import with_profile
 
 __all__ = [
     "EMBEDDED_MODEL",
@@ -23,4 +24,5 @@ __all__ = [
     "model_name",
     "resolve_model",
     "resolve_models",
+    "with_profile",
 ]

@@ -7,9 +7,11 @@ from langchain_core.messages import AIMessage
 
 _FILTERED = re.compile(
     r"filter|guardrail|safety|block|prohibited|recitation|refus|spii|sensitive|moderat|toxic"
-    r"|censor|armor|^language$"
+    r"|censor|armor|^language$|^escalation$|^pup_"
 )
-_OUT_OF_TOKENS = re.compile(r"length|max_?\w*tokens?|token_limit|context_window|error_limit")
+_OUT_OF_TOKENS = re.compile(
+    r"length|max_?\w*tokens?|token_limit|context_window|error_limit|^continuation$"
+)
 _FAILED = re.compile(
     r"error|abort|fail|cancel|malformed|time_?out|time_limit|insufficient|unexpected|^(un)?load$"
     r"|^repetition"

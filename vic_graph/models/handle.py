@@ -12,7 +12,9 @@ from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables import Runnable, RunnableConfig
 
 from vic_graph.errors import VicInputError, VicModelError
-from vic_graph.models.endpoint import Endpoint, EndpointCall, fingerprint_of
+from vic_graph.models.context_window import explaining_overflow
+from vic_graph.models.endpoint import Endpoint, fingerprint_of
+from vic_graph.models.endpoint_call import EndpointCall
 from vic_graph.models.identity import chat_models_in, identity_of, name_of
 from vic_graph.models.names import resolve_model
 from vic_graph.models.options import CallOptions
@@ -40,7 +42,7 @@ class ModelHandle:
         # A configurable model need not have a default.
         with suppress(VicInputError):
             self._default = configured(runnable, {})
-        self._endpoints = [Endpoint(*found) for found in models_in(self._default)]
+        self._endpoints = [Endpoint(*found, self._default) for found in models_in(self._default)]
 
     def __repr__(self) -> str:
         return f"ModelHandle({self.name!r})"
@@ -52,7 +54,8 @@ class ModelHandle:
     @cached_property
     def identity(self) -> list[Any]:
         """The JSON that `fingerprint` hashes, for use in a key that is hashed in turn."""
-        return identity_of(self._default)
+        stated = [endpoint.stated for endpoint in self._endpoints]
+        return [*identity_of(self._default), *(stated if any(stated) else ())]
 
     @cached_property
     def fingerprint(self) -> str:
@@ -77,7 +80,16 @@ class ModelHandle:
 
     @property
     def gives_logprobs(self) -> bool:
-        return self._endpoints[0].gives_logprobs
+        return self._endpoints[0].gives_logprobs()
+
+    def gives_logprobs_with(self, schema: object) -> bool:
+        """Some models give them for text, but not under a schema."""
+        return self._endpoints[0].gives_logprobs(schema)
+
+    def takes_schema(self, schema: dict[str, Any]) -> bool:
+        """Whether every fallback's API can hold this schema. If not, the prompt must."""
+        profiles = (endpoint.profile for endpoint in self._endpoints)
+        return all(profile.takes_schema and profile.suits_schema(schema) for profile in profiles)
 
     def for_config(self, config: RunnableConfig) -> "ModelHandle":
         """The model that a run's config chooses, if this one is configurable."""
@@ -86,22 +98,26 @@ class ModelHandle:
     def call(
         self, messages: Sequence[BaseMessage], config: RunnableConfig, options: CallOptions
     ) -> Reply:
-        runnable, answered = self.for_config(config)._asking(options)
+        handle = self.for_config(config)
+        runnable, answered = handle._asking(options)
         started = time.perf_counter()
-        message = runnable.invoke(list(messages), config)
+        with explaining_overflow(handle.name, options.node):
+            message = runnable.invoke(list(messages), config)
         return _reply(message, answered[-1], options, started)
 
     async def acall(
         self, messages: Sequence[BaseMessage], config: RunnableConfig, options: CallOptions
     ) -> Reply:
-        runnable, answered = self.for_config(config)._asking(options)
+        handle = self.for_config(config)
+        runnable, answered = handle._asking(options)
         started = time.perf_counter()
-        message = await runnable.ainvoke(list(messages), config)
+        with explaining_overflow(handle.name, options.node):
+            message = await runnable.ainvoke(list(messages), config)
         return _reply(message, answered[-1], options, started)
 
-    def _asking(self, options: CallOptions) -> tuple[AnyRunnable, list[Endpoint]]:
-        """The runnable for one call, and a list that will hold the endpoint that answered."""
-        answered: list[Endpoint] = []
+    def _asking(self, options: CallOptions) -> tuple[AnyRunnable, list[EndpointCall]]:
+        """The runnable for one call, and a list that will hold the call that answered."""
+        answered: list[EndpointCall] = []
         calls = (EndpointCall(endpoint, options, answered) for endpoint in self._endpoints)
         return map_models(self._default, lambda *_: next(calls)), answered
 
@@ -115,16 +131,17 @@ def model_name(model: ModelLike | ModelHandle) -> str:
     return handle_for(model).name
 
 
-def _reply(message: object, endpoint: Endpoint, options: CallOptions, started: float) -> Reply:
-    seconds = time.perf_counter() - started
+def _reply(message: object, call: EndpointCall, options: CallOptions, started: float) -> Reply:
+    endpoint, seconds = call.endpoint, time.perf_counter() - started
     if not isinstance(message, AIMessage):
         raise VicModelError(
             f"{endpoint.name} returned a {type(message).__name__} at the {options.node} step. "
             "A model must return an AIMessage: leave out any output parser."
         )
-    return read_reply(
-        message, node=options.node, model=_answerer(endpoint, message), seconds=seconds
-    )
+    name = _answerer(endpoint, message)
+    reply = read_reply(message, node=options.node, model=name, seconds=seconds)
+    warnings = (*reply.warnings, *call.warnings)
+    return reply._replace(failure=call.failure or reply.failure, warnings=warnings)
 
 
 def _answerer(endpoint: Endpoint, message: AIMessage) -> str:

@@ -49,6 +49,9 @@ _END_TOKEN = re.compile(
 )
 _ANSWER_TAGS = re.compile(r"\s*<(answer|response)>(.*?)(?:</\1>\s*)?", re.DOTALL)
 _MAY_HOLD_MARKUP = re.compile(r"[<\[◁]|(?i:here (?:is|are) my|assistantfinal)")
+_OPENING_WORDS = ("Here are my reasoning steps:", "Here is my thought process:", "analysis")
+_MARK_START, _LONGEST_MARK = re.compile(r"[<\[◁]"), 64
+_REREAD_GROWTH = 1.005
 _QUOTES = ("``", '""', "''", "“”", "‘’", "「」")
 _NAMED_AS_A_TAG = re.compile(r" (?:is|and|or|tags?|tokens?|marks|opens|appears)\b")
 
@@ -57,14 +60,59 @@ def without_markup(text: str) -> str:
     """The reply itself. A tag that it quotes, or names within a sentence, stays."""
     if not _MAY_HOLD_MARKUP.search(text):
         return textwrap.dedent(text).strip()
+    # Stripped alone, an indented list's first item would stand further out than the rest.
+    return textwrap.dedent(_unmarked(text)).strip()
+
+
+def closes_unopened_reasoning(text: str) -> bool:
+    first = _MARK.search(text) if _MAY_HOLD_MARKUP.search(text) else None
+    is_closing = first is not None and (first.lastgroup or "").startswith("close")
+    return is_closing and _without_reasoning(text) != text
+
+
+class PartialReply:
+    """A reply that is being written. It gives out the text that can no longer prove markup."""
+
+    def __init__(self, *, omits_opening_tag: bool = False) -> None:
+        self._omits_opening_tag = omits_opening_tag
+        self._raw = self._given = ""
+        self._read_at = 0
+
+    def add(self, piece: str, *, is_last: bool = False) -> str:
+        self._raw += piece
+        # Reading it anew at each token would take quadratic time over long reasoning.
+        if not is_last and len(self._raw) < self._read_at * _REREAD_GROWTH:
+            return ""
+        self._read_at = len(self._raw)
+        text = _unmarked(self._raw) if _MAY_HOLD_MARKUP.search(self._raw) else self._raw
+        is_unchanged, text = text == self._raw, text.lstrip()
+        if not is_last:
+            if is_unchanged and (self._omits_opening_tag or _may_open_reasoning(text)):
+                return ""
+            unfinished = _MARK_START.search(text, max(0, len(text) - _LONGEST_MARK))
+            text = text[: unfinished.start()] if unfinished else text
+        # Text before a closing tag that nothing opened is reasoning, but has gone out already.
+        is_new_start = not (text.startswith(self._given) or self._given.startswith(text))
+        new = text if is_new_start else text[len(self._given) :]
+        self._given = text if new else self._given
+        return new
+
+
+def _may_open_reasoning(text: str) -> bool:
+    mark = _MARK.match(text)
+    return (mark is not None and (mark.lastgroup or "").startswith("open")) or any(
+        text[: len(words)] == words[: len(text)] for words in _OPENING_WORDS
+    )
+
+
+def _unmarked(text: str) -> str:
     text = _WRAPPING_TOKEN.sub(lambda token: token[0] if _is_quoted(token) else "", text)
     reply = text if _is_json(text) else _without_reasoning(text)
     if reply != text and (tagged := _ANSWER_TAGS.fullmatch(reply)):
         reply = tagged[2]
     if (end := _END_TOKEN.search(reply.rstrip())) and not _follows_a_word(end):
         reply = reply[: end.start()]
-    # Stripped alone, an indented list's first item would stand further out than the rest.
-    return textwrap.dedent(reply).strip()
+    return reply
 
 
 def _without_reasoning(text: str) -> str:

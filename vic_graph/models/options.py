@@ -45,14 +45,12 @@ def with_options(
         match profile.structured_output:
             case "openai":
                 # As an argument, it has the SDK parse the reply, and raise at the token limit.
-                body["response_format"] = _response_format(schema)
-            case "responses":
-                arguments["response_format"] = _response_format(schema)
+                body["response_format"] = _response_format(schema, profile)
+            case "responses" | "anthropic":
+                arguments["response_format"] = _response_format(schema, profile)
             case "gemini":
                 arguments["response_mime_type"] = "application/json"
                 arguments["response_json_schema"] = schema
-            case "anthropic":
-                arguments["response_format"] = _response_format(schema)
             case "ollama":
                 arguments["format"] = schema
     if body:
@@ -61,7 +59,7 @@ def with_options(
     return model, arguments
 
 
-def _response_format(schema: dict[str, Any]) -> dict[str, Any]:
-    strict = strict_form(schema)
+def _response_format(schema: dict[str, Any], profile: Profile) -> dict[str, Any]:
+    strict = strict_form(schema, constraints=profile.strict_constraints)
     described = {"name": "response", "schema": strict or schema, "strict": strict is not None}
     return {"type": "json_schema", "json_schema": described}

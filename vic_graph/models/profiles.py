@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from vic_graph.models.boxes import BoxFormat
+from vic_graph.models.strict_schemas import suits_claude
 
 Sees = Callable[[int, int], float]
 
@@ -43,6 +44,14 @@ class Profile:
     writes_json: bool = True
     structured_output: Literal["openai", "responses", "gemini", "anthropic", "ollama"] | None = None
     """The API through which a JSON Schema is sent, or None where the prompt must hold it."""
+    suits_schema: Callable[[dict[str, Any]], bool] = lambda schema: True
+    """Whether that API can hold this schema."""
+    strict_constraints: bool = True
+    """Whether OpenAI's strict mode takes bounds, patterns and formats for this model."""
+    many_images: tuple[int, int] | None = None
+    """In a request with more than this many images, the longest side that any may have."""
+    omits_opening_tag: bool = False
+    """Whether its chat template opens the reasoning, so that a reply only closes it."""
     embedded: bool = False
 
     @property
@@ -64,8 +73,16 @@ def _tiles(count: int) -> dict[str, Any]:
     return {"sees": _AtMost(area=256 * 256 * count)}
 
 
-_BBOX_2D = '{"bbox_2d": [x1, y1, x2, y2]}'
+BoxFormatName = Literal["xyxy_1000", "yxyx_1000", "xyxy_pixels"]
+BOX_FORMATS: Mapping[BoxFormatName, BoxFormat] = {
+    "xyxy_1000": _boxes('{"bbox_2d": [x1, y1, x2, y2]}', 1000),
+    "yxyx_1000": _boxes('{"box_2d": [ymin, xmin, ymax, xmax]}', 1000, y_first=True),
+    "xyxy_pixels": _boxes('{"bbox_2d": [x1, y1, x2, y2]}', None),
+}
 _SMOLVLM = r"(?:smolvlm|smoldocling|idefics3)"
+_MILLIONS = r"(?<![a-z0-9])\d{3}m(?![a-z0-9])"
+# A family that follows instructions, or a size of two billion parameters or more.
+_CAPABLE = r"(?:qwen|internvl|gemma-?[3-9]|pixtral|(?<![\d.])(?:[2-9]|\d{2,3})(?:\.\d)?b\b)"
 _NOT_OPENAIS_OWN = r"(?!.*\b(?:gpt-\d|o\d\b))"
 _REASONS = {"logprobs": False, "token_limit": None}  # Reasoning would use up a small limit.
 
@@ -88,8 +105,11 @@ _TABLE: tuple[tuple[str, Mapping[str, Any]], ...] = (
         {"token_limit": "max_tokens", "logprobs": True, "writes_json": False, "embedded": True},
     ),
     (r"^fake-vision ", {"logprobs": True}),
+    (rf"^local-vision (?!.*{_SMOLVLM}|.*{_MILLIONS}).*{_CAPABLE}", {"writes_json": True}),
     # By the model's name, whoever serves it.
-    (r"(?<![a-z0-9])\d{3}m(?![a-z0-9])", {"prompt_style": "small"}),
+    (r"\bft:", {"strict_constraints": False}),
+    (r"-thinking\b|\bqvq\b", {"omits_opening_tag": True}),
+    (_MILLIONS, {"prompt_style": "small"}),
     (r"\bgpt-(?:4|5\b)|\bo\d\b", {"sees": _AtMost(long_side=2048, short_side=768)}),
     (
         r"\bgpt-(?:5\.[4-9]|[6-9])",
@@ -108,16 +128,17 @@ _TABLE: tuple[tuple[str, Mapping[str, Any]], ...] = (
         {
             "logprobs": False,
             "sees": _AtMost(area=1120 * 32 * 32),
-            "boxes": _boxes('{"box_2d": [ymin, xmin, ymax, xmax]}', 1000, y_first=True),
+            "boxes": BOX_FORMATS["yxyx_1000"],
         },
     ),
-    (r"claude", {"logprobs": False, **_claude(_AtMost(area=1_150_000, long_side=1568))}),
+    (r"claude", {"logprobs": False, "suits_schema": suits_claude, "many_images": (20, 2000)}),
+    (r"claude", _claude(_AtMost(area=1_150_000, long_side=1568))),
     (
         r"claude-[a-z]+-(?:4[-.][7-9]\b|[5-9])",
         {"view_side": 1600, **_claude(_AtMost(area=3_750_000, long_side=2576))},
     ),
-    (r"qwen-?2[._]5-?vl", {"boxes": _boxes(_BBOX_2D, None)}),
-    (r"qwen-?3(?:-?vl|\.[5-9])", {"boxes": _boxes(_BBOX_2D, 1000)}),
+    (r"qwen-?2[._]5-?vl", {"boxes": BOX_FORMATS["xyxy_pixels"]}),
+    (r"qwen-?3(?:-?vl|\.[5-9])", {"boxes": BOX_FORMATS["xyxy_1000"]}),
     (_SMOLVLM, {"view_side": 512, "view_area": 256 * 256, **_tiles(1)}),
     *((rf"{_SMOLVLM}.*\?tiles={count} ", _tiles(count)) for count in (5, 10, 17)),
 )
@@ -131,3 +152,18 @@ def profile_for(api: str, name: str, reasoning_effort: str | None = None) -> Pro
         if re.search(pattern, described):
             fields |= entry
     return Profile(**fields)
+
+
+def overridden(profile: Profile, stated: Mapping[str, Any]) -> Profile:
+    """A profile with the keywords of `with_profile` laid over it."""
+    fields = {name: stated[name] for name in ("writes_json", "logprobs") if name in stated}
+    if "structured_output" in stated:
+        fields["structured_output"] = None
+    if "max_side" in stated or "max_pixels" in stated:
+        unlimited = float("inf")
+        sees = _AtMost(stated.get("max_pixels", unlimited), stated.get("max_side", unlimited))
+        fields |= {"sees": sees}
+    boxes = BOX_FORMATS.get(stated["boxes"]) if "boxes" in stated else profile.boxes
+    if boxes and "sees" in fields:
+        boxes = replace(boxes, seen_area=fields["sees"])
+    return replace(profile, **fields, boxes=boxes)

@@ -34,18 +34,8 @@ class Reply(NamedTuple):
 
 
 def read_reply(message: AIMessage, *, node: str, model: str, seconds: float) -> Reply:
-    raw = str(message.text)
-    text = without_markup(raw)
-    usage: Any = message.usage_metadata or {}
-    call = Call(
-        node=node,
-        model=model,
-        reply=raw,
-        input_tokens=usage.get("input_tokens"),
-        output_tokens=usage.get("output_tokens"),
-        cached_tokens=usage.get("input_token_details", {}).get("cache_read"),
-        seconds=round(message.response_metadata.get("work_seconds", seconds), 3),
-    )
+    text = without_markup(str(message.text))
+    call = call_of(message, node=node, model=model, seconds=seconds)
     ending = ending_of(message)
     failure = ending.failure
     if not (text or failure):
@@ -55,13 +45,43 @@ def read_reply(message: AIMessage, *, node: str, model: str, seconds: float) -> 
     return Reply(call, text, ending.cut_off, failure, warnings, tokens_of(message), cleaned)
 
 
+def call_of(message: AIMessage, *, node: str, model: str, seconds: float) -> Call:
+    """The trace's record of a reply."""
+    usage: Any = message.usage_metadata or {}
+    details = usage.get("input_token_details", {})
+
+    def count(*endings: str) -> int | None:
+        # OpenAI puts a service tier before these names, and Anthropic counts writes by lifetime.
+        found = [n for name, n in details.items() if name.endswith(endings) and n is not None]
+        return sum(found) if found else None
+
+    call = Call(
+        node=node,
+        model=model,
+        reply=str(message.text),
+        input_tokens=usage.get("input_tokens"),
+        output_tokens=usage.get("output_tokens"),
+        cached_tokens=count("cache_read"),
+        seconds=round(message.response_metadata.get("work_seconds", seconds), 3),
+    )
+    if written := count("cache_creation", "_5m_input_tokens", "_1h_input_tokens"):
+        call["cache_write_tokens"] = written
+    return call
+
+
+def with_text(message: AIMessage, text: str) -> AIMessage:
+    """A copy with this text in place of its own. Other blocks stay."""
+    content = message.content
+    others = [] if isinstance(content, str) else [b for b in content if not _is_text(b)]
+    new = [*others, {"type": "text", "text": text}] if others else text
+    return message.model_copy(update={"content": new})
+
+
 def _cleaned(message: AIMessage, text: str) -> AIMessage:
     metadata = {key: value for key, value in message.response_metadata.items() if key != "logprobs"}
-    content = message.content
     if text.split() != message.text.split():
-        others = [] if isinstance(content, str) else [b for b in content if not _is_text(b)]
-        content = [*others, {"type": "text", "text": text}] if others else text
-    return message.model_copy(update={"content": content, "response_metadata": metadata})
+        message = with_text(message, text)
+    return message.model_copy(update={"response_metadata": metadata})
 
 
 def _is_text(block: str | dict[str, Any]) -> bool:

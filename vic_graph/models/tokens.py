@@ -15,17 +15,20 @@ _END_TOKEN = re.compile(r"<[^<>]+>")
 
 def tokens_of(message: AIMessage) -> list[Token] | None:
     """Tokens that, joined, are exactly the message's text. None where there are no such tokens."""
-    logprobs = message.response_metadata.get("logprobs")
-    # Ollama gives the list itself.
-    entries = logprobs.get("content") if isinstance(logprobs, dict) else logprobs
     try:
-        tokens = list(_decoded(entries or ()))
+        tokens = list(_decoded(logprob_entries(message) or ()))
     except (AttributeError, KeyError, TypeError, ValueError):
         return None
     text = str(message.text)
     # vLLM also lists the token that ended the reply.
     has_end_token = bool(tokens and _END_TOKEN.fullmatch(tokens[-1][0]))
     return _aligned(tokens, text) or (_aligned(tokens[:-1], text) if has_end_token else None)
+
+
+def logprob_entries(message: AIMessage) -> Any:
+    logprobs = message.response_metadata.get("logprobs")
+    # Ollama gives the list itself.
+    return logprobs.get("content") if isinstance(logprobs, dict) else logprobs
 
 
 def _decoded(entries: Iterable[Mapping[str, Any]]) -> Iterator[Token]:

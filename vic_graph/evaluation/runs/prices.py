@@ -24,7 +24,8 @@ def dollars_of(calls: Iterable[Call]) -> float | None:
         read, written = call["input_tokens"], call["output_tokens"]
         if read is None or written is None:
             return None
-        if (cost := price(call["model"], read, written, call.get("cached_tokens") or 0)) is None:
+        cache = call.get("cached_tokens") or 0, call.get("cache_write_tokens", 0)
+        if (cost := price(call["model"], read, written, *cache)) is None:
             return None
         total += cost
     return total
@@ -39,14 +40,22 @@ def is_priced(model: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def price(model: str, read: int, written: int, cached: int = 0) -> float | None:
-    """The dollars that one call to "provider:name" costs."""
+def price(
+    model: str, read: int, written: int, cache_reads: int = 0, cache_writes: int = 0
+) -> float | None:
+    """The dollars that one call to "provider:name" costs. `read` includes the cache's tokens."""
     if is_embedded(model):
         return None
     from genai_prices import Usage, calc_price
 
     provider, _, name = model.partition(":") if ":" in model else ("", "", model)
-    usage = Usage(input_tokens=read, output_tokens=written, cache_read_tokens=min(cached, read))
+    cache_reads = min(cache_reads, read)
+    usage = Usage(
+        input_tokens=read,
+        output_tokens=written,
+        cache_read_tokens=cache_reads,
+        cache_write_tokens=min(cache_writes, read - cache_reads),
+    )
     try:
         cost = calc_price(usage, name, provider_id=_PROVIDERS.get(provider, provider) or None)
     except LookupError:
