@@ -1,6 +1,7 @@
 """Gold answers as people write them, and the fields of a schema."""
 
 import json
+import warnings
 from datetime import date
 from typing import Literal
 
@@ -11,7 +12,7 @@ from pydantic import BaseModel
 
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.datasets import load_questions
-from vic_graph.evaluation.grading.scoring import summarize
+from vic_graph.evaluation.grading.scoring import score, summarize
 from vic_graph.evaluation.grading.verdicts import grade, regrade, same_question
 from vic_graph.evaluation.questions import question_from_json, question_to_json
 
@@ -205,3 +206,60 @@ def test_objects_are_summed_by_field_and_whole():
 def test_a_table_that_does_not_fit_its_schema_is_refused(row, message):
     with pytest.raises(VicInputError, match=message):
         questions(row, schema=Invoice)
+
+
+DENIALS = [
+    "There is no oven in the image.",
+    "I don't see an oven here; I only see 3 red pots.",
+    "No, the photo does not show one.",
+    "Let me look at the kitchen.\nFinal answer: no oven is visible.",
+]
+
+
+@pytest.mark.parametrize(
+    ("row", "value"),
+    [
+        ({}, "red"),
+        ({"kind": "name"}, "Miele"),
+        ({"kind": "integer"}, "3"),
+        ({"kind": "float"}, "3.25"),
+        ({"kind": "date"}, "2018-03-05"),
+        ({"choices": "red | blue"}, "red"),
+    ],
+)
+def test_a_denial_is_right_only_where_the_thing_is_absent(row, value):
+    absent, present = questions({**row, "answer": "<ABSENT>"}, {**row, "answer": value})
+    assert absent.prompt == present.prompt
+    absent = question_from_json(question_to_json(absent))
+    assert all(grade(absent, reply).correct for reply in DENIALS)
+    assert not any(grade(present, reply).correct for reply in DENIALS)
+    others = [value, "No.", "Nothing.", "There is no way to tell.", "It is not red."]
+    assert not any(grade(absent, reply).correct for reply in others)
+    assert grade(present, value).correct
+
+
+def test_a_denial_may_still_say_no_or_zero():
+    _, *asked = questions({"answer": "<ABSENT>"}, {"answer": "no"}, {"answer": 0})
+    assert all(grade(each, "No, there are no dogs.").correct for each in asked)
+
+
+def test_rows_without_a_gold_answer_are_skipped_and_counted(tmp_path):
+    rows = [{"question": "Well?", "answer": answer} for answer in ("", "yes", None, "no")]
+    replies = tmp_path / "replies.json"
+    replies.write_text(json.dumps(dict.fromkeys("1234", "yes")))
+    with pytest.warns(UserWarning, match="Skipped 2 rows with an empty answer: 1, 3"):
+        assert [question.id for question in questions(*rows)] == ["2", "4"]
+    with pytest.warns(UserWarning, match="Skipped 2 rows"):
+        metrics = score("custom", rows, replies)
+    assert (metrics["n"], metrics["missing"], metrics["accuracy"]) == (2, 0, 0.5)
+    with pytest.raises(VicInputError, match="no gold answer in any row"):
+        questions(rows[0])
+
+
+@pytest.mark.parametrize("kind", ["", "date"])
+def test_a_gold_date_that_reads_two_ways_warns(kind):
+    with pytest.warns(UserWarning, match="'03/05/2018' .* as 2018-05-03, not 2018-03-05"):
+        questions({"answer": "03/05/2018", "kind": kind})
+    with warnings.catch_warnings(action="error"):
+        questions(*({"answer": day, "kind": kind} for day in ("03/05/2018", "25/05/2018")))
+        questions({"answer": "03.05.2018", "kind": kind})

@@ -1,9 +1,9 @@
-"""Reading an amount or a date, in the many ways that people and models write one."""
+"""Reading an amount, a date or a time, in the many ways that people and models write one."""
 
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import date
+from datetime import date, time
 from decimal import Decimal
 from functools import lru_cache
 from typing import Generic, Literal, NamedTuple, TypeVar
@@ -30,11 +30,11 @@ _UNITS = (
     "fifteen sixteen seventeen eighteen nineteen"
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORDS = {word: n for n, word in enumerate(_UNITS.split())}
-_WORDS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
+NUMBER_WORDS = {word: n for n, word in enumerate(_UNITS.split())}
+NUMBER_WORDS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
 _SCALES = {"hundred": 2, "thousand": 3, "lakh": 5, "million": 6, "crore": 7, "billion": 9}
 _SCALES |= {"trillion": 12}
-_WORD = rf"(?:{'|'.join([*_WORDS, *_SCALES])})\b"
+_WORD = rf"(?:{'|'.join([*NUMBER_WORDS, *_SCALES])})\b"
 _SPELLED = re.compile(rf"\b(?:minus |negative )?{_WORD}(?:[ -](?:and )?{_WORD})*")
 _SCALE = re.compile(rf" ?({'|'.join(_SCALES)})\b")
 _SHORT_SCALES = {"k": 3, "m": 6, "bn": 9}
@@ -77,6 +77,10 @@ _DATES = [
         r"(?P<a>\d\d)(?P<b>\d\d)(?P<y>(?:19|20)\d\d)(?!\d)",
     )
 ]
+_TIME = re.compile(
+    r"(?<![\d:])(\d\d?)(?::(\d\d)(?::(\d\d)(?:\.\d+)?)?|(?= ?[ap]\.?m\b))"
+    r"(?: ?([ap])\.?m\b)?(z\b|[+-]\d\d:\d\d)?"
+)
 
 
 class Found(NamedTuple, Generic[T]):
@@ -147,6 +151,15 @@ def likely_dates(text: str) -> list[date]:
     """One date, or two if its day and month could be swapped."""
     dates = read_dates(text)
     return [each for each in dates[:2] if each == dates[0] or each.day == dates[0].month]
+
+
+def read_time(text: str) -> str | None:
+    """The one time of day in the text, as HH:MM:SS with any time zone."""
+    with suppress(ValueError):
+        [(hour, minute, second, half, zone)] = _TIME.findall(text.lower())
+        hour = int(hour) % 12 + 12 * (half == "p") if half and int(hour) <= 12 else int(hour)
+        return time(hour, int(minute or 0), int(second or 0)).isoformat() + str(zone).upper()
+    return None
 
 
 def with_digits(text: str) -> str:
@@ -226,8 +239,10 @@ def _in_words(words: re.Match[str]) -> tuple[Decimal, ...]:
             group = (group or 1) * 100
         elif word in _SCALES:
             total, group = total + (group or 1) * 10 ** _SCALES[word], 0
-        elif group % 100 == 0 or (group % 100 >= 20 and group % 10 == 0 and _WORDS[word] < 10):
-            group += _WORDS[word]
+        elif group % 100 == 0 or (
+            group % 100 >= 20 and group % 10 == 0 and NUMBER_WORDS[word] < 10
+        ):
+            group += NUMBER_WORDS[word]
         else:
             return ()
     is_negative = words[0].startswith(("minus", "negative"))

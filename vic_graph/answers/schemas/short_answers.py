@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import time
 from itertools import islice
 from string import ascii_uppercase
 from typing import Any, NamedTuple
@@ -11,7 +9,14 @@ from typing import Any, NamedTuple
 from vic_graph.answers.denials import NEGATION, cannot_tell, is_placeholder, says_absent
 from vic_graph.answers.schemas.shapes import Schema, variants
 from vic_graph.answers.schemas.validation import is_decimal
-from vic_graph.answers.values import DateOrder, likely_dates, read_amount, read_amounts, read_dates
+from vic_graph.answers.values import (
+    DateOrder,
+    likely_dates,
+    read_amount,
+    read_amounts,
+    read_dates,
+    read_time,
+)
 
 _YES_OR_NO = re.compile(
     r"(?i)\W*(?:(yes|true|yeah)|no|false|nope)"
@@ -27,10 +32,6 @@ _ORDERS: dict[DateOrder, str] = {
     # YYYY-MM-DD says how the date is to be written, not how the picture has it.
     "month": r"(?<!yy[/. -])\b(?:mm?|month)[/. -](?:dd?|day)\b|month[ -]first|\bmmdd",
 }
-_TIME = re.compile(
-    r"(?<![\d:])(\d\d?)(?::(\d\d)(?::(\d\d)(?:\.\d+)?)?|(?= ?[ap]\.?m\b))"
-    r"(?: ?([ap])\.?m\b)?(z\b|[+-]\d\d:\d\d)?"
-)
 
 
 class Reading(NamedTuple):
@@ -52,12 +53,13 @@ def readings(reply: str, shape: Schema, label: str, description: str) -> Iterato
             continue
         elif kind in ("number", "integer"):
             yield from _number(text, kind, exact=is_decimal(shape))
-        elif form in ("date", "date-time"):
-            for day, warning in _date(text, description):
-                times = [""] if form == "date" else [f"T{moment}" for moment in _time(text)]
-                yield from (Reading(day + moment, warning) for moment in times)
+        elif form == "date":
+            yield from _date(text, description)
+        elif form == "date-time":
+            if time := read_time(text):
+                yield from (Reading(f"{day}T{time}", why) for day, why in _date(text, description))
         elif form == "time":
-            yield from map(Reading, _time(text))
+            yield from map(Reading, filter(None, [read_time(text)]))
         elif kind == "array":
             yield from _numbers_or_one(text, choice.get("items", {}))
         elif kind == "string" and not is_decimal(shape):
@@ -196,12 +198,3 @@ def _date(text: str, description: str) -> list[Reading]:
 
 def _guess(text: str, value: Any, other: str) -> Reading:
     return Reading(value, f"{text!r:.60} was read as {value}, but could be {other}.")
-
-
-def _time(text: str) -> list[str]:
-    found = _TIME.findall(text.lower())
-    with suppress(ValueError):
-        [(hour, minute, second, half, zone)] = found
-        hour = int(hour) % 12 + 12 * (half == "p") if half and int(hour) <= 12 else int(hour)
-        return [time(hour, int(minute or 0), int(second or 0)).isoformat() + zone.upper()]
-    return []

@@ -45,15 +45,19 @@ def load_questions(
     need_images: bool,
     encoding: str | None = None,
     schema: Any = None,
+    unlabelled: bool = False,
 ) -> list[Question]:
-    """Read and check a whole data set. With `need_images`, the rows that have an image."""
+    """Read and check a whole data set. With `need_images`, the rows that have an image.
+
+    Rows with no gold answer are left out, unless `unlabelled` keeps them.
+    """
     benchmark = benchmark_named(name)
     if schema is not None:
         if benchmark is not custom.BENCHMARK:
             raise VicInputError(f"A schema needs the benchmark custom, not {name}.")
         is_read = isinstance(schema, ResponseSchema)
         benchmark = objects.benchmark_for(schema if is_read else ResponseSchema(schema))
-    return load(benchmark, Source.of(data, encoding), images, need_images)
+    return load(benchmark, Source.of(data, encoding), images, need_images, unlabelled)
 
 
 def sample(questions: Sequence[Question], limit: int | None, seed: int) -> list[Question]:

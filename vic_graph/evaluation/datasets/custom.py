@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
+from vic_graph.answers.values import likely_dates
 from vic_graph.evaluation.datasets.base import Benchmark
 from vic_graph.evaluation.datasets.cells import (
     choices_of,
@@ -38,7 +39,8 @@ from vic_graph.evaluation.datasets.pictures import (
 )
 from vic_graph.evaluation.datasets.source import Source
 from vic_graph.evaluation.datasets.tables import Row, RowFault, cell_text, quoted
-from vic_graph.evaluation.grading.dates import order_shown
+from vic_graph.evaluation.grading import ABSENT
+from vic_graph.evaluation.grading.dates import is_date, order_shown
 from vic_graph.evaluation.questions import Expected, Question
 
 _TABLES = ("questions.*", "*.csv", "*.xlsx", "*.tsv", "*.jsonl", "*.parquet")
@@ -61,13 +63,17 @@ def _question(row: Row) -> Question:
     kind = kind_named(row.get("kind"))
     if row.get("kind") and not kind:
         row.notes.append(f"{quoted(row.get('kind'))} is not a known kind, so the answer decides")
-    if kind in (None, "choice") and (choices := choices_of(row)):
+    parts = [part.strip() for answer in answers for part in answer.split("<OR>")]
+    values = [part for part in parts if part.upper() != ABSENT]
+    if choices := choices_of(row) if kind in (None, "choice") else []:
         expected = expect_choice(choices)
-        parts = (part.strip() for answer in answers for part in answer.split("<OR>"))
-        golds = [gold_letter(part, choices, notes=row.notes) for part in parts]
+        golds = [gold_letter(value, choices, notes=row.notes) for value in values]
+    elif values:
+        expected, golds = gold_of(text, values, kind, decimal_comma=row.decimal_comma)
     else:
-        choices = []
-        expected, golds = gold_of(text, answers, kind, decimal_comma=row.decimal_comma)
+        kind = None if kind == "choice" else kind
+        expected, golds = Expected(kind or "text", precision=2 if kind == "float" else None), []
+    golds += [ABSENT] * (values != parts)
     prompt = prompt_for(text, expected, lists_options=bool(choices))
     if expected.kind == "text" and any(map(_is_sentence, golds)):
         prompt = text
@@ -85,7 +91,7 @@ def question_in(
     taken = {*used, *pictures, planned, "id", "category", _POSITION, ""}
     for name in set(other_picture_columns(row)) - taken:
         row.notes.append(f"the picture in '{name}' is not sent: to send it, name it {name}_image")
-    answer, *other_answers = dict.fromkeys(golds)
+    answer, *other_answers = dict.fromkeys(golds or [""])
     return Question(
         id=row.id("id", _POSITION),
         prompt=prompt,
@@ -125,9 +131,8 @@ def _answers(row: Row, columns: list[str]) -> list[str]:
             )
         elif cell != []:
             answers.append(cell_text(cell))
-    if not any(answers):
-        fault = "'{}' is empty" if columns[0] in row.cells else "no '{}' column"
-        raise RowFault(fault.format(columns[0]))
+    if not any(answers) and columns[0] not in row.cells:
+        raise RowFault(f"no '{columns[0]}' column")
     return [checked(answer) for answer in answers if answer]
 
 
@@ -185,14 +190,28 @@ def _as_json(cell: object) -> Any:
 def with_date_order(questions: list[Question]) -> list[Question]:
     """03/04/18 is read day first, unless the table's other dates are all written month first."""
     orders = {order_shown(gold) for question in questions for gold in _dates(question)}
-    if "month" in orders and "day" not in orders:
-        return [replace(q, expected=replace(q.expected, month_first=True)) for q in questions]
-    if "either" in orders and ("month" in orders) == ("day" in orders):
+    month_first = "month" in orders and "day" not in orders
+    if month_first:
+        questions = [replace(q, expected=replace(q.expected, month_first=True)) for q in questions]
+    # A date in a row of no kind is compared day first, whatever the other rows show.
+    golds = [a for q in questions if q.expected.kind == "text" for a in q.answers if is_date(a)]
+    golds += [] if month_first else [gold for question in questions for gold in _dates(question)]
+    is_day_first = (orders | set(map(order_shown, golds))) & {"day", "month"} == {"day"}
+    gold = next((gold for gold in golds if likely_dates(gold)[1:]), None)
+    if gold and not is_day_first:
+        day, month = likely_dates(gold)
         warnings.warn(
-            "Dates such as 03/04/18 are read day first. Write them as 2018-04-03 to be sure.",
+            f"Dates such as {quoted(gold)} can be read two ways, and are read day first: as {day}, "
+            f"not {month}. Write them year first to be sure.",
             stacklevel=1,
         )
     return questions
+
+
+def _finish(questions: list[Question]) -> list[Question]:
+    if any(ABSENT in question.answers for question in questions):
+        questions = [replace(question, facts={"may_be_absent": "yes"}) for question in questions]
+    return with_date_order(questions)
 
 
 def _dates(question: Question) -> list[str]:
@@ -211,5 +230,5 @@ BENCHMARK = Benchmark(
     image=lambda row: [item for items in picture_cells(row).values() for item in items],
     image_folders=("images",),
     decodes_images=True,
-    finish=with_date_order,
+    finish=_finish,
 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from vic_graph.answers.values import FIGURES, read_amount
 from vic_graph.evaluation.datasets.cells import (
     YES_NO,
     expect_choice,
@@ -29,7 +30,6 @@ _KIND_NAMES: dict[Kind, str] = {
     "text": "text free_text string exact",
 }
 _AMOUNT = re.compile(r"([-+−]?)[$€£¥]?\s?([-−]?)(\d[\d.,\s'’]{0,30}?|\.\d{1,15})\s?[%°$€£]?")
-_THOUSANDS = r"[1-9]\d{0,2}(?:%s\d{3})+"
 _ASKS_FOR_A_LETTER = re.compile(r"(?i)^(?:wh(?:at|ich|ere|o)|name|read)\b|\bwh(?:at|ich) letter")
 _ASKS_WHETHER = re.compile(r"(?i)(?:is|are|was|were|does|do|did|has|have)\b(?!.*\bor\b)")
 
@@ -125,12 +125,8 @@ def _plain_number(answer: str, decimal_comma: bool) -> str | None:
         return None
     sign, digits = "-" * bool((amount[1] + amount[2]).strip("+")), amount[3]
     _check_is_unambiguous(answer, decimal_comma)
-    for thousands, point in ((",", r"\."), (r"\.", ","), (r"[\s'’]", "[.,]")):
-        whole = rf"(0?|[1-9]\d*|{_THOUSANDS % thousands})"
-        if found := re.fullmatch(rf"{whole}(?:{point}(\d+))?", digits):
-            fraction = f".{found[2]}" if found[2] else ""
-            return sign + (re.sub(r"\D", "", found[1]) or "0") + fraction
-    return None
+    number = read_amount(digits) if re.fullmatch(FIGURES, digits) else None
+    return None if number is None or re.match(r"0\d", digits) else f"{sign}{number:f}"
 
 
 def _check_is_unambiguous(answer: str, decimal_comma: bool) -> None:

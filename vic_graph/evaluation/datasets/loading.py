@@ -9,11 +9,12 @@ from vic_graph.evaluation.datasets.base import Benchmark
 from vic_graph.evaluation.datasets.pictures import Pictures, embedded_in, reference_in
 from vic_graph.evaluation.datasets.source import Source
 from vic_graph.evaluation.datasets.tables import Faults, RowFault, quoted
+from vic_graph.evaluation.datasets.tables.row import some_of
 from vic_graph.evaluation.questions import Picture, Question, bare_question
 
 
 def load(
-    benchmark: Benchmark, source: Source, images: Path | None, need_images: bool
+    benchmark: Benchmark, source: Source, images: Path | None, need_images: bool, unlabelled: bool
 ) -> list[Question]:
     if need_images and images and not images.is_dir():
         raise VicInputError(f"{images} is not a folder. Give --images the folder of images.")
@@ -22,9 +23,14 @@ def load(
     first_rows: dict[str, int] = {}
     by_index: dict[str, tuple[Picture, ...]] = {}
     borrowers: list[tuple[Path, int, str, str]] = []
+    skipped: list[int] = []
     for row in benchmark.rows(source):
         with faults.of(row):
             question = benchmark.question(row)
+            if not question.answer:
+                skipped.append(row.number)
+                if not unlabelled:
+                    continue
             for note in row.notes:
                 notes.add(row.file, row.number, note)
             if question.id in questions:
@@ -50,6 +56,11 @@ def load(
         f"Check that this is {benchmark.name} data and mend those rows"
         + ("; --images names an image folder that lies elsewhere." if need_images else ".")
     )
+    if skipped and not any(question.answer for question in questions.values()):
+        raise VicInputError(f"{source.path} has no gold answer in any row. Fill in 'answer'.")
+    if skipped:
+        rows = f"{len(skipped):,} row{'s' * (len(skipped) > 1)}"
+        warnings.warn(f"Skipped {rows} with an empty answer: {some_of(skipped)}.", stacklevel=1)
     if not questions:
         raise VicInputError(f"{source.path} holds no {benchmark.name} questions. Check --data.")
     if text := str(notes):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from vic_graph.answers.denials import is_placeholder
 from vic_graph.answers.schemas import ResponseSchema, SchemaField
 from vic_graph.answers.schemas.fields import keys_of
 from vic_graph.answers.schemas.shapes import variants
@@ -16,10 +17,10 @@ from vic_graph.evaluation.datasets.base import Benchmark
 from vic_graph.evaluation.datasets.cells import gold_yes_no, list_in, literal_list
 from vic_graph.evaluation.datasets.golds import gold_value
 from vic_graph.evaluation.datasets.tables import Row, RowFault, cell_text, column_name, quoted
+from vic_graph.evaluation.grading import ABSENT
 from vic_graph.evaluation.grading.dates import is_date
 from vic_graph.evaluation.questions import Expected, Kind, Question
 
-_ABSENT = ("n/a", "nan", "null", "none", "-")
 _PRICE = re.compile(r"-?(?:[A-Z]{0,3}[^\w\s]? ?)-?[\d.,' ]*[.,]\d\d? ?(?:[A-Z]{3}|[^\w\s])?")
 
 
@@ -94,7 +95,8 @@ def _cell(row: Row, field: SchemaField) -> tuple[str, object]:
 def _gold(cell: object, field: SchemaField, kind: Kind, decimal_comma: bool) -> object:
     text = custom.checked(cell_text(cell))
     is_listed = text in map(cell_text, field.schema.get("enum", ()))
-    if not text or (field.optional and text.casefold() in _ABSENT and not is_listed):
+    is_none = is_placeholder(text.lower()) or text.lower() == "nan"
+    if text in ("", ABSENT) or (field.optional and is_none and not is_listed):
         return None
     match kind:
         case "choice":

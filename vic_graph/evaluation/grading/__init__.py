@@ -16,7 +16,10 @@ from vic_graph.evaluation.grading.structure import answer_in_json
 from vic_graph.evaluation.grading.yes_no import opening_verdict, read_yes_no
 from vic_graph.evaluation.questions import Expected
 
-__all__ = ["read_answer", "same_answer"]
+__all__ = ["ABSENT", "read_answer", "same_answer"]
+
+ABSENT = "<ABSENT>"
+"""The answer to a question about something that is not there."""
 
 _NUMERIC = ("integer", "float", "amount")
 _CURRENCY_CODE = re.compile(r"\b(?:[A-Z]{2,3}|Rs\.?|Rp)(?=\d)")

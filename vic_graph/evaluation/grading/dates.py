@@ -1,7 +1,6 @@
 """Reads a date, where 03/04/18 needs a rule."""
 
 import re
-from datetime import date
 from typing import Literal
 
 from vic_graph.answers.values import read_dates
@@ -21,18 +20,12 @@ def is_date(text: str) -> bool:
 
 def order_shown(text: str) -> Literal["day", "month", "either"] | None:
     """What comes first in a date that is all figures and ends in its year."""
-    readings = read_dates(text)
-    figures = "".join(char if char.isdecimal() else " " for char in text).split()
+    readings, figures = read_dates(text), re.findall(r"\d+", text)
     if not readings or len(figures) < 3 or len(figures[0]) > 2:
         return None
-    if _swap_is_possible(readings):
+    if read_date(text) != read_date(text, month_first=True):
         return "either"
     day, month = readings[0].day, readings[0].month
     if day == month or {int(figures[0]), int(figures[1])} != {day, month}:
         return None
     return "day" if int(figures[0]) == day else "month"
-
-
-def _swap_is_possible(readings: list[date]) -> bool:
-    days = [(each.year, {each.month, each.day}) for each in readings[:2]]
-    return len(days) == 2 and days[0] == days[1]

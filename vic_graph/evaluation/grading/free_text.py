@@ -6,9 +6,10 @@ from string import ascii_uppercase as LETTERS
 
 from rapidfuzz.distance import Levenshtein
 
+from vic_graph.answers.values import NUMBER_WORDS
 from vic_graph.evaluation.grading.choices import read_choice
 from vic_graph.evaluation.grading.dates import is_date, read_date
-from vic_graph.evaluation.grading.numbers import NUMBER_WORDS, exact_number
+from vic_graph.evaluation.grading.numbers import exact_number
 from vic_graph.evaluation.grading.spelling import plain
 from vic_graph.evaluation.grading.stated_number import read_number
 from vic_graph.evaluation.grading.yes_no import opening_verdict

@@ -5,7 +5,7 @@ import json
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 from langchain_core.runnables import ensure_config
 
-from vic_graph.evaluation.grading import read_answer
+from vic_graph.evaluation.grading import ABSENT, read_answer
 from vic_graph.evaluation.questions import Expected, Question
 from vic_graph.models import CallOptions, ModelHandle
 
@@ -41,7 +41,10 @@ def judge_messages(question: Question, response: str) -> list[BaseMessage]:
     """Only free text is judged against the gold answer; the other kinds are read blind."""
     case = {"question": question.prompt, "reply": response}
     if question.expected.kind == "text":
-        task, case["reference_answer"] = _COMPARE, " OR ".join(question.answers)
+        golds = " OR ".join(question.answers).replace(
+            ABSENT, "There is no such thing in the image."
+        )
+        task, case["reference_answer"] = _COMPARE, golds
     else:
         task = _READ.format(form=_FORMS[question.expected.kind])
     return [SystemMessage(task), HumanMessage(json.dumps(case, ensure_ascii=False, indent=1))]

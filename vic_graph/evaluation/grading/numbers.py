@@ -4,23 +4,13 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from vic_graph.answers.values import read_amount
+from vic_graph.answers.values import NUMBER_WORDS, read_amount
 from vic_graph.evaluation.grading.units import unit_at
 
-_UNITS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-NUMBER_WORDS = {word: value for value, word in enumerate(_UNITS.split())} | {
-    word: 10 * value for value, word in enumerate(_TENS.split(), 2)
-}
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _SCALES |= {"trillion": 10**12, "k": 10**3, "m": 10**6, "b": 10**9, "bn": 10**9}
-_SMALL = (
-    rf"(?:(?:{_TENS.replace(' ', '|')})[-\ ](?:{'|'.join(_UNITS.split()[1:10])})"
-    rf"|{'|'.join(NUMBER_WORDS)})\b"
-)
+_WORDS = list(NUMBER_WORDS)
+_SMALL = rf"(?:(?:{'|'.join(_WORDS[20:])})[-\ ](?:{'|'.join(_WORDS[1:10])})|{'|'.join(_WORDS)})\b"
 _LARGE = r"(?:\ (?:hundred|thousand|million)\b){1,2}"
 # Not a number: part of a name, a time, a power or a root, an ordinal, or the "one" of "no one".
 _NUMBER = re.compile(

@@ -1,16 +1,14 @@
 """Grades an object field by field."""
 
 import json
-import re
 from typing import Any
 
 from vic_graph.answers.schemas import value_at
+from vic_graph.answers.values import read_time
 from vic_graph.evaluation.grading import read_answer, same_answer
 from vic_graph.evaluation.grading.structure import objects_in
 from vic_graph.evaluation.questions import Expected, Graded, Question
 from vic_graph.models.markup import without_markup
-
-_CLOCK = re.compile(r"(?i)(?<![\d:])(\d{1,2}):(\d\d)(?::[\d.]+)?(?: ?([ap])m)?")
 
 
 def grade_object(question: Question, reply: str) -> Graded:
@@ -43,7 +41,9 @@ def _same(value: Any, gold: Any, expected: Expected) -> bool:
         return bool(text == gold)
     if expected.kind == "list":  # An item of one.
         expected = Expected("text")
-    if expected.kind == "date" and _minute(gold) not in (None, _minute(text)):
+    if expected.kind == "date" and not (read_time(text) or "").startswith(
+        (read_time(gold) or "")[:5]
+    ):
         return False
     reading = read_answer(text, expected)
     return reading is not None and same_answer(reading, gold, expected)
@@ -51,10 +51,3 @@ def _same(value: Any, gold: Any, expected: Expected) -> bool:
 
 def _is_empty(value: object) -> bool:
     return value in (None, "", [], {})
-
-
-def _minute(text: str) -> int | None:
-    if not (clock := _CLOCK.search(text)):
-        return None
-    hour = int(clock[1]) % 12 + 12 * (clock[3] in "pP") if clock[3] else int(clock[1])
-    return 60 * hour + int(clock[2])

@@ -3,6 +3,8 @@
 import re
 from collections import deque
 
+from vic_graph.answers.denials import says_absent
+
 HEDGE = r"(?:(?:most )?likely|probably|therefore|thus|clearly|definitely|indeed),? "
 
 REACH = 400
@@ -83,6 +85,12 @@ def instructs(sentence: str) -> bool:
 
 def declines(text: str) -> bool:
     return bool(_DECLINING.search(text))
+
+
+def denies(text: str) -> bool:
+    """Whether the reply says that the thing is not there: as its answer, first or last."""
+    announced = after_final_answer(text) or after_answer(text)
+    return any(map(says_absent, announced[:1] or [text, text.rpartition("\n")[2]]))
 
 
 def _following(marker: re.Pattern[str], text: str) -> list[str]:

@@ -43,11 +43,17 @@ def score(
     Raises:
         VicInputError: A file cannot be used, or a prediction's id is unknown or used twice.
     """
-    questions = load_questions(
-        benchmark, data, need_images=False, encoding=encoding, schema=response_format
+    rows = load_questions(
+        benchmark,
+        data,
+        need_images=False,
+        encoding=encoding,
+        schema=response_format,
+        unlabelled=True,
     )
     file = Path(predictions).expanduser()
-    replies = read_predictions(file, questions, encoding)
+    replies = read_predictions(file, rows, encoding)
+    questions = [question for question in rows if question.answer]
     graded = {q.id: grade(q, replies[q.id], scorer=scorer) for q in questions if q.id in replies}
     handle = None if judge is None or scorer else load_models(judge, models=models).model
     unjudged = {
@@ -60,13 +66,13 @@ def score(
         if out is not None:
             from vic_graph.evaluation.runs.scored import write_scored
 
-            rows = [(item, replies[id_]) for id_, item in graded.items() if id_ not in unjudged]
+            scored = [(item, replies[id_]) for id_, item in graded.items() if id_ not in unjudged]
             write_scored(
                 Path(out).expanduser(),
                 benchmark=benchmark,
                 name=name,
                 questions=questions,
-                rows=rows,
+                rows=scored,
                 judge=handle,
                 scorer=scorer,
             )

@@ -7,12 +7,13 @@ from typing import Any
 
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.datasets.golds import reread
-from vic_graph.evaluation.grading import read_answer, same_answer
+from vic_graph.evaluation.grading import ABSENT, read_answer, same_answer
 from vic_graph.evaluation.grading.free_text import anls, without_lead_in
 from vic_graph.evaluation.grading.judge import ask_judge, judge_reading
 from vic_graph.evaluation.grading.numbers import exact_number, mentions, without_scale
 from vic_graph.evaluation.grading.objects import grade_object
-from vic_graph.evaluation.grading.spelling import visible
+from vic_graph.evaluation.grading.passages import denies
+from vic_graph.evaluation.grading.spelling import plain, visible
 from vic_graph.evaluation.questions import Graded, Question, Scorer
 from vic_graph.models import ModelHandle, ModelLike, handle_for
 
@@ -31,6 +32,10 @@ def grade(
     if question.expected.kind == "object":
         return grade_object(question, reply)
     graded = _graded(question, read_answer(reply, question.expected, question.text))
+    if "may_be_absent" in question.facts and denies(plain(visible(reply))):
+        # "There is no dog" is also how one says no, or 0.
+        is_value = graded.correct and (graded.extracted in ("no", "0") or denies(question.answer))
+        return graded if is_value else _graded(question, ABSENT)
     if (
         "scale_is_optional" in question.facts
         and not graded.correct
@@ -46,7 +51,7 @@ def grade(
 def needs_judge(graded: Graded, reply: str) -> bool:
     """Names and objects never do, so that their scores are the standard ones."""
     kind = graded.question.expected.kind
-    if kind in ("name", "object") or not visible(reply):
+    if kind in ("name", "object") or not visible(reply) or graded.extracted == ABSENT:
         return False
     return not graded.correct if kind == "text" else graded.extracted is None
 
@@ -98,15 +103,17 @@ def same_question(stored: Question, now: Question) -> bool:
 
 
 def _graded(question: Question, reading: str | None) -> Graded:
-    expected = question.expected
+    expected, golds = question.expected, [gold for gold in question.answers if gold != ABSENT]
+    if reading == ABSENT:
+        return Graded(question, reading, ABSENT in question.answers)
     if expected.kind == "name":
-        score = max(anls(reading or "", gold) for gold in question.answers)
+        score = max((anls(reading or "", gold) for gold in golds), default=0.0)
         return Graded(question, reading, score > 0, score=score)
     if reading is None:
         return Graded(question, None, "unclear_is_right" in question.facts)
     # The gold answer to a free question may be a sentence too.
     readings = {reading, without_lead_in(reading, question.text)}
-    correct = any(same_answer(r, gold, expected) for r in readings for gold in question.answers)
+    correct = any(same_answer(r, gold, expected) for r in readings for gold in golds)
     return Graded(question, reading, correct)
 
 

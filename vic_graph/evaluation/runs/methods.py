@@ -25,6 +25,9 @@ METHODS: dict[str, Definition] = {
     "vic-closer": {"strategy": "vic", "extraction": "closer"},
     "vic-noreflect": {"strategy": "vic", "reflect": False},
     "vic-sighted": {"strategy": "vic", "reuse_plans": False},
+    "vic-evidence": {"strategy": "vic", "evidence": True},
+    "vic-premises": {"strategy": "vic", "check_premises": True},
+    "adaptive-evidence": {"strategy": "adaptive", "evidence": True},
 }
 
 _PLANNING = ("extraction", "reflect", "max_steps", "reuse_plans")
@@ -72,8 +75,10 @@ def _method(name: str, given: object, base: VicSettings) -> Method:
             "a VicSettings, or a graph or function of your own."
         )
     settings = base.model_copy(update=changes)
-    if settings.review_plan:
-        raise VicInputError("Nobody reviews plans in an evaluation. Leave review_plan off.")
+    if settings.review_plan or settings.review_answer != "never":
+        raise VicInputError(
+            "Nobody reviews in an evaluation. Leave review_plan and review_answer off."
+        )
     return GraphMethod(settings, planner_sees_image=given == "vic-sighted")
 
 
@@ -93,9 +98,12 @@ def in_effect(definition: Definition) -> Definition:
     full = definition_of(VicSettings()) | definition
     if full["strategy"] == "adaptive":
         return full
+    # A definition names models and prompts in its own way, so it is not validated.
+    settings = VicSettings().model_copy(update=full)
+    looks_closer = settings.extraction == "closer" and plans(settings.strategy)
     unused = ["on_doubt", "doubt_model"]
-    unused += ["sure_above"] * (full["confidence"] == "off")
-    unused += ["max_views"] * (full["extraction"] != "closer" or not plans(full["strategy"]))
+    unused += ["sure_above"] * (settings.confidence_source == "off")
+    unused += ["max_views"] * (not (looks_closer or settings.evidence or settings.check_premises))
     return {name: value for name, value in full.items() if name.split()[0] not in unused}
 
 
