@@ -105,6 +105,30 @@ def test_a_method_that_changed_is_refused_by_name_and_another_name_joins(exam):
     assert read_run(exam.out).methods == ["short", "shorter"]
 
 
+@pytest.mark.parametrize("change", [{"sure_above": 0.5}, {"max_views": 1}])
+def test_a_setting_counts_only_for_a_method_that_uses_it(exam, change):
+    exam.run(FakeVisionModel(), "vic,vic-premises", limit=1)
+    exam.run(FakeVisionModel(), "vic", limit=1, settings=VicSettings(**change))
+    with pytest.raises(VicInputError, match=f"'vic-premises' differs: {next(iter(change))}"):
+        exam.run(FakeVisionModel(), "vic-premises", settings=VicSettings(**change))
+
+
+def test_a_folder_that_is_older_than_a_setting_resumes(exam):
+    exam.run(FakeVisionModel(), "vic,adaptive")
+    manifest = json.loads((exam.out / "run.json").read_text())
+    for definition in (manifest["settings"], *manifest["definitions"].values()):
+        for name in ("evidence", "check_premises", "review_answer"):
+            del definition[name]
+    (exam.out / "run.json").write_text(json.dumps(manifest))
+    exam.run(model := FakeVisionModel(), "vic,adaptive")
+    assert not model.calls
+
+
+def test_nobody_reviews_answers(exam):
+    with pytest.raises(VicInputError, match="review_answer"):
+        exam.run(FakeVisionModel(), settings=VicSettings(review_answer="unsure"))
+
+
 def test_a_prompt_set_to_its_default_text_is_another_method(exam):
     exam.run(FakeVisionModel(), "cot", limit=1)
     with pytest.raises(VicInputError, match="cot_prompt has changed"):

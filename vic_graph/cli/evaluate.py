@@ -29,8 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--methods",
         default="direct,cot,vic",
         metavar="LIST",
-        help=f"any of {', '.join(STRATEGIES)}, vic-multi, vic-parallel, vic-closer, vic-noreflect "
-        "and vic-sighted (default: %(default)s)",
+        help=f"any of {', '.join(STRATEGIES)}, vic-multi, vic-parallel, vic-closer, vic-noreflect, "
+        "vic-sighted, vic-evidence, vic-premises and adaptive-evidence (default: %(default)s)",
     )
     add("--encoding", metavar="NAME", help="the table's encoding, such as cp1252 or utf-16")
     add("--schema", type=Path, metavar="FILE", help="a JSON Schema; the table has a column a field")
