@@ -1,5 +1,6 @@
 """The Visual Inference Chain as a LangGraph component: plan blind, look, then answer."""
 
+from vic_graph.answers.rater import Claim
 from vic_graph.asking import aask, ask
 from vic_graph.errors import VicError, VicInputError, VicModelError
 from vic_graph.graph import create_vic_graph
@@ -10,6 +11,7 @@ from vic_graph.router import load_router
 from vic_graph.settings import VicSettings
 
 __all__ = [
+    "Claim",
     "VicError",
     "VicInputError",
     "VicModelError",

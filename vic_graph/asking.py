@@ -4,12 +4,14 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from vic_graph.answers.rater import Rater
 from vic_graph.graph import VicGraph, create_vic_graph
 from vic_graph.images import ImageSource
 from vic_graph.models import ModelLike
 from vic_graph.plans.memory_cache import RecentCache
 from vic_graph.result import VicResult
 from vic_graph.settings import VicSettings
+from vic_graph.views.locator import Locator
 
 
 def ask(
@@ -19,6 +21,8 @@ def ask(
     planner: ModelLike | None = None,
     models: Mapping[str, ModelLike] | None = None,
     response_format: Any = None,
+    rater: Rater | None = None,
+    locator: Locator | None = None,
     chain: Sequence[str] | None = None,
     findings: Sequence[str] | None = None,
     **settings: Any,
@@ -33,11 +37,14 @@ def ask(
         planner: As for `create_vic_graph`.
         models: As for `create_vic_graph`.
         response_format: As for `create_vic_graph`. The object is `structured_response`.
+        rater: As for `create_vic_graph`.
+        locator: As for `create_vic_graph`.
         chain: Your own plan: the steps to look at, then how to word the answer.
         findings: What was seen at each of those steps, so that only the answer is asked.
         **settings: Fields of `VicSettings`, such as `strategy="adaptive"`.
     """
-    graph = _graph(model, planner, models, response_format, settings)
+    parts = {"response_format": response_format, "rater": rater, "locator": locator}
+    graph = _graph(model, planner, models, parts, settings)
     return VicResult._from_output(graph.invoke(_input(question, images, chain, findings)))
 
 
@@ -48,12 +55,15 @@ async def aask(
     planner: ModelLike | None = None,
     models: Mapping[str, ModelLike] | None = None,
     response_format: Any = None,
+    rater: Rater | None = None,
+    locator: Locator | None = None,
     chain: Sequence[str] | None = None,
     findings: Sequence[str] | None = None,
     **settings: Any,
 ) -> VicResult:
     """`ask`, for async code."""
-    graph = await asyncio.to_thread(_graph, model, planner, models, response_format, settings)
+    parts = {"response_format": response_format, "rater": rater, "locator": locator}
+    graph = await asyncio.to_thread(_graph, model, planner, models, parts, settings)
     return VicResult._from_output(await graph.ainvoke(_input(question, images, chain, findings)))
 
 
@@ -64,7 +74,7 @@ def _graph(
     model: ModelLike | None,
     planner: ModelLike | None,
     models: Mapping[str, ModelLike] | None,
-    response_format: Any,
+    parts: dict[str, Any],
     settings: dict[str, Any],
 ) -> VicGraph:
     # Plans outlive a call only for a named planner: two objects may differ in ways no key shows.
@@ -74,10 +84,10 @@ def _graph(
         model,
         planner=planner,
         models=models,
-        response_format=response_format,
         settings=VicSettings(**settings),
         cache=_PLANS if named else None,
         trust_inputs=True,
+        **parts,
     )
 
 

@@ -23,7 +23,8 @@ def after_route(state: Turn) -> list[str]:
 
 
 def after_glance(state: Turn) -> str:
-    return {"": "finish", "closer": "locate", "vic": "plan"}[state["doubt"]]
+    doubt = state["doubt"]
+    return {"closer": "locate", "vic": "plan"}[doubt] if doubt else after_draft(state)
 
 
 def after_plan(state: Turn) -> str:
@@ -47,7 +48,12 @@ def after_step(state: Turn) -> str:
 
 def after_answer(state: Turn) -> str:
     if state["path"] != "mutual":
-        return "finish"
+        return after_draft(state)
     if "vic" not in state["candidates"]:
         return END  # Only `cot`'s branch: the other one leads on.
+    # A thread of format 2 may not have collected `cot`'s answer yet.
     return "reconcile" if "cot" in state["candidates"] else "cot"
+
+
+def after_draft(state: Turn) -> str:
+    return "finish" if settings_of(state).review_answer == "never" else "review_answer"

@@ -1,5 +1,9 @@
 """The errors that this package raises. Provider errors pass through unchanged."""
 
+from typing import Any
+
+from vic_graph.trace import Trace
+
 
 class VicError(Exception):
     """Base of every error that vic-graph raises itself."""
@@ -15,6 +19,11 @@ class BadImageError(VicInputError):
 
 class VicModelError(VicError):
     """A model refused, or replied with nothing that can be used."""
+
+    value: dict[str, Any] | None = None
+    """Where no look gave a valid object, the last one that was read."""
+    trace: Trace | None = None
+    """The run so far, where it was the answering call that failed."""
 
 
 class MissingExtraError(VicInputError, ImportError):

@@ -11,10 +11,22 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
 from vic_graph import edges
+from vic_graph.answers.rater import Rater
 from vic_graph.answers.schemas import ResponseSchema
 from vic_graph.answers.schemas.channel import response_channel
 from vic_graph.models import ModelHandle, ModelLike, load_models
-from vic_graph.nodes import adaptive, answer, extract, finish, locate, plan, prepare, recall, route
+from vic_graph.nodes import (
+    adaptive,
+    answer,
+    extract,
+    finish,
+    locate,
+    plan,
+    prepare,
+    recall,
+    review,
+    route,
+)
 from vic_graph.plans.cache import ReplyCache
 from vic_graph.resources import Resources
 from vic_graph.router import LearnedRouter
@@ -31,6 +43,8 @@ from vic_graph.state import (
     VicState,
 )
 from vic_graph.strategies import ROUTABLE, STRATEGIES
+from vic_graph.user_functions import check_functions
+from vic_graph.views.locator import Locator
 
 # The context is a `VicSettings` or a dict of its fields.
 VicGraph = CompiledStateGraph[VicState, Any, VicInput, VicOutput]
@@ -44,6 +58,8 @@ def create_vic_graph(
     response_format: Any = None,
     settings: VicSettings | None = None,
     router: route.Router | None = None,
+    rater: Rater | None = None,
+    locator: Locator | None = None,
     cache: BaseCache[Any] | None = None,
     checkpointer: Checkpointer = None,
     trust_inputs: bool = False,
@@ -59,6 +75,10 @@ def create_vic_graph(
         settings: Defaults for every run. A run's `context` overrides the fields that it sets.
         router: For the `auto` strategy, a function from a question to "vic", "cot" or "direct".
             The default asks the planner.
+        rater: From a claim (the text answer, or each leaf of an object) to its confidence, or to
+            None to keep ours.
+        locator: From what is sought and the images to the regions to look at closely. Where it
+            finds none, ours are used.
         cache: Where plans and routes are kept. The default is bounded and in memory.
         checkpointer: Any LangGraph checkpointer. As a subgraph, the parent's is used.
         trust_inputs: Also open path strings and private addresses found in the input.
@@ -69,7 +89,10 @@ def create_vic_graph(
         `structured_response`.
     """
     schema = None if response_format is None else ResponseSchema(response_format)
-    resources = Resources(load_models(model, planner, models), ReplyCache(cache), schema)
+    check_functions(rater=rater, locator=locator)
+    resources = Resources(
+        load_models(model, planner, models), ReplyCache(cache), schema, rater, locator
+    )
     defaults = VicSettings.model_validate(settings or {})
     builder: StateGraph[VicState, Any, VicInput, VicOutput] = StateGraph(
         VicState, VicSettings, input_schema=VicInput, output_schema=VicOutput
@@ -90,7 +113,7 @@ def create_vic_graph(
         mismatch = _mismatch(router, resources.models.choose(defaults.model))
         add("route", route.route_by_function, RouteInput, router=router, warnings=mismatch)
     add_calling("plan", plan.plan, PlanInput)
-    add("review", plan.review, Turn)
+    add("review", review.review_plan, Turn)
     add("recall", recall.recall, VicState, **trust)
     add_calling("extract", extract.extract, ExtractInput)
     add_calling("extract_step", extract.extract_step, ExtractInput)
@@ -104,16 +127,18 @@ def create_vic_graph(
     add_calling("glance", adaptive.glance, Turn)
     add_calling("locate", locate.locate, Turn)
     add_calling("closer", adaptive.closer, Turn)
+    add("review_answer", review.review_answer, Turn, resources=resources)
     add("finish", finish.finish, Turn, resources=resources)
 
     entries = sorted({node for spec in STRATEGIES.values() for node in spec.entry})
     routes = [node for name in ROUTABLE for node in STRATEGIES[name].entry]
     looks = [*edges.FIRST_LOOKS.values(), "reflect_answer"]
+    ends = ["review_answer", "finish"]
     branch = builder.add_conditional_edges
     builder.add_edge(START, "prepare")
     branch("prepare", edges.after_prepare, [*entries, "recall", "reflect_answer"])
     branch("route", edges.after_route, routes)
-    branch("glance", edges.after_glance, ["finish", "locate", "plan"])
+    branch("glance", edges.after_glance, [*ends, "locate", "plan"])
     builder.add_edge("locate", "closer")
     branch("plan", edges.after_plan, ["review", "recall", *looks])
     branch("review", edges.after_review, ["recall", *looks])
@@ -122,10 +147,11 @@ def create_vic_graph(
     builder.add_edge("locate_steps", "extract_closer")
     for node in ("extract", "extract_parallel", "extract_closer"):
         builder.add_edge(node, "reflect_answer")
-    branch("reflect_answer", edges.after_answer, ["finish", "cot", "reconcile"])
-    branch("cot", edges.after_answer, ["finish", "reconcile", END])
+    branch("reflect_answer", edges.after_answer, [*ends, "cot", "reconcile"])
+    branch("cot", edges.after_answer, [*ends, "reconcile", END])
     for node in ("direct", "closer", "reconcile"):
-        builder.add_edge(node, "finish")
+        branch(node, edges.after_draft, ends)
+    builder.add_edge("review_answer", "finish")
     builder.add_edge("finish", END)
     if schema:
         builder.channels["structured_response"] = response_channel(schema)

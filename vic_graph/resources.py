@@ -7,6 +7,7 @@ from typing import Any
 
 from langgraph.config import get_config
 
+from vic_graph.answers.rater import Rater
 from vic_graph.answers.schemas import ResponseSchema
 from vic_graph.models import ModelHandle, Models
 from vic_graph.plans.cache import ReplyCache
@@ -16,6 +17,7 @@ from vic_graph.settings import settings_of
 from vic_graph.state import ExtractInput, RouteInput
 from vic_graph.strategies import EXTRA_LOOKS
 from vic_graph.views.cropping import Cropper, RecentViews
+from vic_graph.views.locator import Locator
 
 # So that a word on the edge between two views is whole in one. The embedded model was trained
 # on tiles that only touch.
@@ -27,6 +29,8 @@ class Resources:
     models: Models
     plans: ReplyCache
     response_format: ResponseSchema | None = None
+    rater: Rater | None = None
+    locator: Locator | None = None
     recent_views: RecentViews = field(default_factory=RecentViews)
     budget: ByteBudget = field(default_factory=ByteBudget)
 
@@ -53,8 +57,8 @@ class Resources:
 
     def schema_in_question(self, state: RouteInput) -> ResponseSchema | None:
         """The run's schema, less the fields that a glance was sure of."""
-        schema, doubted = self.schema(state), state.get("doubted_fields")
-        return schema.only(doubted) if schema and doubted else schema
+        schema = self.schema(state)
+        return schema and schema.only(state.get("doubted_fields", ()))
 
     def reserve_memory(self, state: Mapping[str, Any]) -> AbstractAsyncContextManager[None]:
         """Wait for about the memory of a node's calls: LangChain copies each one's images."""

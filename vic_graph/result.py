@@ -7,7 +7,18 @@ from typing import Any, Self, cast
 from vic_graph.card import card
 from vic_graph.conversation.messages import text_of
 from vic_graph.images import ImageBlock, is_image_block
-from vic_graph.trace import Call, FieldTrace, Glance, Region, Resize, Route, Trace
+from vic_graph.trace import (
+    Call,
+    Doubt,
+    FieldTrace,
+    Glance,
+    Premise,
+    Region,
+    Resize,
+    Route,
+    Source,
+    Trace,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +32,9 @@ class VicResult:
     structured_response: Any = None
     confidence: float | None = None
     unsure: bool | None = None
+    doubts: list[Doubt] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
+    premises: list[Premise] = field(default_factory=list)
     fields: dict[str, FieldTrace] = field(default_factory=dict)
     route: Route
     glance: Glance | None = None

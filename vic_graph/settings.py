@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic_core import from_json, to_json
 
 from vic_graph import prompts
 
@@ -64,7 +65,9 @@ class VicSettings(BaseModel):
         False, "Check what the question takes for granted.", "prepare", "plan"
     )
     review_answer: ReviewAnswer = _setting(
-        "never", "Stop for a person before the answer is given. Needs a checkpointer.", "finish"
+        "never",
+        "Stop for a person before the answer is given. Needs a checkpointer.",
+        "review_answer",
     )
     on_doubt: OnDoubt = _setting(
         "auto", "How adaptive goes deeper. 'auto' looks closer where that shows more.", "glance"
@@ -139,6 +142,8 @@ class VicSettings(BaseModel):
 
 
 _PROMPTS = {n: f.default for n, f in VicSettings.model_fields.items() if n.endswith("_prompt")}
+_ONLY_IF_SET = {*_PROMPTS, "max_image_side"}
+_NAMES = tuple(VicSettings.model_fields)
 _FORMAT = 2
 
 
@@ -147,22 +152,24 @@ def run_settings(defaults: VicSettings, context: object) -> VicSettings:
     # A subgraph is handed its parent's context, whose `strategy` may mean something else.
     if not isinstance(context, VicSettings):
         return defaults
-    return defaults.model_copy(update=context.model_dump(exclude_unset=True))
+    return defaults.model_copy(update={n: getattr(context, n) for n in context.model_fields_set})
 
 
 def stored_settings(settings: VicSettings) -> dict[str, Any]:
     """As a thread holds them: a prompt only if it was set, and no schema for blind nodes to see."""
-    left_out = {"response_schema", *(_PROMPTS.keys() - settings.model_fields_set)}
-    return settings.model_dump(exclude=left_out) | {"format": _FORMAT}
+    left_out = {"response_schema", *(_ONLY_IF_SET - settings.model_fields_set)}
+    stored = {name: getattr(settings, name) for name in _NAMES if name not in left_out}
+    return stored | {"format": _FORMAT}
 
 
 def settings_of(state: Mapping[str, Any]) -> VicSettings:
     """The settings that `prepare` fixed for this turn. Any that are newer take their defaults."""
-    return _restored(**state["resolved_settings"])
+    return _restored(to_json(state["resolved_settings"]))
 
 
-@lru_cache(maxsize=64, typed=True)
-def _restored(**stored: Any) -> VicSettings:
+@lru_cache(maxsize=64)
+def _restored(as_json: bytes) -> VicSettings:
+    stored = from_json(as_json)
     if stored.pop("format", 1) == 1:
         # Format 1 holds every prompt, and one with the standard text counts as not set.
         stored = {name: value for name, value in stored.items() if value != _PROMPTS.get(name)}

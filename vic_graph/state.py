@@ -15,7 +15,8 @@ from typing_extensions import TypedDict
 from vic_graph.channels import MESSAGES, Messages, Originals, Pictures
 from vic_graph.plans.lists import list_items
 from vic_graph.plans.reading import read_findings
-from vic_graph.trace import Call, Region, Resize, Route, Trace
+from vic_graph.trace import Call, Premise, Resize, Review, Route, Trace
+from vic_graph.views.pointing import LabelledRegion
 
 # Paths, bytes and PIL images are taken too, but have no JSON schema.
 _Image = Annotated[Any, WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "object"}]})]
@@ -64,25 +65,15 @@ class VicOutput(TypedDict):
 
 
 class Draft(TypedDict):
-    """An answer that has not been given yet. `finish` gives it."""
+    """An answer that has not been given yet. `finish` gives it, and `drafts.answer_in` reads it."""
 
-    text: str
+    answer: dict[str, Any]
+    """An `Answer`, as JSON."""
     message: dict[str, Any]
     """The model's message, whose id tells the `messages` stream whether it was already sent."""
-    confidence: float | None
-    value: NotRequired[dict[str, Any]]
-    """The object, where there is a schema."""
-    field_confidences: NotRequired[dict[str, float | None]]
-    unreadable: NotRequired[dict[str, str]]
-    """Why a glance could not fill a field, by its path."""
-    looks: NotRequired[list[Any]]
-    """What each independent look answered, where agreement gave the confidence."""
-
-
-class LabelledRegion(Region):
-    """A region, with what the model that pointed at it called it."""
-
-    label: NotRequired[str]
+    problem: NotRequired[str]
+    """Why the object is not valid. A deeper look or a person may yet mend it."""
+    review: NotRequired[Review]
 
 
 class _WithSettings(TypedDict):
@@ -127,6 +118,8 @@ class Turn(PlanInput, ExtractInput):
     has_given_findings: NotRequired[bool]
     candidates: dict[str, str]
     cot_ticket: NotRequired[str]
+    """Unused. Threads of format 2 hold it."""
+    premises: NotRequired[list[Premise]]
     first_draft: NotRequired[Draft | None]
     draft: NotRequired[Draft | None]
     resized: NotRequired[list[Resize]]

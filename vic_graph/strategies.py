@@ -21,8 +21,9 @@ class StrategySpec:
 
 def _answering(settings: VicSettings, extra_looks: int = EXTRA_LOOKS) -> int:
     may_compare = settings.confidence_source in ("auto", "agreement")
-    tries = 2 if settings.response_schema else 1
-    return tries * (1 + extra_looks * may_compare)
+    looks = 1 + extra_looks * may_compare
+    # Each object may need its repair, and long texts one call to compare them.
+    return 2 * looks if settings.response_schema else looks + may_compare
 
 
 def _planning_and_looking(settings: VicSettings) -> int:

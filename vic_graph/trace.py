@@ -1,6 +1,6 @@
 """The record of one run: plain JSON, so that any checkpointer or server can hold it."""
 
-from typing import Literal, NotRequired
+from typing import Any, Literal, NotRequired
 
 # Pydantic, which draws the graph's schemas, needs this TypedDict on Python 3.11.
 from typing_extensions import TypedDict
@@ -37,6 +37,7 @@ class Call(TypedDict):
     input_tokens: int | None
     output_tokens: int | None
     cached_tokens: int | None
+    cache_write_tokens: NotRequired[int]
     seconds: float
 
 
@@ -67,11 +68,38 @@ class Premise(TypedDict):
 
 
 class FieldTrace(TypedDict):
-    """How sure one field of a typed answer is, and where a closer look found it."""
+    """How sure one part of a typed answer is, and where it was read."""
 
     confidence: float | None
     unsure: bool | None
+    doubts: list[Doubt]
+    sources: list[Source]
     region: Region | None
+    # Recursion by name would leave Studio with no schema.
+    items: NotRequired[list[dict[str, Any]]]
+    """Of a list: the same keys for each item."""
+    fields: NotRequired[dict[str, dict[str, Any]]]
+    """Of an item that is an object, or of a mapping: the same keys for each field."""
+
+
+class UnsurePart(TypedDict):
+    """What a person is asked to check. A text answer's path is None."""
+
+    path: str | None
+    value: Any
+    confidence: float | None
+    doubts: list[Doubt]
+    sources: list[Source]
+
+
+class Review(TypedDict):
+    """What the model answered, and what a person changed."""
+
+    answer: Any
+    confidence: float | None
+    unsure: list[UnsurePart]
+    corrections: dict[str, Any] | str | None
+    """By path, or the new text. None where it was accepted as it stood."""
 
 
 class Glance(TypedDict):
@@ -100,7 +128,11 @@ class Trace(TypedDict):
     glance: NotRequired[Glance]
     confidence: float | None
     unsure: bool | None
+    doubts: list[Doubt]
+    sources: list[Source]
+    premises: list[Premise]
     fields: dict[str, FieldTrace]
+    review: NotRequired[Review]
     images: list[int]
     resized: NotRequired[list[Resize]]
     regions: list[Region]

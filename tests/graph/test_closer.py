@@ -125,3 +125,30 @@ def test_whatever_a_model_points_at_is_a_box_on_an_image_that_it_was_sent(reply)
 def test_views_never_replace_a_finer_tiling(tiles, looks_closer):
     model = FakeVisionModel(model_name=f"SmolVLM-500M?tiles={tiles}")
     assert bool(closer(model, PAGE).regions) == looks_closer
+
+
+@pytest.mark.parametrize(
+    ("reply", "images"),
+    [
+        ("Not in Image 1. It is in Image 3: [100, 100, 200, 500]", [3]),
+        ("Image 3 (it isn't in Image 1): [100, 100, 200, 500]", [3]),
+        ("Image 1: [100, 100, 200, 500], Image 3: [300, 100, 400, 500]", [1, 3]),
+        ('[{"box_2d": [100, 100, 200, 500], "image": 2}]', [2]),
+        ("Image 7: [100, 100, 200, 500]", []),
+        ("Image 1 or Image 2: [100, 100, 200, 500]", []),
+    ],
+)
+def test_a_box_is_on_the_image_that_is_named_for_it_or_on_none(reply, images):
+    sizes = dict.fromkeys([1, 2, 3], (800, 600))
+    assert [r["image"] for r in read_regions(reply, BoxFormat("", 1000), sizes)] == images
+
+
+def test_a_field_with_no_box_of_its_own_has_no_region():
+    def respond(call):
+        found = '[{"label": "total tax", "box_2d": [100, 100, 200, 500]}]'
+        return {"locate_steps": found, "reflect_answer": "{}"}.get(call.node)
+
+    model = FakeVisionModel(respond, model_name="qwen3-vl")
+    schema = {"properties": {name: {"type": "number"} for name in ("total", "total_tax", "tip")}}
+    fields = closer(model, PAGE, response_format=schema).fields
+    assert [path for path, field in fields.items() if field["region"]] == ["total_tax"]

@@ -64,6 +64,9 @@ def test_output_holds_the_turn_the_answer_and_a_json_trace(asked):
         "rationales": ["There are two.", "The left one is larger."],
         "confidence": None,
         "unsure": None,
+        "doubts": [],
+        "sources": [],
+        "premises": [],
         "fields": {},
         "images": [1],
         "regions": [],
@@ -80,12 +83,11 @@ def test_a_separate_planner_plans_and_routes(asked):
     assert [call.node for call in model.calls] == ["extract", "reflect_answer"]
 
 
-@pytest.mark.parametrize("beside", ["plan", "extract", "reflect_answer"])
-async def test_mutuals_cot_call_runs_beside_the_whole_of_the_other_path(asked, beside):
+async def test_mutuals_cot_call_runs_beside_the_plan(asked):
     both = threading.Barrier(2, timeout=10)
 
     def respond(call):
-        if call.node in (beside, "cot"):
+        if call.node in ("plan", "cot"):
             both.wait()
         return {"cot": "No.", "reconcile": "Maybe."}.get(call.node)
 

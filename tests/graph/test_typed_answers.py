@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, create_model, model_validator
 from typing_extensions import TypedDict
 
 from tests.support.pictures import page
-from tests.support.replies import with_tokens
+from tests.support.replies import NoJson, with_tokens
 from vic_graph import VicInputError, VicModelError, VicSettings, aask, ask, create_vic_graph
 from vic_graph.strategies import STRATEGIES, most_calls
 from vic_graph.testing import FakeVisionModel, rated_reply
@@ -142,8 +142,15 @@ def test_adaptive_looks_closer_only_for_the_fields_in_doubt():
     result = ask(None, page(), model=model, response_format=Receipt, strategy="adaptive")
     assert result.structured_response == RECEIPT
     assert all("day" in call.text and "With tax" not in call.text for call in model.calls[1:])
-    assert result.fields["total"] == {"confidence": 0.99, "unsure": False, "region": None}
-    assert result.fields["day"] == {"confidence": 0.5, "unsure": True, "region": result.regions[0]}
+    assert result.fields["total"] == {
+        "confidence": 0.99,
+        "unsure": False,
+        "doubts": [],
+        "sources": [],
+        "region": None,
+    }
+    assert result.fields["day"]["doubts"] == ["low_probability"]
+    assert result.fields["day"]["region"] == result.regions[0]
     assert (result.confidence, result.unsure) == (0.5, True)
     assert result._repr_html_().count("⚠ 0.50, unsure") == 1
 
@@ -186,12 +193,6 @@ def test_agreement_rates_each_field_by_itself(image):
     options = {"strategy": "direct", "confidence": "agreement", "response_format": Receipt}
     result = ask(None, image, model=FakeVisionModel(respond), **options)
     assert [field["unsure"] for field in result.fields.values()] == [True, False, False]
-
-
-class NoJson(FakeVisionModel):
-    """Has the embedded model's profile, and so is asked field by field."""
-
-    _llm_type = property(lambda _: "local-vision")
 
 
 def by_field(glanced_day, closer_day):

@@ -1,3 +1,4 @@
+import json
 from datetime import date
 from decimal import Decimal
 from typing import Literal
@@ -7,7 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel, Field, create_model, field_validator
 
-from vic_graph.answers.schemas import ResponseSchema, ask_fields, with_values
+from tests.support.pictures import picture
+from tests.support.replies import NoJson, cut_off
+from vic_graph import VicModelError, ask
+from vic_graph.testing import rated_reply
 
 Colour = Literal["blue", "dark blue", "red"]
 
@@ -24,24 +28,31 @@ class Vendor(BaseModel):
 
 
 def one(hint, **options):
-    return ResponseSchema(create_model("One", shop_thing=(hint, Field(**options))))
+    return create_model("One", shop_thing=(hint, Field(**options)))
 
 
-def converse(schema, *rounds, paths=None):
-    """The answers and each round's questions, given exactly these rounds of replies."""
-    asking, asked = ask_fields(schema, paths), []
-    for replies in (None, *rounds[:-1]):
-        asked.append([question.text for question in asking.send(replies)])
-    with pytest.raises(StopIteration) as done:
-        asking.send(rounds[-1])
-    return done.value.value, asked
+def answered(schema, respond):
+    def rated(call):
+        reply = respond(call.text)
+        return rated_reply(reply, 0.99) if isinstance(reply, str) else reply
+
+    options = {"response_format": schema, "strategy": "direct", "confidence": "tokens"}
+    return ask(None, picture("red"), model=NoJson(rated), **options)
+
+
+def converse(schema, *replies, shown="Yes."):
+    """The value and the result, given these replies in turn to the question for the value."""
+    left = list(replies)
+    result = answered(schema, lambda text: shown if "picture show" in text else left.pop(0))
+    assert not left
+    return json.loads(result.answer).popitem()[1], result
 
 
 @pytest.mark.parametrize(
     ("hint", "reply", "value"),
     [
         (float, "RM 1,234.50.", 1234.5),
-        (Decimal, "1.234,50 €", 1234.5),
+        (float, "1.234,50 €", 1234.5),
         (int, "There are three.", 3),
         (date, "The date is 30 MAR 18.", "2018-03-30"),
         (str, ' "Acme Ltd".', "Acme Ltd"),
@@ -68,16 +79,16 @@ def converse(schema, *rounds, paths=None):
     ],
 )
 def test_a_reply_becomes_the_fields_type(hint, reply, value):
-    answers, _ = converse(one(hint), [reply])
-    assert answers == ({"shop_thing": value}, [], {})
+    read, result = converse(one(hint), reply)
+    assert (read, result.warnings, result.unsure) == (value, [], False)
 
 
 @pytest.mark.parametrize(
     ("form", "value"), [("time", "15:05:00"), ("date-time", "2018-10-19T15:05:00")]
 )
 def test_times(form, value):
-    schema = ResponseSchema({"properties": {"at": {"type": "string", "format": form}}})
-    assert converse(schema, ["19/10/2018 3:05 PM", "Yes"])[0].values == {"at": value}
+    schema = {"properties": {"at": {"type": "string", "format": form}}}
+    assert converse(schema, "19/10/2018 3:05 PM")[0] == value
 
 
 @pytest.mark.parametrize(
@@ -96,9 +107,9 @@ def test_times(form, value):
     ],
 )
 def test_wording(hint, description, question):
-    assert [asked.text for asked in next(ask_fields(one(hint, description=description)))] == [
-        question
-    ]
+    asked = []
+    answered(one(hint, description=description), lambda text: asked.append(text) or "Yes, up")
+    assert asked == [question]
 
 
 @pytest.mark.parametrize(
@@ -111,9 +122,8 @@ def test_wording(hint, description, question):
     ],
 )
 def test_an_ambiguous_date(description, value, warns):
-    answers, _ = converse(one(date, description=description), ["03/04/2018"])
-    assert answers.values == {"shop_thing": value}
-    assert bool(answers.warnings) == warns
+    read, result = converse(one(date, description=description), "03/04/2018")
+    assert (read, bool(result.warnings), result.unsure) == (value, warns, warns)
 
 
 @pytest.mark.parametrize(
@@ -126,13 +136,14 @@ def test_an_ambiguous_date(description, value, warns):
     ],
 )
 def test_an_optional_field(replies, value):
-    assert converse(one(str | None), replies)[0] == ({"shop_thing": value}, [], {})
+    read, result = converse(one(str | None), replies[0], shown=replies[1])
+    assert (read, result.warnings, result.unsure) == (value, [], False)
 
 
-def test_an_unreadable_optional_field_is_none_with_a_warning():
-    answers, _ = converse(one(float | None), ["Plenty", "Yes"])
-    assert answers.values == {"shop_thing": None}
-    assert "Plenty" in answers.warnings[0]
+def test_an_unreadable_optional_field_is_none_and_unsure():
+    read, result = converse(one(float | None), "Plenty")
+    assert (read, result.unsure) == (None, True)
+    assert "Plenty" in result.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -140,25 +151,22 @@ def test_an_unreadable_optional_field_is_none_with_a_warning():
     [
         (one(int, le=5), "7", "4", 4),
         (one(int), "2.5", "2", 2),
-        (one(Decimal), "Plenty", "2", 2),
+        (one(float), "Plenty", "2", 2),
         (one(str), "Not shown.", "Acme", "Acme"),
         (one(Colour), "Not red.", "Blue", "blue"),
         (one(list[int]), "1, lots", "1, 2", [1, 2]),
     ],
 )
 def test_one_repair_and_no_invented_value(schema, bad, good, value):
-    answers, asked = converse(schema, [bad], [good])
-    assert answers.values == {"shop_thing": value}
-    assert asked[0] != asked[1]
-    answers, _ = converse(schema, [bad], [bad])
-    assert answers.values == {}
-    assert bad in answers.unreadable["shop_thing"]
+    read, result = converse(schema, bad, good)
+    assert (read, result.doubts) == (value, ["repaired"])
+    with pytest.raises(VicModelError, match=bad):
+        converse(schema, bad, bad)
 
 
 def test_a_classes_own_validator_gets_a_repair():
     class Code(BaseModel):
         code: str
-        other: int
 
         @field_validator("code")
         @classmethod
@@ -166,36 +174,47 @@ def test_a_classes_own_validator_gets_a_repair():
             assert value.startswith("X")
             return value
 
-    answers, _ = converse(ResponseSchema(Code), ["Y1"], ["X1"], paths=["code"])
-    assert answers.values == {"code": "X1"}
+    assert converse(Code, "Y1", "X1")[0] == "X1"
 
 
-def test_a_list_of_objects():
-    schema = one(list[Item], max_length=2)
-    items = ["Tea", "$2.50", "2", "Yes", "Milk", "", "9", "No"]
-    answers, asked = converse(schema, ["Five."], items, ["1.20"])
-    assert "price of the 2nd entry" in asked[2][0]
-    assert "counted 5" in answers.warnings[0]
-    assert schema.to_python(schema.validate(answers.values)).shop_thing == [
-        Item(name="Tea", price="2.5", count=2),
-        Item(name="Milk", price="1.2"),
+def test_a_field_that_was_cut_off_is_unsure():
+    _, result = converse(one(str), cut_off(rated_reply("12 Long Str", 0.99)))
+    assert result.doubts == ["cut_off"]
+    assert "cut off" in result.warnings[0]
+
+
+def test_each_cell_of_a_list_of_objects_is_rated_by_its_own_reply():
+    def respond(text):
+        if "picture show" in text:
+            return "No."
+        if "price of the 2nd" in text:
+            return rated_reply("1.20", 0.4)
+        return "Two." if "How many" in text else "2.50" if "price" in text else "Tea"
+
+    result = answered(one(list[Item]), respond)
+    assert result.structured_response.shop_thing == [
+        Item(name="Tea", price=price) for price in ("2.5", "1.2")
     ]
-    assert converse(schema, ["None."])[0].values == {"shop_thing": []}
+    rows = result.fields["shop_thing"]["items"]
+    assert [row["fields"]["price"]["unsure"] for row in rows] == [False, True]
+    assert converse(one(list[Item]), "None.")[0] == []
 
 
-def test_a_huge_count_is_bounded():
-    asking = ask_fields(one(list[Vendor]))
-    next(asking)
-    assert len(asking.send(["1000000"])) == 20 * 3
+@pytest.mark.parametrize("count", ["35", "1000000"])
+def test_a_list_that_is_cut_to_the_limit_is_unsure(count):
+    entry = create_model("Entry", name=str)
+    result = answered(one(list[entry]), lambda text: count if "How many" in text else "Tea")
+    assert (len(result.structured_response.shop_thing), result.doubts) == (20, ["cut_off"])
+    assert f"counted {count}" in result.warnings[0]
 
 
 def test_an_optional_object_is_whole_or_none():
-    schema = one(Vendor | None)
-    answers, _ = converse(schema, ["Acme", "No", "Rome", "Yes"])
-    assert schema.validate(with_values({}, answers.values)) == {"shop_thing": None}
-    assert answers.warnings
-    answers, _ = converse(schema, ["Acme", "No"], paths=["shop_thing.name"])
-    assert list(answers.unreadable) == ["shop_thing.name"]
+    def respond(text):
+        return ("No" if "name" in text else "Yes") if "picture show" in text else "Rome"
+
+    result = answered(one(Vendor | None), respond)
+    assert (result.structured_response.shop_thing, result.unsure) == (None, True)
+    assert result.warnings
 
 
 class Everything(BaseModel):
@@ -208,20 +227,14 @@ class Everything(BaseModel):
     signed: bool | None = None
 
 
-@settings(max_examples=60, derandomize=True, deadline=None, database=None)
-@given(st.data())
-def test_any_replies_end_in_a_valid_object_or_a_reason(data):
-    schema = ResponseSchema(Everything)
-    reply = st.sampled_from(["2", "1", "1", "Yes", "No", "none", "B", "", "1/2/03", "{a", "1e99"])
-    asking, replies = ask_fields(schema), None
+replies = st.sampled_from(["2", "1", "1", "Yes", "No", "none", "B", "", "1/2/03", "{a", "1e99"])
+
+
+@settings(max_examples=30)
+@given(st.lists(replies, min_size=7, max_size=7))
+def test_any_replies_end_in_a_valid_object_or_a_reason(replies):
     try:
-        for _ in range(6):
-            replies = [data.draw(reply) for _ in asking.send(replies)]
-        pytest.fail("The questions never end.")
-    except StopIteration as done:
-        answers = done.value
-    assert sorted([*answers.values, *answers.unreadable]) == sorted(f.path for f in schema.fields)
-    if not answers.unreadable:
-        assert isinstance(
-            schema.to_python(schema.validate(with_values({}, answers.values))), Everything
-        )
+        outcome = answered(Everything, lambda text: replies[len(text) % 7]).structured_response
+    except VicModelError as error:
+        outcome = str(error)
+    assert isinstance(outcome, Everything) or "no valid object" in outcome

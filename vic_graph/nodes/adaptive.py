@@ -1,48 +1,48 @@
 """Spending only on doubt: a glance that may stand, and the closer look that may overrule it."""
 
-from vic_graph.answers.drafts import draft_answer, is_unsure, require_whole
+from vic_graph.drafts import draft_answer, final, read_draft
 from vic_graph.nodes.answer import plainly
 from vic_graph.nodes.locate import with_views
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, InThread, Update, emit
 from vic_graph.settings import settings_of
 from vic_graph.state import Turn
+from vic_graph.tracing import answer_in
 
 
 def glance(state: Turn, resources: Resources) -> Calls[Update]:
-    """Ask directly. It is not streamed, since nobody knows yet whether it will stand."""
+    """Ask directly, and decide whether and how to go deeper."""
     builder = resources.builder("glance", state)
     settings, wording = builder.settings, plainly(state, builder.prompt("direct_prompt"))
-    schema = resources.schema(state)
-    update = yield from draft_answer(state, builder, wording, schema, streamed=False)
-    draft = update["first_draft"] = update["draft"]
-    unreadable = draft.get("unreadable", {})
-    unsure = bool(unreadable) or is_unsure(draft["confidence"], settings)
-    emit("glance", answer=draft["text"], confidence=draft["confidence"], unsure=unsure)
+    update = yield from read_draft(state, resources, builder, wording)
+    if not (draft := update["draft"]):
+        return final(state, resources, update)
+    update["first_draft"] = draft
+    answer = answer_in(draft, resources.schema(state))
+    unsure = "problem" in draft or bool(answer.doubts_at(settings.sure_above))
+    emit("glance", answer=answer.text, confidence=answer.confidence, unsure=unsure)
     if not unsure:
-        return update
+        return final(state, resources, update)
 
     doubting: Turn = {**state, "doubt": "closer"}
-    cropper = resources.cropper(doubting)
-    shows_more = bool((yield InThread(cropper.worth_a_look)))
+    shows_more = bool((yield InThread(resources.cropper(doubting).worth_a_look)))
     doubt = settings.on_doubt
     if doubt == "auto":
         doubt = "closer" if shows_more and not state["given_chain"] else "vic"
-    if doubt == "closer" and not shows_more and not settings.doubt_model:
-        require_whole(draft)
+    if doubt == "closer" and not (shows_more or settings.doubt_model or resources.locator):
         update["warnings"].append("A closer look would show nothing new, so the glance stands.")
-        return update
-    rated = draft.get("field_confidences", {})
-    doubted = [path for path in rated if path in unreadable or is_unsure(rated[path], settings)]
-    del update["answer"]
-    return update | {"draft": None, "doubt": doubt, "doubted_fields": doubted}
+        return final(state, resources, update)
+    doubted = [
+        path for path, field in answer.fields.items() if field.doubts_at(settings.sure_above)
+    ]
+    return update | {"draft": None, "doubt": doubt, "doubted_fields": doubted or [*answer.fields]}
 
 
 def closer(state: Turn, resources: Resources) -> Calls[Update]:
     """Ask again, with all the views together: one that lacks the answer would invent it."""
     if state["first_draft"] and not state["regions"] and not settings_of(state).doubt_model:
         # Too few views were allowed to show anything new.
-        return {"draft": require_whole(state["first_draft"])}
+        return final(state, resources, {"draft": state["first_draft"]})
     builder = yield from with_views("closer", state, resources)
     wording = plainly(state, builder.prompt("direct_prompt"))
-    return (yield from draft_answer(state, builder, wording, resources.schema(state)))
+    return (yield from draft_answer(state, resources, builder, wording))

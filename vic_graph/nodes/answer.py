@@ -1,17 +1,14 @@
 """The calls that see both the image and the question, and so may answer it."""
 
-from langgraph.types import Overwrite
-
-from vic_graph.answers.attempts import Wording
-from vic_graph.answers.drafts import draft_answer
+from vic_graph.answers.asking import Wording
 from vic_graph.answers.schemas import question_with_fields
-from vic_graph.models import Reply
+from vic_graph.drafts import draft_answer
 from vic_graph.models.markup import without_markup
 from vic_graph.nodes.locate import with_views
 from vic_graph.prompts import GENERAL_FORMAT
 from vic_graph.prompts.composing import section
 from vic_graph.resources import Resources
-from vic_graph.runtime import Calls, Collect, Start, Update, emit
+from vic_graph.runtime import Calls, Update, emit
 from vic_graph.runtime.requests import RequestBuilder, conversation
 from vic_graph.state import Turn, findings_of, steps_of
 
@@ -20,26 +17,14 @@ def direct(state: Turn, resources: Resources) -> Calls[Update]:
     """The images and the question, and by default nothing else."""
     builder = resources.builder("direct", state)
     wording = plainly(state, builder.prompt("direct_prompt"))
-    return (yield from draft_answer(state, builder, wording, resources.schema(state)))
+    return (yield from draft_answer(state, resources, builder, wording))
 
 
 def cot(state: Turn, resources: Resources) -> Calls[Update]:
-    """Zero-shot chain of thought: thinking while looking.
-
-    `mutual` comes here twice, to start the call and to collect it, so that no look waits for it.
-    """
-    builder, schema = resources.builder("cot", state), resources.schema(state)
+    """Zero-shot chain of thought: thinking while looking."""
+    builder = resources.builder("cot", state)
     wording = plainly(state, builder.prompt("cot_prompt"))
-    if state["path"] != "mutual":
-        return (yield from draft_answer(state, builder, wording, schema))
-    request = builder.looking(*wording(question_with_fields(state["asked"], schema)))
-    if "vic" in state["candidates"]:
-        reply = yield Collect(state.get("cot_ticket", ""), request)
-        calls = Overwrite([reply.call, *state["calls"]])  # In the order that they began.
-        return _candidate("cot", reply, state) | {"calls": calls}
-    if builder.settings.review_plan:  # The thread may outlast this process.
-        return _candidate("cot", (yield request), state)
-    return {"cot_ticket": (yield Start(request))}
+    return (yield from _answer_or_candidate("cot", state, resources, builder, wording))
 
 
 def reflect_answer(state: Turn, resources: Resources) -> Calls[Update]:
@@ -57,11 +42,7 @@ def reflect_answer(state: Turn, resources: Resources) -> Calls[Update]:
             *_asking(question, state, builder, builder.prompt("answer_prompt")),
         ]
 
-    schema = resources.schema(state)
-    if state["path"] != "mutual":
-        return (yield from draft_answer(state, builder, wording, schema))
-    reply = yield builder.looking(*wording(question_with_fields(state["asked"], schema)))
-    return _candidate("vic", reply, state)
+    return (yield from _answer_or_candidate("vic", state, resources, builder, wording))
 
 
 def reconcile(state: Turn, resources: Resources) -> Calls[Update]:
@@ -78,15 +59,21 @@ def reconcile(state: Turn, resources: Resources) -> Calls[Update]:
             *_asking(question, state, builder, builder.prompt("reconcile_prompt")),
         ]
 
-    return (yield from draft_answer(state, builder, wording, resources.schema(state)))
+    return (yield from draft_answer(state, resources, builder, wording))
 
 
 def plainly(state: Turn, instruction: str) -> Wording:
     return lambda question: [conversation(state), question, instruction]
 
 
-def _candidate(path: str, reply: Reply, state: Turn) -> Update:
+def _answer_or_candidate(
+    path: str, state: Turn, resources: Resources, builder: RequestBuilder, wording: Wording
+) -> Calls[Update]:
     """Under `mutual`, a path's answer is only a candidate, and `reconcile` answers."""
+    if state["path"] != "mutual":
+        return (yield from draft_answer(state, resources, builder, wording))
+    question = question_with_fields(state["asked"], resources.schema(state))
+    reply = yield builder.looking(*wording(question))
     warnings = reply.require()
     emit("candidate", path=path, answer=reply.text)
     candidates = {**state["candidates"], path: reply.text}

@@ -1,6 +1,6 @@
 """Choosing where to look closer: where the model points, or else by the picture's own layout."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from vic_graph.answers.schemas import question_with_fields
 from vic_graph.conversation.numbering import listed
@@ -11,15 +11,24 @@ from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, InThread, Update, emit
 from vic_graph.runtime.requests import RequestBuilder, conversation
 from vic_graph.state import ExtractInput, Turn, steps_of
-from vic_graph.trace import Region
+from vic_graph.trace import Call, Region
 from vic_graph.views.cropping import Cropper, sent_size
+from vic_graph.views.locator import locate_by_function
+from vic_graph.views.original_images import OriginalImages
 from vic_graph.views.pointing import read_regions
+
+
+@dataclass
+class _Found:
+    regions: list[Region] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 def locate(state: Turn, resources: Resources) -> Calls[Update]:
     """For `adaptive`, which may ask the question of the views."""
     question = question_with_fields(state["asked"], resources.schema_in_question(state))
-    return (yield from _locate("locate", state, resources, conversation(state), question))
+    return (yield from _locate("locate", state, resources, question, conversation(state)))
 
 
 def locate_steps(state: ExtractInput, resources: Resources) -> Calls[Update]:
@@ -36,37 +45,45 @@ def with_views(node: str, state: ExtractInput, resources: Resources) -> Calls[Re
     return replace(builder, views=(yield InThread(lambda: cropper.cut(regions))))
 
 
-def _locate(node: str, state: ExtractInput, resources: Resources, *sought: str) -> Calls[Update]:
+def _locate(
+    node: str, state: ExtractInput, resources: Resources, sought: str, context: str = ""
+) -> Calls[Update]:
+    """The first of these that finds a place: the user's locator, the model, a grid."""
     builder, cropper = resources.builder(node, state), resources.cropper(state)
-    worth = yield InThread(cropper.worth_a_look)
-    images, boxes = by_number(state["pictures"]), builder.model.profile.boxes
-    regions, calls, warnings = [], [], []
+    found = _Found()
+    if (locator := resources.locator) and cropper.most:
+        images = OriginalImages(state["pictures"], state["originals"])
+        found.regions = yield InThread(lambda: locate_by_function(locator, sought, images))
+    if not found.regions and (worth := (yield InThread(cropper.worth_a_look))):
+        found = yield from _locate_by_pointing(builder, worth, context, sought)
+        if not found.regions:
+            found.regions = yield InThread(lambda: _locate_by_grid(cropper, worth))
+            if left_out := sorted(set(worth) - {region["image"] for region in found.regions}):
+                found.warnings.append(f"{listed(left_out)} got no closer look: raise max_views.")
+    if (count := len(found.regions)) > cropper.most:
+        found.warnings.append(f"Of {count} places pointed at, max_views kept {cropper.most}.")
+        del found.regions[cropper.most :]
+    if found.regions:
+        emit("regions", regions=[Region(image=r["image"], box=r["box"]) for r in found.regions])
+    return vars(found)
 
+
+def _locate_by_pointing(builder: RequestBuilder, worth: list[int], *sought: str) -> Calls[_Found]:
+    images, boxes = by_number(builder.pictures), builder.model.profile.boxes
     # A box on one piece of a long picture would not say which piece.
-    if worth and boxes and all(len(pieces) == 1 for pieces in images.values()):
-        which = standard.LOCATE_AMONG_SEVERAL if len(images) > 1 else ""
-        reply = yield builder.looking(
-            builder.prompt("locate_prompt"), boxes.request, which, *sought
-        )
-        calls.append(reply.call)
-        sizes = yield InThread(lambda: {n: sent_size(pieces[0]) for n, pieces in images.items()})
-        pointed = [] if reply.failure else read_regions(reply.text, boxes, sizes)
-        regions = [region for region in pointed if region["image"] in worth]
-        if len(regions) > cropper.most:
-            warnings.append(f"Of {len(regions)} places pointed at, max_views kept {cropper.most}.")
-            regions = regions[: cropper.most]
-        elif not regions:
-            warnings.append("The model pointed at no usable place: a grid is the fallback.")
-    if worth and not regions:
-        regions = yield InThread(lambda: _grids(cropper, worth))
-        if left_out := sorted(set(worth) - {region["image"] for region in regions}):
-            warnings.append(f"{listed(left_out)} got no closer look: raise max_views.")
-    if regions:
-        emit("regions", regions=[Region(image=r["image"], box=r["box"]) for r in regions])
-    return {"regions": regions, "calls": calls, "warnings": warnings}
+    if not boxes or any(len(pieces) > 1 for pieces in images.values()):
+        return _Found()
+    which = standard.LOCATE_AMONG_SEVERAL if len(images) > 1 else ""
+    reply = yield builder.looking(builder.prompt("locate_prompt"), boxes.request, which, *sought)
+    sizes = yield InThread(lambda: {n: sent_size(pieces[0]) for n, pieces in images.items()})
+    pointed = [] if reply.failure else read_regions(reply.text, boxes, sizes)
+    if regions := [region for region in pointed if region["image"] in worth]:
+        return _Found([*regions], [reply.call])
+    warning = "The model pointed at no usable place: a grid is the fallback."
+    return _Found([], [reply.call], [warning])
 
 
-def _grids(cropper: Cropper, numbers: list[int]) -> list[Region]:
+def _locate_by_grid(cropper: Cropper, numbers: list[int]) -> list[Region]:
     """Each image gets an equal share of the views left, and two at least while they last."""
     regions: list[Region] = []
     for done, number in enumerate(numbers):

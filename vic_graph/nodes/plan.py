@@ -1,26 +1,23 @@
-"""Thinking before looking: the plan (the paper's equation 3) and its review by a person."""
+"""Thinking before looking: the plan (the paper's equation 3)."""
 
 import re
 from functools import cache, partial
 
-from langgraph.types import interrupt
-
 from vic_graph.answers.schemas import ResponseSchema, question_with_fields
 from vic_graph.conversation.image_names import without_image_names
-from vic_graph.errors import VicInputError
 from vic_graph.models import Reply
 from vic_graph.plans.reading import GENERAL_PLAN, Plan, given_plan, read_plan
 from vic_graph.prompts.composing import paragraphs, section
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, Update, emit
 from vic_graph.settings import settings_of
-from vic_graph.state import PlanInput, Turn, steps_of
+from vic_graph.state import PlanInput
 
 
 def plan(state: PlanInput, resources: Resources) -> Calls[Update]:
     settings = settings_of(state)
     if state["given_chain"]:
-        return _adopt(given_plan(state["given_chain"]), settings.max_steps)
+        return adopt(given_plan(state["given_chain"]), settings.max_steps)
 
     question = without_image_names(state["asked"])
     schema = resources.schema_in_question(state)
@@ -36,30 +33,14 @@ def plan(state: PlanInput, resources: Resources) -> Calls[Update]:
     request = resources.planner("plan", state).blind(text)
     reply = yield resources.plans.reusing(request, read) if settings.reuse_plans else request
 
-    if chain := read(reply):
-        update = _adopt(chain, settings.max_steps, schema)
+    if written := read(reply):
+        update = adopt(written, settings.max_steps, schema)
         update["warnings"] += reply.warnings
     else:
         fault = reply.failure or "did not write a usable plan"
-        update = _adopt(GENERAL_PLAN, settings.max_steps, schema)
+        update = adopt(GENERAL_PLAN, settings.max_steps, schema)
         update["warnings"].append(f"The planner {fault}: a general plan is the fallback.")
     return update | {"calls" if reply.message else "reused": [reply.call]}
-
-
-def review(state: Turn) -> Update:
-    """Kept apart from `plan`, because a node runs again from its start on resume."""
-    shown: dict[str, object] = {
-        "question": state["asked"],
-        "chain": [*steps_of(state), state["answer_format"]],
-        "resume_with": "true to accept, or a list of steps whose last says how to word the answer",
-    }
-    while (decision := interrupt(shown)) is not True:
-        try:
-            return _adopt(given_plan(decision), settings_of(state).max_steps)
-        except VicInputError as error:
-            # Raising would leave the thread stuck with this reply. Ask again.
-            shown = shown | {"error": str(error)}
-    return {}
 
 
 def _background(state: PlanInput) -> str:
@@ -75,15 +56,15 @@ def _background(state: PlanInput) -> str:
     )
 
 
-def _adopt(chain: Plan, max_steps: int, schema: ResponseSchema | None = None) -> Update:
-    steps, warnings = chain.steps[:max_steps], []
-    if len(chain.steps) > max_steps:
-        warnings.append(f"The plan was cut from {len(chain.steps)} steps to {max_steps}.")
+def adopt(written: Plan, max_steps: int, schema: ResponseSchema | None = None) -> Update:
+    steps, warnings = written.steps[:max_steps], []
+    if len(written.steps) > max_steps:
+        warnings.append(f"The plan was cut from {len(written.steps)} steps to {max_steps}.")
     if schema and (missed := _fields_not_in(steps, schema)):
         rest = f"Find each of these: {'; '.join(missed)}."
         steps = [*steps, rest] if len(steps) < max_steps else [*steps[:-1], f"{steps[-1]} {rest}"]
-    emit("plan", steps=steps, answer_format=chain.answer_format)
-    return {"steps": steps, "answer_format": chain.answer_format, "warnings": warnings}
+    emit("plan", steps=steps, answer_format=written.answer_format)
+    return {"steps": steps, "answer_format": written.answer_format, "warnings": warnings}
 
 
 def _fields_not_in(steps: list[str], schema: ResponseSchema) -> list[str]:

@@ -28,8 +28,12 @@ def prepare(
 ) -> Update:
     settings = run_settings(defaults, runtime.context)
     # The key is set for a graph's own checkpointer, a parent's and a server's alike.
-    if settings.review_plan and not config[CONF].get(CONFIG_KEY_CHECKPOINTER):
-        raise VicInputError("review_plan needs a checkpointer: pass one to create_vic_graph.")
+    reviews = settings.review_plan or settings.review_answer != "never"
+    if reviews and not config[CONF].get(CONFIG_KEY_CHECKPOINTER):
+        name = "review_plan" if settings.review_plan else "review_answer"
+        raise VicInputError(f"{name} needs a checkpointer: pass one to create_vic_graph.")
+    if resources.rater and settings.confidence == "off":
+        settings = settings.model_copy(update={"confidence": "auto"})
     for alias in (settings.model, settings.doubt_model):
         resources.models.choose(alias or None)
     own_schema = settings.response_schema
@@ -47,7 +51,7 @@ def prepare(
         trust_inputs=trust_inputs,
         max_side=settings.max_image_side,
         earlier_images=settings.earlier_images,
-        keep_originals=settings.can_look_closer,
+        keep_originals=settings.can_look_closer or bool(resources.rater),
         default_question=FIELDS_QUESTION if schema else "",
     )
     turn = read_turn(state, options)
@@ -61,7 +65,7 @@ def prepare(
         "schema": schema and schema.json_schema,
         "has_given_findings": bool(planned["rationales"]),
         "candidates": {},
-        "cot_ticket": "",
+        "premises": [],
         "regions": [],
         "doubt": "",
         "doubted_fields": [],

@@ -6,18 +6,15 @@ A node is a generator. It yields a request, is sent the reply, and returns its s
     replies = yield Parallel(requests)
 """
 
-from vic_graph.runtime.background import Collect, Start
 from vic_graph.runtime.calls import Calls, InThread, Parallel, Request
 from vic_graph.runtime.node import GeneratorNode, Update, emit
 
 __all__ = [
     "Calls",
-    "Collect",
     "GeneratorNode",
     "InThread",
     "Parallel",
     "Request",
-    "Start",
     "Update",
     "emit",
 ]

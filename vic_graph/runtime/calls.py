@@ -10,6 +10,7 @@ from langchain_core.runnables import RunnableConfig, run_in_executor
 from langchain_core.runnables.config import get_executor_for_config, merge_configs
 from langgraph.constants import TAG_NOSTREAM
 
+from vic_graph.errors import VicModelError
 from vic_graph.models import CallOptions, ModelHandle, Reply
 
 Result = TypeVar("Result")
@@ -29,7 +30,11 @@ def run(calls: Work | Calls[Any], config: RunnableConfig) -> Any:
         return calls.run(config)
     step = _advance(calls, None)
     while not isinstance(step, StopIteration):
-        step = _advance(calls, step.run(config))
+        try:
+            outcome = step.run(config)
+        except VicModelError as error:
+            outcome = error
+        step = _advance(calls, outcome)
     return step.value
 
 
@@ -38,13 +43,18 @@ async def arun(calls: Work | Calls[Any], config: RunnableConfig) -> Any:
         return await calls.arun(config)
     step = _advance(calls, None)
     while not isinstance(step, StopIteration):
-        step = _advance(calls, await step.arun(config))
+        try:
+            outcome = await step.arun(config)
+        except VicModelError as error:
+            outcome = error
+        step = _advance(calls, outcome)
     return step.value
 
 
-def _advance(calls: Calls[Any], reply: object) -> Work | StopIteration:
+def _advance(calls: Calls[Any], outcome: object) -> Work | StopIteration:
+    """A `VicModelError` is raised where the work was yielded, so that a node can catch it."""
     try:
-        return calls.send(reply)
+        return calls.throw(outcome) if isinstance(outcome, VicModelError) else calls.send(outcome)
     except StopIteration as end:
         return end.with_traceback(None)
 

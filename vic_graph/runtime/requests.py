@@ -59,7 +59,7 @@ class RequestBuilder:
         return small.PROMPTS.get(field, text) if self.small and not is_set else text
 
     def blind(self, text: str) -> Request:
-        """A call with no image."""
+        """A planner's call: its node's prompt, and no image."""
         field = f"{self.node}_prompt"
         instructions = self.prompt(field)
         messages: list[BaseMessage] = []
@@ -70,6 +70,9 @@ class RequestBuilder:
         elif instructions:
             messages.append(SystemMessage(instructions))
         return self._request([*messages, HumanMessage(text)])
+
+    def text_only(self, text: str) -> Request:
+        return self._request([HumanMessage(text)])
 
     def looking(self, *parts: str, schema: dict[str, Any] | None = None) -> Request:
         """A call that opens with the images, so that a turn's calls share a cached prefix."""

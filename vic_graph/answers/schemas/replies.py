@@ -1,99 +1,117 @@
-"""Finding the JSON object in a model's reply."""
+"""Finding the JSON object in a model's reply, and where each of its values is written."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
-from vic_graph.answers.schemas.shapes import Schema
+from pydantic_core import from_json
+
+from vic_graph.answers.schemas.fields import path_of
+from vic_graph.answers.schemas.shapes import MAX_DEPTH, Schema
+from vic_graph.answers.spans import Span
 from vic_graph.errors import VicModelError
 
-Span = tuple[int, int]
-
-_OPENING = re.compile(r'\{\s*+(?:["}]|\Z)')
+_OBJECT_START = re.compile(r'\{\s*+(?:["}]|\Z)')
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}\[\]:,]|[^\s"{}\[\]:,]+', re.DOTALL)
 _NEXT_IN_LIST = re.compile(r"\s*+,\s*+\{")
+_TRAILING_COMMA = re.compile(r",(?=\s*+[}\]])")
 
 
 class InvalidReply(VicModelError):
     """A reply does not fit the schema. The message can be shown to the model for a repair."""
 
 
-class FoundObject(NamedTuple):
-    start: int
-    end: int | None
-    """None if the text stops inside the object."""
-    members: dict[str, Span]
+class RuleFailed(InvalidReply):
+    """An object of the right form, which only the user's own validators refuse."""
+
+    def __init__(self, message: str, paths: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.paths = paths
+        """What they refused. The whole object's path is empty."""
+
+
+@dataclass
+class FoundObject:
+    value: dict[str, Any] = field(default_factory=dict)
+    """Of broken JSON, as much as can be read."""
+    spans: dict[str, list[Span]] = field(default_factory=dict)
+    """By path: a value's characters, a list's commas and last bracket, an object's last brace."""
+    problem: str = ""
+    has_rival: bool = False
+    """Whether the reply has another object with the schema's keys, and other values."""
 
 
 def find_object(text: str, shape: Schema) -> FoundObject:
     """The last object with the schema's keys: drafts and examples come before the answer."""
     required, known = set(shape.get("required", ())), shape["properties"].keys()
+    objects = list(_objects(text))
 
-    def fit(found: FoundObject) -> tuple[bool, bool, int]:
-        has_known = bool(known & found.members.keys())
+    def fit(found: FoundObject) -> tuple[bool, bool]:
+        has_known = bool(known & found.value.keys())
         # An answer that was cut off must not give way to its draft.
-        whole = required <= found.members.keys() or (has_known and found.end is None)
-        return whole, has_known, found.start
+        return required <= found.value.keys() or (has_known and bool(found.problem)), has_known
 
-    best = max(_objects(text), key=fit, default=None)
-    if best is None:
-        raise InvalidReply("The reply has no JSON object with keys in double quotes.")
-    if best.end is None:
-        raise InvalidReply("The JSON object stops before its end.")
-    if best.members and not known & best.members.keys():
-        raise InvalidReply(f"The JSON object must have the keys {', '.join(known):.300}.")
+    if not objects:
+        return FoundObject(problem="The reply has no JSON object with keys in double quotes.")
+    best = max(reversed(objects), key=fit)
+    if best.value and not known & best.value.keys():
+        best.problem = f"The JSON object must have the keys {', '.join(known):.300}."
+    best.has_rival = any(known & o.value.keys() and o.value != best.value for o in objects)
     return best
 
 
-def parsed(text: str, found: FoundObject) -> Any:
-    try:
-        return json.loads(text[found.start : found.end], strict=False)
-    except (ValueError, RecursionError) as error:
-        raise InvalidReply(f"The reply is not valid JSON: {error!s:.100}.") from error
-
-
-def object_at(text: str, start: int) -> FoundObject:
-    """Where the object that opens at `start` ends, and where each of its values lies."""
-    members: dict[str, Span] = {}
-    depth, key, previous, value_start = 0, None, "", start
-    for token in _TOKEN.finditer(text, start):
-        mark = token[0]
-        if depth == 1 and mark == ":":
-            key = _key(previous)
-        elif depth == 1 and mark in (",", "}"):
-            key = None
-        elif key is not None:
-            value_start = token.start() if depth == 1 and previous == ":" else value_start
-            members[key] = (value_start, token.end())
-        depth += (mark in ("{", "[")) - (mark in ("}", "]"))
-        if depth == 0:
-            return FoundObject(start, token.end(), members)
-        previous = mark
-    return FoundObject(start, None, members)
-
-
 def _objects(text: str) -> Iterator[FoundObject]:
-    position = _end_of_thinking(text)
-    while opening := _OPENING.search(text, position):
-        found = object_at(text, opening.start())
-        position = found.end or len(text)
-        if _NEXT_IN_LIST.match(text, position):
-            raise InvalidReply("The reply must be one JSON object, not a list of them.")
+    end, is_listed = 0, False
+    while start := _OBJECT_START.search(text, end):
+        spans, end = _scan(text, start.start())
+        found = FoundObject(spans=spans)
+        written = text[start.start() : end]
+        try:
+            found.value = json.loads(written, strict=False)
+        except (ValueError, RecursionError) as error:
+            found.problem = f"The reply is not valid JSON: {error!s:.100}."
+            if "" not in spans:
+                found.problem = "The JSON object stops before its end."
+            with suppress(ValueError):
+                found.value = from_json(_TRAILING_COMMA.sub("", written), allow_partial=True)
+        if is_listed := is_listed or bool(_NEXT_IN_LIST.match(text, end)):
+            found.problem = "The reply must be one JSON object, not a list of them."
         yield found
 
 
-def _end_of_thinking(text: str) -> int:
-    thinking, closed, _ = text.partition("</think>")
-    if not closed:
-        return len(text) if text.lstrip().startswith("<think>") else 0
-    # Inside a whole object, the tag is text from the picture.
-    if opening := _OPENING.search(thinking):
-        with suppress(ValueError, RecursionError):
-            if json.JSONDecoder(strict=False).raw_decode(text, opening.start())[1] > len(thinking):
-                return 0
-    return len(thinking + closed)
+def _scan(text: str, start: int) -> tuple[dict[str, list[Span]], int]:
+    """The spans of the object that opens at `start`, and where it ends."""
+    spans: dict[str, list[Span]] = {}
+    keys: list[str | int] = []  # The key or the index that each open bracket has reached.
+
+    def note(place: Sequence[str | int], span: Span) -> None:
+        spans.setdefault(path_of(map(str, place)), []).append(span)
+
+    previous = ""
+    for token in _TOKEN.finditer(text, start):
+        mark = token[0]
+        if mark in ("{", "["):
+            keys.append("" if mark == "{" else 0)
+            if len(keys) > 5 * MAX_DEPTH:
+                break
+        elif mark in ("}", "]"):
+            keys.pop()
+            note(keys, token.span())
+            if not keys:
+                return spans, token.end()
+        elif mark == "," and isinstance(keys[-1], int):
+            keys[-1] += 1
+            note(keys[:-1], token.span())
+        elif mark == ":":
+            keys[-1] = _key(previous)
+        elif mark != "," and (previous == ":" or isinstance(keys[-1], int)):
+            # An opening quote shares its token with the spacing, which is a matter of style.
+            note(keys, (token.start() + mark.startswith('"'), token.end()))
+        previous = mark
+    return spans, len(text)
 
 
 def _key(token: str) -> str:

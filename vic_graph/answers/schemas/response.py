@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Collection
 from contextlib import suppress
-from copy import deepcopy
+from copy import copy, deepcopy
 from decimal import Decimal
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
@@ -20,15 +20,11 @@ from vic_graph.answers.schemas.fields import (
     keys_of,
     narrowed,
     path_of,
-    value_at,
     with_values,
 )
 from vic_graph.answers.schemas.replies import (
-    FoundObject,
     InvalidReply,
-    find_object,
-    object_at,
-    parsed,
+    RuleFailed,
 )
 from vic_graph.answers.schemas.shapes import Schema
 from vic_graph.errors import VicInputError
@@ -38,6 +34,7 @@ if TYPE_CHECKING:
     from jsonschema.protocols import Validator
 
 MAX_CHARACTERS = 200_000
+_RAISED_BY_VALIDATORS = ("value_error", "assertion_error")
 
 
 class ResponseSchema:
@@ -64,25 +61,30 @@ class ResponseSchema:
                 f"The response schema is too large: {len(text):,} characters, "
                 f"where {MAX_CHARACTERS:,} are allowed."
             )
-        self._shape, self._validator = _compiled(text, check=self._adapter is None)
+        self.shape, self._validator = _compiled(text, check=self._adapter is None)
         self.json_schema: dict[str, Any] = json.loads(text)
-        self.fields: list[SchemaField] = list(fields_of(self._shape))
+        self.fields: list[SchemaField] = list(fields_of(self.shape))
 
     @property
     def for_provider(self) -> dict[str, Any]:
         """The schema to send for structured output: all required, with null for "not shown"."""
-        return deepcopy(shapes.for_provider(self._shape))
+        return deepcopy(shapes.for_provider(self.shape))
 
-    def only(self, paths: Collection[str], rest: dict[str, Any] | None = None) -> "ResponseSchema":
-        """A plain-JSON schema of just those fields, which ignores any others in a reply.
+    def only(self, paths: Collection[str]) -> "ResponseSchema":
+        """Just those fields, to ask for them and not to validate. With no paths, all of them."""
+        if not paths:
+            return self
+        part = copy(self)
+        part.shape = part.json_schema = narrowed(self.shape, set(paths))
+        part.fields = list(fields_of(part.shape))
+        return part
 
-        With `rest`, an object to lay them over, they are valid only if the whole then is.
-        """
-        return _Narrowed(narrowed(self._shape, paths), self, rest)
-
-    def read(self, text: str) -> dict[str, Any]:
-        """The validated JSON object in a model's reply. Raises `InvalidReply`."""
-        return self.validate(parsed(text, find_object(text, self._shape)))
+    def normalized(self, value: dict[str, Any]) -> dict[str, Any]:
+        """An object as it was written, less the optional fields that it says are not shown."""
+        try:
+            return self._filled(value, fill=False)
+        except RecursionError:
+            return {}
 
     def validate(self, value: Any) -> dict[str, Any]:
         """The value as plain JSON, with optional fields filled in. Raises `InvalidReply`.
@@ -120,34 +122,20 @@ class ResponseSchema:
             return value
         return self._instance(self._adapter, value)
 
-    def field_spans(self, text: str) -> dict[str, tuple[int, int]]:
-        """Where each field's value lies in a reply. Fields of a null object share its span."""
-        spans: dict[str, tuple[int, int]] = {}
-
-        def visit(found: FoundObject, shape: Schema, keys: tuple[str, ...]) -> None:
-            for name, part in shape["properties"].items():
-                if span := found.members.get(name):
-                    here, part = (*keys, name), shapes.without_null(part)
-                    if part.get("type") != "object" or not part.get("properties"):
-                        spans[path_of(here)] = span
-                    elif text[span[0]] == "{":
-                        visit(object_at(text, span[0]), part, here)
-                    else:
-                        spans.update((field.path, span) for field in fields_of(part, here))
-
-        with suppress(InvalidReply):
-            visit(find_object(text, self._shape), self._shape, ())
-        return spans
-
     def _filled(self, value: dict[str, Any], *, fill: bool) -> dict[str, Any]:
-        return dict(validation.with_defaults(value, self._shape, self._shape, fill=fill))
+        return dict(validation.with_defaults(value, self.shape, self.shape, fill=fill))
 
     def _instance(self, adapter: TypeAdapter[Any], value: dict[str, Any]) -> Any:
         try:
             return adapter.validate_json(json.dumps(self._filled(value, fill=False)))
         except ValidationError as error:
-            found = ((problem["loc"], problem["msg"]) for problem in error.errors())
-            raise InvalidReply(validation.in_short(found)) from error
+            found = error.errors()
+            message = validation.in_short((each["loc"], each["msg"]) for each in found)
+            # Only pydantic's own kinds of error have a page of its docs.
+            if all(each["type"] in _RAISED_BY_VALIDATORS or "url" not in each for each in found):
+                paths = [path_of(map(str, each["loc"])) for each in found]
+                raise RuleFailed(message, paths) from error
+            raise InvalidReply(message) from error
 
     def _checked_by_class(self, adapter: TypeAdapter[Any], value: dict[str, Any]) -> dict[str, Any]:
         """The class's own JSON for the value, if that gives the same instance back.
@@ -165,7 +153,7 @@ class ResponseSchema:
             dumped: dict[str, Any] = adapter.dump_python(
                 instance, mode="json", by_alias=True, round_trip=True, warnings=False
             )
-            known = self._shape["properties"].keys() | value.keys()
+            known = self.shape["properties"].keys() | value.keys()
             if (
                 dumped.keys() <= known
                 and not validation.problems(self._validator, self._filled(dumped, fill=False))
@@ -173,22 +161,6 @@ class ResponseSchema:
             ):
                 return dumped
         return value
-
-
-class _Narrowed(ResponseSchema):
-    def __init__(self, shape: Schema, whole: ResponseSchema, rest: dict[str, Any] | None) -> None:
-        self._whole, self._rest = whole, rest
-        # Not checked again: written out, it may pass a limit that the user's schema kept to.
-        self._adapter, self._is_dict = None, True
-        self._shape, self._validator = shape, validation.validator_for(shape)
-        self.json_schema, self.fields = deepcopy(shape), list(fields_of(shape))
-
-    def validate(self, value: Any) -> dict[str, Any]:
-        value = super().validate(value)
-        values = {field.path: value_at(value, field.path) for field in self.fields}
-        if self._rest is not None:
-            self._whole.validate(with_values(self._rest, values))
-        return with_values({}, values)
 
 
 @lru_cache(maxsize=64)

@@ -1,0 +1,111 @@
+"""One look at a question: asked as text, as JSON, or field by field."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from vic_graph.answers.answer import Answer
+from vic_graph.answers.field_by_field import FieldAsker
+from vic_graph.answers.merging import mark_repairs
+from vic_graph.answers.reading import read_object, read_text
+from vic_graph.answers.schemas import InvalidReply, ResponseSchema, RuleFailed, question_with_fields
+from vic_graph.answers.spans import answer_span
+from vic_graph.models import Reply
+from vic_graph.prompts import standard
+from vic_graph.runtime import Calls
+from vic_graph.runtime.requests import RequestBuilder
+
+Wording = Callable[[str], Sequence[str]]
+"""From a question to the paragraphs of the request that asks it."""
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    schema: ResponseSchema | None = None
+    paths: Sequence[str] = ()
+    """The fields to ask for, if not all."""
+    validate: Callable[[Answer], object] = bool
+    """Raises `InvalidReply` for an object that is worth a repair."""
+
+
+@dataclass
+class Look:
+    answer: Answer | None
+    """Not yet validated. None if the model refused, or gave no reply."""
+    replies: list[Reply]
+    warnings: list[str] = field(default_factory=list)
+    problem: InvalidReply | None = None
+    is_partial: bool = False
+    """Whether the problem is only that some fields, asked one by one, could not be read."""
+    rating_replies: list[Reply] = field(default_factory=list)
+
+
+def look_at(question: Question, builder: RequestBuilder, wording: Wording) -> Calls[Look]:
+    if question.schema is None:
+        return _as_text(question, builder, wording)
+    asking = _as_json if builder.model.profile.writes_json else _field_by_field
+    return asking(question, question.schema, builder, wording)
+
+
+def _as_text(question: Question, builder: RequestBuilder, wording: Wording) -> Calls[Look]:
+    reply = yield builder.looking(*wording(question.text))
+    if reply.failure:
+        return Look(None, [reply])
+    span = answer_span(reply.text, reasoned=builder.node == "cot")
+    return Look(read_text(reply, span), [reply], [*reply.warnings])
+
+
+def _as_json(
+    question: Question, schema: ResponseSchema, builder: RequestBuilder, wording: Wording
+) -> Calls[Look]:
+    """All the fields at once. An invalid reply gets one repair."""
+    asked = schema.only(question.paths)
+    # A provider caches its schema ahead of the images, so every look sends it the same one.
+    sent = schema if builder.model.profile.takes_schema else asked
+    parts = wording(question_with_fields(question.text, asked))
+    request = builder.looking(*parts, schema=sent.for_provider)
+    first = _checked((yield request), question, schema)
+    if not (first.answer and first.problem):
+        return first
+    repair = standard.REPAIR.format(reason=first.problem)
+    reply = yield builder.continuing(request, first.replies[0], repair)
+    second = _checked(reply, question, schema)
+    replies = [*first.replies, reply]
+    if second.answer and not second.problem:
+        warning = f"The first reply was not a valid object, and was repaired. {first.problem}"
+        warnings = [*first.warnings, *second.warnings, warning]
+        return Look(mark_repairs(first.answer, second.answer), replies, warnings)
+    if isinstance(second.problem, RuleFailed) and second.answer:
+        return Look(mark_repairs(first.answer, second.answer), replies, problem=second.problem)
+    # A repair that broke the form as well must not lose an object that a person could mend.
+    kept = first if isinstance(first.problem, RuleFailed) or not second.answer else second
+    return Look(kept.answer, replies, problem=kept.problem)
+
+
+def _checked(reply: Reply, question: Question, schema: ResponseSchema) -> Look:
+    if reply.failure and not reply.cut_off:
+        return Look(None, [reply])
+    answer, found = read_object(reply, schema)
+    look = Look(answer, [reply], [*reply.warnings])
+    if found.has_rival:
+        look.warnings.append("The reply held more than one object, and only one was kept.")
+    try:
+        if found.problem:
+            raise InvalidReply(found.problem)
+        question.validate(answer)
+    except InvalidReply as error:
+        look.problem = (
+            InvalidReply("It was cut off at the token limit.") if reply.cut_off else error
+        )
+    return look
+
+
+def _field_by_field(
+    question: Question, schema: ResponseSchema, builder: RequestBuilder, wording: Wording
+) -> Calls[Look]:
+    context = "" if question.text == standard.FIELDS_QUESTION else f"{question.text}\n"
+    asker = FieldAsker(schema, lambda text: builder.looking(*wording(context + text)))
+    answer = yield from asker.ask(schema.only(question.paths).fields)
+    reasons = " ".join(f"{path}: {reason}" for path, reason in asker.unreadable.items())
+    problem = InvalidReply(reasons) if reasons else None
+    return Look(answer, asker.replies, asker.warnings, problem, is_partial=bool(reasons))

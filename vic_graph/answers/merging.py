@@ -1,0 +1,81 @@
+"""Setting one reading of an answer against another: a repair, or a deeper look."""
+
+from collections.abc import Collection
+
+from vic_graph.answers.answer import Answer
+from vic_graph.answers.comparing import same_value
+from vic_graph.answers.spans import answer_span
+
+_CONTRADICTED = 0.5
+# A guess that was overruled lowers the rank of an answer, but cannot make it unsure by itself.
+_OVERRULED_WEIGHT = 0.01
+
+
+def stated(text: str, *, reasoned: bool = False) -> str:
+    """The part of a text answer that is compared."""
+    start, end = answer_span(text, reasoned=reasoned)
+    return text[start:end]
+
+
+def mark_repairs(first: Answer, repaired: Answer) -> Answer:
+    """A model that is told to make an object fit will invent what it takes."""
+    before = dict(first.walk())
+
+    def marked(path: str | None, part: Answer) -> Answer:
+        is_kept = part.fields or matches(part, before.get(path))
+        return part if is_kept else part.doubted({"repaired": 0})
+
+    return repaired.map(marked)
+
+
+def merge(earlier: Answer, later: Answer, sure_above: float, asked: Collection[str] = ()) -> Answer:
+    """Lay a deeper look over a glance. Of an object, it replaces only the fields that were asked.
+
+    It never erases a value, and where it contradicts one that was sure, the result is unsure.
+    """
+    if not earlier.fields:
+        is_same = same_value(stated(earlier.value), stated(later.value))
+        return later if is_same else _overruling(earlier, later, sure_above)
+    asked, fields = set(asked), {}
+    for path, field in earlier.fields.items():
+        again = later.fields[path]
+        if path in asked:
+            fields[path] = _merged(field, again, sure_above)
+        elif not _is_blank(again) and not same_value(field.value, again.value):
+            fields[path] = field.doubted({"looks_disagree": _CONTRADICTED})
+    return earlier.with_parts(fields)
+
+
+def _merged(earlier: Answer, later: Answer, sure_above: float) -> Answer:
+    if _is_blank(later) and not _is_blank(earlier):
+        was_refused = "rule_failed" in earlier.doubts_at(0)
+        return (later if was_refused else earlier).doubted({"looks_disagree": 0})
+    if len(later.items) < len(earlier.items) or not earlier.fields.keys() <= later.fields.keys():
+        return later.doubted({"looks_disagree": _CONTRADICTED})
+    if earlier.is_leaf or len(later.items) > len(earlier.items):
+        if not matches(later, earlier):
+            return _overruling(earlier, later, sure_above)
+        return later if earlier.doubts_at(sure_above) else earlier
+    fields = {p: _merged(field, later.fields[p], sure_above) for p, field in earlier.fields.items()}
+    items = [_merged(*pair, sure_above) for pair in zip(earlier.items, later.items, strict=True)]
+    return later.with_parts(fields, items)
+
+
+def _overruling(earlier: Answer, later: Answer, sure_above: float) -> Answer:
+    if not earlier.doubts_at(sure_above):
+        return later.doubted({"looks_disagree": _CONTRADICTED})
+    allowed = round(1 - _OVERRULED_WEIGHT * (earlier.confidence or 0), 4)
+    return later.doubted({"looks_disagree": max(allowed, sure_above)})
+
+
+def matches(part: Answer, other: Answer | None) -> bool:
+    """A list matches by its length, as each of its items is judged by itself."""
+    if other is None:
+        return False
+    if part.items:
+        return len(part.items) == len(other.items)
+    return same_value(part.value, other.value)
+
+
+def _is_blank(part: Answer) -> bool:
+    return part.value in (None, "", [], {})
