@@ -1,16 +1,19 @@
 """Run folders of format 2, as 3f56841 stored them."""
 
+import json
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
+from langchain_core.messages import AIMessage
 from langchain_core.runnables import RunnableLambda
 
 from tests.data import stored_code
 from tests.evaluation.runs import Exam
 from vic_graph import VicSettings
 from vic_graph.cli import main
+from vic_graph.errors import VicInputError
 from vic_graph.evaluation import load_results
 from vic_graph.testing import FakeVisionModel
 
@@ -62,8 +65,8 @@ OWN_CODE = {
 
 
 @same_bytecode
-@pytest.mark.parametrize("run", [run for run in OWN_CODE if run != "own-graph"])
-def test_half_a_run_of_the_users_own_code_resumes(tmp_path, run):
+@pytest.mark.parametrize("run", OWN_CODE)
+def test_half_a_run_of_the_users_own_code_resumes(tmp_path, run, capsys):
     exam = stored(tmp_path, "half-run-v2", run)
     before = exam.rows()
     results = exam.run(**OWN_CODE[run]())
@@ -72,3 +75,40 @@ def test_half_a_run_of_the_users_own_code_resumes(tmp_path, run):
         row["response"] for row in before
     ]
     assert len(exam.rows()) == 2 * len(before)
+    assert not list(exam.out.glob("*.sqlite-*")), "the plan cache was left open"
+    assert ("only by its name" in capsys.readouterr().err) == (run != "own-function")
+
+
+@same_bytecode
+def test_a_changed_function_is_still_refused(tmp_path):
+    def by_colour(input):
+        return {"answer": "no"}
+
+    options = OWN_CODE["own-function"]() | {"methods": {"mine": by_colour, "auto": "auto"}}
+    with pytest.raises(VicInputError, match="'mine' differs"):
+        stored(tmp_path, "half-run-v2", "own-function").run(**options)
+
+
+def test_a_model_that_was_checked_by_name_is_checked_whole_from_then_on(tmp_path):
+    def says_yes(messages):
+        return AIMessage("No.")
+
+    exam = stored(tmp_path, "half-run-v2", "lambda-model")
+    with pytest.raises(VicInputError, match="its model is says_yes"):
+        exam.run(RunnableLambda(lambda messages: AIMessage("Yes.")))
+    exam.run(RunnableLambda(stored_code.says_yes))
+    with pytest.raises(VicInputError, match="model code was"):
+        exam.run(RunnableLambda(says_yes))
+
+
+@pytest.mark.parametrize("name", ["by_length", "another"])
+def test_a_router_of_format_1_is_known_by_its_name(tmp_path, name):
+    exam = stored(tmp_path, "half-run-v1")
+    manifest = json.loads((exam.out / "run.json").read_text())
+    manifest |= {"methods": ["direct", "vic", "auto"], "router": f"{name}:0123456789ab"}
+    (exam.out / "run.json").write_text(json.dumps(manifest))
+    if name == "by_length":
+        assert exam.run(FakeVisionModel(), "auto", router=stored_code.by_length)["auto"]["n"] == 6
+    else:
+        with pytest.raises(VicInputError, match="its router is another"):
+            exam.run(FakeVisionModel(), "auto", router=stored_code.by_length)

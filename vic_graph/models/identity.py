@@ -8,11 +8,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.load import Serializable
+from langchain_core.load import Serializable, dumpd
 from langchain_core.runnables import Runnable, RunnableBinding, RunnableLambda
 from langchain_core.runnables.retry import RunnableRetry
 
-from vic_graph.models.wrappers import AnyRunnable, models_in, parts_of
+from vic_graph.models.digests import digest_of
+from vic_graph.models.wrappers import AnyRunnable, is_from_init_chat_model, models_in, parts_of
 
 _PROVIDERS_BY_TYPE = {
     "openai-chat": "openai",
@@ -73,25 +74,36 @@ def identity_of(runnable: AnyRunnable, depth: int = 0) -> list[Any]:
         return [type(runnable).__name__, *(identity_of(part, depth) for part in parts)]
     if isinstance(runnable, RunnableLambda):
         code = getattr(_function(runnable), "__code__", None)
-        written = code and [code.co_code.hex(), code.co_names, _plain(code.co_consts)]
+        # Lists and objects are left out: a log of its calls does not make it another model.
         used = [
             identity_of(value, depth + 1) if isinstance(value, Runnable) else value
             for value in (_variables(runnable) if depth < 3 else ())
             if isinstance(value, Runnable | str | int | float)
         ]
-        return [_runnable_name(runnable), written, used]
+        return [_runnable_name(runnable), digest_of(code), used]
     fields = _plain(runnable.to_json()) if isinstance(runnable, Serializable) else None
     return [type(runnable).__qualname__, _runnable_name(runnable), fields]
 
 
 def _chat_model_identity(model: BaseChatModel) -> list[Any]:
-    # LangChain's own cache key for a model: its sampling settings, but no key.
+    """Its sampling settings, but no key. Stored plans and verdicts are found by this very text."""
     replying_alike = model.model_copy(update=dict.fromkeys(_TRANSPORT_FIELDS))
-    vars(replying_alike).pop("_serialized", None)
-    settings = _MEMORY_ADDRESS.sub("", replying_alike._get_llm_string())
+    if model.is_lc_serializable():
+        fields = json.dumps(_without_reprs(dumpd(replying_alike)), sort_keys=True)
+        settings = f"{fields}---[('stop', None)]"
+    else:
+        settings = str(sorted((replying_alike.asdict() | {"stop": None}).items()))
+    settings = _MEMORY_ADDRESS.sub("", settings)
     address = _address(model)
     is_known = address.startswith(_USUAL_ADDRESSES) or address.rstrip("/") in settings
     return [name_of(model, {}), settings, *([] if is_known else [address])]
+
+
+def _without_reprs(dumped: Any) -> Any:
+    """Of a field that LangChain cannot dump, such as a client, only its class counts."""
+    if not isinstance(dumped, dict):
+        return dumped
+    return {name: _without_reprs(value) for name, value in dumped.items() if name != "repr"}
 
 
 def _address(model: BaseChatModel) -> str:
@@ -102,7 +114,7 @@ def _address(model: BaseChatModel) -> str:
 
 def _runnable_name(runnable: AnyRunnable) -> str:
     (model, _), *_ = models_in(runnable)
-    return "configurable" if type(model).__name__ == "_ConfigurableModel" else model.get_name()
+    return "configurable" if is_from_init_chat_model(model) else model.get_name()
 
 
 def _function(runnable: AnyRunnable) -> object:
@@ -129,8 +141,6 @@ def _plain(value: object) -> Any:
         return [_plain(item) for item in value]
     if isinstance(value, set | frozenset):
         return sorted(json.dumps(_plain(item)) for item in value)
-    if inspect.iscode(value):
-        return value.co_code.hex()
     if value is None or isinstance(value, str | int | float):
         return value
     return _MEMORY_ADDRESS.sub("", repr(value))

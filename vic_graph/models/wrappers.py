@@ -75,6 +75,15 @@ def is_configurable(runnable: AnyRunnable) -> bool:
     return _chooses_by_config(runnable) or any(map(is_configurable, parts_of(runnable)))
 
 
+def is_from_init_chat_model(runnable: AnyRunnable) -> bool:
+    """Only the private `_model` tells which model LangChain's configurable one chooses.
+
+    Were that to go, it would be called as any other runnable is, and still follow the config.
+    """
+    kind = type(runnable)
+    return kind.__module__.startswith("langchain.chat_models") and hasattr(kind, "_model")
+
+
 def configured(runnable: AnyRunnable, config: RunnableConfig) -> AnyRunnable:
     """The same wrappers around the models that a config chooses."""
     if not is_configurable(runnable):
@@ -109,8 +118,7 @@ def _chosen(runnable: Any, config: RunnableConfig) -> AnyRunnable:
 
 
 def _chooses_by_config(runnable: AnyRunnable) -> bool:
-    # The class that init_chat_model returns for a configurable model has no public name.
-    return isinstance(runnable, DynamicRunnable) or type(runnable).__name__ == "_ConfigurableModel"
+    return isinstance(runnable, DynamicRunnable) or is_from_init_chat_model(runnable)
 
 
 def _holds_model(runnable: AnyRunnable) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from importlib.metadata import version
 from typing import Any
 
 from langchain_core import exceptions
@@ -11,9 +12,12 @@ from langchain_core.runnables import RunnableConfig, RunnableLambda, RunnableSeq
 from vic_graph.evaluation.runs.budget import Budget
 from vic_graph.evaluation.runs.manifest import digest
 from vic_graph.models import ModelHandle
-from vic_graph.models.identity import chat_models_in, name_of
+from vic_graph.models.identity import chat_models_in, name_of, type_of
 from vic_graph.models.names import ATTEMPTS
 from vic_graph.models.wrappers import AnyRunnable, configured, map_models, models_in
+
+VERSION_MARK = f"@{version('vic-graph')}"
+"""Ends a fingerprint that another version of vic-graph would not arrive at."""
 
 # Named one by one, because a model's other fields hold keys and addresses.
 _SAMPLING_FIELDS = (
@@ -48,7 +52,7 @@ def sampling(role: str, handle: ModelHandle | None) -> dict[str, Any]:
     if fallbacks:
         options["fallbacks"] = [{"name": name_of(*each), **_options(*each)} for each in fallbacks]
     if isinstance(runnable, RunnableSequence) or not isinstance(model, BaseChatModel):
-        options["code"] = handle.fingerprint[:12]
+        options["code"] = handle.fingerprint[:12] + VERSION_MARK
     return {f"{role} {name}": value for name, value in options.items()}
 
 
@@ -65,7 +69,7 @@ def format_1_name(handle: ModelHandle | None) -> str | None:
     if handle is None or not isinstance(model := handle.runnable, BaseChatModel):
         return None
     name = getattr(model, "model_name", None) or getattr(model, "model", None)
-    return name if isinstance(name, str) else model.name or model._llm_type
+    return name if isinstance(name, str) else model.name or type_of(model)
 
 
 def retrying(handle: ModelHandle, budget: Budget) -> AnyRunnable:
@@ -81,11 +85,11 @@ def retrying(handle: ModelHandle, budget: Budget) -> AnyRunnable:
             client = client.with_options(max_retries=0)
             parts = {"root_client": client, "client": client.chat.completions}
             return model.model_copy(update=parts)
-        if getattr(model, "_llm_type", None) == _GEMINI:
+        if isinstance(model, BaseChatModel) and type_of(model) == _GEMINI:
             return model.model_copy(update={"max_retries": 1})  # Gemini counts attempts.
         return model
 
-    if not (budget.is_capped or any(each._llm_type == _GEMINI for each in handle.chat_models)):
+    if not (budget.is_capped or _GEMINI in map(type_of, handle.chat_models)):
         return handle.runnable
     return map_models(configured(handle.runnable, {}), without_retries).with_retry(
         retry_if_exception_type=_PASSING_ERRORS, stop_after_attempt=ATTEMPTS

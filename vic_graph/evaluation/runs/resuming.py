@@ -8,6 +8,7 @@ from typing import Any
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.grading.verdicts import same_question
 from vic_graph.evaluation.questions import Question
+from vic_graph.evaluation.runs.fingerprints import is_from_another_version, name_in
 from vic_graph.evaluation.runs.folder import (
     REGRADED,
     RESULTS,
@@ -31,6 +32,10 @@ _NEW_WORDING = (
 _ASKED_AGAIN = (
     "Some rows have more images, or a plan, that an earlier version left out. Their old replies "
     "are not scored, and are asked for again."
+)
+_UNCHECKED = (
+    "Another version of vic-graph began this run, so your own code in it could be checked only "
+    "by its name."
 )
 _CODE = ("router", "function")
 
@@ -104,7 +109,7 @@ def find_start(
         now: This run alone.
         data: The whole data set.
         asked: This run's sample of it.
-        format_1_names: What format 1 called this run's model, planner, judge and router.
+        format_1_names: What format 1 called this run's model, planner and judge.
     """
     if not _has_replies(folder):  # As after a mistyped model name.
         by_id = {question.id: question for question in asked}
@@ -114,6 +119,7 @@ def find_start(
     stored, before = read_run(folder), read_manifest(folder)
     if before.format == 1:
         _rename(before, now, format_1_names)
+    is_unchecked = _renew_fingerprints(before, now)
     manifest = _joined(folder, before, now)
     wanted = stored.questions.keys() | {question.id for question in asked}
     questions = {question.id: question for question in data if question.id in wanted}
@@ -128,7 +134,7 @@ def find_start(
         was.prompt != questions[id].prompt for id, was in stored.questions.items()
     )
     notes = [REGRADED] * stored.is_outdated + [_NEW_WORDING] * is_reworded
-    notes += [_ASKED_AGAIN] * bool(incomplete)
+    notes += [_ASKED_AGAIN] * bool(incomplete) + [_UNCHECKED] * is_unchecked
     manifest.notes = list(dict.fromkeys(manifest.notes + notes))
     new_notes = [note for note in manifest.notes if note not in before.notes]
     return Start(manifest, questions, stored, incomplete, new_notes)
@@ -226,13 +232,30 @@ def _change(before: Mapping[str, Any], after: Mapping[str, Any]) -> str:
 
 
 def _rename(before: Manifest, now: Manifest, format_1_names: Mapping[str, str | None]) -> None:
-    """Give today's names to the models and the router that format 1 named less exactly."""
+    """Give today's names to the models that format 1 named less exactly."""
     for role in ("model", "planner", "judge"):
         if getattr(now, role) and getattr(before, role) == format_1_names.get(role):
             setattr(before, role, getattr(now, role))
-    was, auto = before.definitions.get("auto"), now.definitions.get("auto")
-    if was and auto and was["router"] == format_1_names.get("router"):
-        was["router"] = auto.get("router")
+
+
+def _renew_fingerprints(before: Manifest, now: Manifest) -> bool:
+    """Give today's fingerprints to code whose stored ones cannot be compared, if there is any."""
+    methods = before.definitions.keys() & now.definitions.keys()
+    records = [(before.definitions[name], now.definitions[name]) for name in methods]
+    records += [(before.sampling, now.sampling), (vars(before), vars(now))]
+    renewed = False
+    for was, given in records:
+        for key in was.keys() & given.keys():
+            is_old_router = (before.format, key) == (1, "router") and _is_same_router(was, given)
+            if is_old_router or is_from_another_version(was[key], given[key]):
+                was[key], renewed = given[key], True
+    return renewed
+
+
+def _is_same_router(was: Definition, now: Definition) -> bool:
+    """Format 1 hashed a function in another way, and gave any other callable only its name."""
+    name = name_in(now["router"])
+    return name not in ("", "learned") and name == str(was["router"]).partition(":")[0]
 
 
 def _content(question: Question) -> object:

@@ -116,8 +116,7 @@ class Setup:
         )
 
     def format_1_names(self) -> dict[str, str | None]:
-        names = {role: format_1_name(handle) for role, handle in self._roles().items()}
-        return names | {"router": self._local.format_1_router_name() if self._local else None}
+        return {role: format_1_name(handle) for role, handle in self._roles().items()}
 
     def changed_code(self) -> dict[str, str]:
         """The fingerprint that each of the user's functions had at the start, and has now."""

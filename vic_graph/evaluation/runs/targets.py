@@ -1,8 +1,8 @@
 """Where the questions go: a graph in this process, or one on a LangGraph Agent Server."""
 
-import hashlib
+import weakref
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
 
@@ -65,15 +65,6 @@ class LocalGraph:
             return f"learned:{self.router.fingerprint}"
         return "the planner" if self.router is None else fingerprint(self.router)
 
-    def format_1_router_name(self) -> str:
-        if self.router is None or isinstance(self.router, LearnedRouter):
-            return self.router_name()
-        if code := getattr(self.router, "__code__", None):
-            constants = [each for each in code.co_consts if isinstance(each, str | int | float)]
-            digest = hashlib.sha256(code.co_code + repr((constants, code.co_names)).encode())
-            return f"{code.co_name}:{digest.hexdigest()[:12]}"
-        return type(self.router).__name__
-
     @contextmanager
     def connect(
         self, folder: RunWriter, budget: Budget, methods: list[GraphMethod], repeats: int
@@ -108,22 +99,19 @@ class LocalGraph:
             if each.planner_sees_image
         }
         planner = retrying(models.planner, budget) if models.has_planner else None
-        with ExitStack() as stack:
-            # Each repeat has its own plans, since the planner's sampling is part of the noise.
-            paths = (str(plans_path(folder.path, repeat)) for repeat in range(repeats))
-            blind = [build(planner, stack.enter_context(closing(_Plans(path=p)))) for p in paths]
+        # Each repeat has its own plans, since the planner's sampling is part of the noise.
+        caches = [SqliteCache[Any](path=str(plans_path(folder.path, n))) for n in range(repeats)]
+        try:
+            # A cache closes its file only when it is freed, so the graphs must not keep it.
+            blind = [build(planner, weakref.proxy(cache)) for cache in caches]
             yield ask
+        finally:
+            caches.clear()
 
 
 def aliases_in(methods: list[GraphMethod]) -> list[str]:
     named = (a for each in methods for a in (each.settings.model, each.settings.doubt_model))
     return [alias for alias in dict.fromkeys(named) if alias is not None]
-
-
-class _Plans(SqliteCache[Any]):
-    def close(self) -> None:
-        with self._lock:
-            self._conn.close()
 
 
 class AgentServer:
