@@ -43,6 +43,8 @@ CONFLICTING = [
     ("Northwind", "Northwind Traders Ltd", ""),
     ("25.000", "25", "25,000"),
     ("64.10", "64.10 CR"),
+    ("5", "5 negative", "5 mn"),
+    ("a.lee@example.com", "a-lee@example.com", "a_lee@example.com"),
     ("12 kg", "12 lb"),
     ("10:10 am", "10:10 pm"),
     ("03/04/2018", "04/03/2018", "3 April 2018"),

@@ -18,7 +18,7 @@ from vic_graph.answers.values import (
 
 _TERM = re.compile(rf"{FIGURES}|{CURRENCY}|[^\W\d_]+|\S")
 _CURRENCY = re.compile(CURRENCY)
-_PUNCTUATION = frozenset(".,;!?'\"“”‘«»*_`[]—。、")
+_PUNCTUATION = frozenset(".,;!?'\"“”‘«»`[]—。、")
 _PRONOUN_ONE = re.compile(r"(?i)\b(the [a-z]+) one\b")
 _RESPELLINGS = [
     (re.compile(pattern), spelling)
@@ -41,7 +41,8 @@ _EMPTY_LEAD_IN = re.compile(
     r"(?:(?:an?|the) (?=[^\W\d]{2}))?"
 )
 _SUBJECT = re.compile(r"[Tt]he [a-z' ]{1,60}? (?:is|are|was|were|reads|says):? |[A-Za-z ]{1,30}: ")
-_UNIT = re.compile(r"(?<=\d)(?: ?(?i:[ap]m|%)| (?!cr|dr|bn|dozen)[a-z]{2,20})$")
+_NO_UNIT = r"cr|dr|bn|mn|mio|mrd|dozen|negative|minus|plus|less|more|squared|halves|thirds|quarters"
+_UNIT = re.compile(rf"(?<=\d)(?: ?(?i:[ap]m|%)| (?!(?:{_NO_UNIT}|credit|debit)$)[a-z]{{2,20}})$")
 _DENIAL_WORDS = frozenset(
     re.findall(
         r"\w+",
@@ -92,8 +93,8 @@ def _same_phrase(first: str, second: str) -> bool:
     if _is_date(first) and _is_date(second):
         return likely_dates(first) == likely_dates(second)
     terms, other_terms = _terms(first), _terms(second)
-    if not terms or not other_terms:
-        return first == second
+    if not terms or not other_terms or "@" in first:
+        return first.casefold() == second.casefold()
     return (
         terms == other_terms
         or _is_spaced_out(first, second)
@@ -162,7 +163,7 @@ def _is_date(text: str) -> bool:
 
 def _is_sentence(text: str) -> bool:
     """Unlike a name or an address, whose words have capitals."""
-    words = re.findall(r"[\u3040-\u9fff]|[^\W\d_]+", text)
+    words = re.findall(r"[\u3040-\u9fff]|\S+", text)
     lower_case = sum(word == word.lower() for word in words)
     return len(words) >= _SHORTEST_SENTENCE and 2 * lower_case > len(words)
 

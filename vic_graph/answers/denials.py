@@ -30,7 +30,7 @@ _CANNOT_TELL = re.compile(
     r"(?:\b(?:cannot|can not|can't|unable to|(?:impossible|not possible|hard|difficult|no way) to)"
     r"(?: be)?(?: \w+ly)? (?:tell|told|say|know|determined?|read|answer(?:ed)?|make out)"
     r"|\bi (?:do not|don't) know|\b(?:not sure|no idea|no (?:\w+ )?indication of wh(?:o|y|at))"
-    r"|(?:\bno|\bnot|n't)(?: \w+){0,3} (?:information|context)"
+    r"|(?:\bno|\bnot|n't)(?: \w+){0,3} (?:information|context)(?= (?:to|about|on|in|is)\b|\W*$)"
     r"|^(?:it is |it's )?(?:unclear|unanswerable|unreadable|illegible))\b"
 )
 # "Null" with a capital is a surname.

@@ -222,6 +222,8 @@ def _with_decimal_point(figures: str, around: str) -> list[str]:
 def _signs(before: str, after: str, *, alone: bool) -> str:
     if _MINUS.search(before) or _TRAILING_MINUS.match(after):
         return "-"
+    if re.search(rf"- {_LEADING}?$", before):
+        return "+-"  # A dash, a bullet or a minus.
     if side := _CREDIT_OR_DEBIT.match(after):
         # A credit is negative on a bill, and positive on a bank statement.
         return "-+" if side[1] == "cr" else "+-"

@@ -22,8 +22,10 @@ _YES_OR_NO = re.compile(
     r"(?i)\W*(?:(yes|true|yeah)|no|false|nope)"
     r"(?:\W*$|\**(?:[,;:!\n]|\.(?! ?\d)| [-–—])| (?:it|there|they|the|this|he|she|i)\b)"
 )
-_BOUND = re.compile(
-    r"(?i)[<>≤≥]|\d\+|\b(?:than|at least|at most|up to|or more|or less|(?:over|under) \W?\d)"
+# With one of these, the number or option that a reply names may not be its answer.
+_QUALIFIER = re.compile(
+    r"(?i)[<>≤≥¢]|\d[+²³]|\b(?:than|at least|at most|up to|or more|or less|(?:over|under) \W?\d+"
+    r"|half|quarter|dozen|cents?|mn|mio|mrd|partly|partially|almost|nearly)\b"
 )
 _QUOTES = ('""', "''", "``", "“”", "‘’", "«»", "「」", "**")
 _ORDERS: dict[DateOrder, str] = {
@@ -158,9 +160,16 @@ def _chosen(text: str, options: list[Any]) -> list[Any]:
     if letter and letter[1].upper() in letters:
         option = letters[letter[1].upper()]
         return [option] if not chosen or option in chosen else []
+    if len(chosen) != 1 or cannot_tell(text):
+        return []
     # "It has not been paid" names "paid", and does not choose it.
-    negations = len(NEGATION.findall(text)) - sum(len(NEGATION.findall(str(o))) for o in chosen)
-    return chosen if len(chosen) == 1 and negations <= 0 and not cannot_tell(text) else []
+    option = str(chosen[0])
+    leads = _same(text.partition(",")[0], option)
+    return chosen if leads or _qualifiers(text) <= _qualifiers(option) else []
+
+
+def _qualifiers(text: str) -> int:
+    return len(NEGATION.findall(text)) + len(_QUALIFIER.findall(text))
 
 
 def _number(text: str, kind: str, *, exact: bool) -> list[Reading]:
@@ -173,7 +182,7 @@ def _number(text: str, kind: str, *, exact: bool) -> list[Reading]:
     value = f"{amounts[0]:f}" if exact else (int if kind == "integer" else float)(amounts[0])
     if amounts[1:]:
         return [_guess(text, value, f"{amounts[1]:f}")]
-    is_qualified = NEGATION.search(re.sub(r"(?i)\bno\b\W*(?=\d)", "", text)) or _BOUND.search(text)
+    is_qualified = _qualifiers(re.sub(r"(?i)\bno\b\W*(?=\d)", "", text))  # "No. 5" is not.
     return [_guess(text, value, "another number") if is_qualified else Reading(value)]
 
 
