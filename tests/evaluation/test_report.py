@@ -259,7 +259,7 @@ def test_an_answer_that_could_not_be_rated_ranks_last(tmp_path):
     results = [row(q, "direct", True, confidence=0.0, unsure=True) for q in QUESTIONS[:30]]
     results += [row(q, "direct", False, confidence=None, unsure=True) for q in QUESTIONS[30:]]
     found = methods(write_run(tmp_path, QUESTIONS, results))["direct"]
-    assert (found.auroc, found.coverage) == (1, [(0.75, 1), (1, 0.75)])
+    assert found.auroc == 1
 
 
 def test_a_schema_is_scored_by_field_and_by_whole_object(tmp_path, printed):

@@ -2,6 +2,7 @@ import base64
 import csv
 import io
 from itertools import combinations
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -17,8 +18,9 @@ from tests.evaluation.made_runs import (
     write_run,
 )
 from tests.support.browser import CHROMIUM, chromium
-from vic_graph.evaluation import write_report
+from vic_graph.evaluation import evaluate, write_report
 from vic_graph.evaluation.report import page as page_module
+from vic_graph.testing import FakeVisionModel
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="needs chromium")]
 
@@ -337,13 +339,107 @@ def test_a_run_with_no_tokens_images_or_answers_still_opens(open_report, tmp_pat
     assert "no result yet" in open_report(empty).inner_text("#detail")
 
 
-def test_many_images_are_made_smaller(open_report, tmp_path, monkeypatch):
+def test_past_the_budget_a_wrong_answers_image_is_the_last_to_shrink(
+    open_report, tmp_path, monkeypatch
+):
     file = io.BytesIO()
     Image.effect_noise((384, 384), 60).save(file, "JPEG")
-    monkeypatch.setattr(page_module, "_IMAGE_BYTES", file.tell() // 4)
-    rows = [row(QUESTIONS[0], "direct", True)]
-    page = open_report(
-        write_run(tmp_path / "r", QUESTIONS[:1], rows, jpeg=lambda _: file.getvalue())
+    monkeypatch.setattr(page_module, "_IMAGE_BYTES", file.tell() * 5 // 4)
+    asked = [question(0), question(1)]
+    rows = [row(asked[0], "direct", True), row(asked[1], "direct", False)]
+    page = open_report(write_run(tmp_path / "r", asked, rows, jpeg=lambda _: file.getvalue()))
+    assert [size(each) for each in page.locator("#list img").all()] == [(192, 192), (384, 384)]
+
+
+def size(image):
+    return Image.open(io.BytesIO(base64.b64decode(image.get_attribute("src").split(",")[1]))).size
+
+
+def rated(confidence, *doubts, **more):
+    doubts = [*doubts, *["low_probability"] * (confidence < 0.95)]
+    return {"confidence": confidence, "unsure": bool(doubts), "doubts": doubts, **more}
+
+
+def test_the_sure_and_wrong_are_found_and_sorted_by_confidence(open_report, tmp_path):
+    closer = [{"image": 1, "box": [0, 0, 1, 1]}]
+    traces = [rated(0.96), rated(0.99, regions=closer), rated(0.9491), rated(1, "not_printed")]
+    rows = [row(q, "vic", False, **trace) for q, trace in zip(QUESTIONS, traces, strict=False)]
+    rows += [row(q, "vic", True, **rated(0.999)) for q in QUESTIONS[4:]]
+    definitions = {"vic": {"strategy": "vic", "confidence": "auto"}}
+    page = open_report(write_run(tmp_path / "r", QUESTIONS, rows, definitions=definitions))
+    assert "accept from confidence 0.94: 99.5% of answers" in page.inner_text(".coverage")
+    assert {"as run 0.95", "accept from 0.94"} <= {*page.locator(".curve text").all_text_contents()}
+    page.get_by_role("button", name="2 sure and wrong").click()
+    assert listed(page) == [1, 0]
+    page.click("[data-filter=closer]")
+    page.reload()
+    assert listed(page) == [1]
+    page.keyboard.type("aw")
+    page.select_option("#order", "least-sure")
+    assert page.locator("#list .confidence").all_inner_texts() == ["0.9491", "0.96", "0.99", "1.00"]
+    assert page.inner_text(".answer .unsure") == "unsure, confidence 0.9491: low probability"
+    page.select_option("#doubt", "not_printed")
+    assert listed(page) == [3]
+
+
+def test_a_fields_accuracy_leads_to_the_answers_that_got_it_wrong(open_report, tmp_path):
+    asked = [receipt(n) for n in range(3)]
+    fields = {"total": rated(0.99), "shop": rated(0.5)}
+    rows = [
+        receipt_row(q, "vic", total=n != 1, shop=n == 1, **rated(0.5), fields=fields)
+        for n, q in enumerate(asked)
+    ]
+    page = open_report(write_run(tmp_path / "r", asked, rows))
+    page.locator("tr", has_text="shop").get_by_role("button", name="2 wrong").click()
+    assert listed(page) == [0, 2]
+    page.click("[data-filter=sure]")
+    assert listed(page) == []
+    page.select_option("#field", "Any field")
+    assert (listed(page), page.inner_text("#list .confidence")) == ([1], "0.99")
+
+
+def test_a_category_is_compared_on_the_questions_that_both_answered(open_report, tmp_path):
+    asked = QUESTIONS[:8:2]
+    rows = [row(q, "direct", True) for q in asked] + [row(q, "vic", None) for q in asked[:3]]
+    page = open_report(write_run(tmp_path / "r", asked, [*rows, error_row(asked[3], "vic")]))
+    assert "--wrong) 30%" in page.locator(".categories td").nth(1).get_attribute("style")
+    vic = downloaded(page, "categories")[1]
+    assert (vic["category"], vic["difference"], vic["both answered"]) == ("even", "-1", "3")
+    assert "holds no clear yes or no. It counts as wrong." in page.inner_text(".answer.chosen")
+
+
+def test_a_source_is_drawn_on_its_own_page_which_can_be_read(open_report, tmp_path):
+    pages = [Image.new("L", (620, 877), shade) for shade in (250, 240, 230)]
+    pages[0].save(tmp_path / "a.pdf", save_all=True, append_images=pages[1:])
+    Image.new("L", (600, 3000)).save(tmp_path / "b.png")
+    source = {"image": 3, "page": 3, "box": [0.5, 0.8, 0.9, 0.9], "text": "<b>TOTAL</b> 5"}
+    trace = row(QUESTIONS[0], "vic", True)["trace"] | rated(0.99, "premise", sources=[source])
+    trace |= {"images": [1, 4], "regions": [{"image": 4, "box": [0, 0, 1, 0.1]}], "fields": {}}
+    trace["premises"] = [{"text": "a total", "holds": None}]
+    files = [str(tmp_path / name) for name in ("a.pdf", "b.png")]
+    evaluate(
+        "custom",
+        [{"image": files, "question": "How much?", "answer": "5"}],
+        tmp_path / "r",
+        model=FakeVisionModel(),
+        methods={"mine": lambda _: {"answer": "5", "trace": trace}},
     )
-    jpeg = base64.b64decode(page.get_attribute(".picture img", "src").split(",")[1])
-    assert Image.open(io.BytesIO(jpeg)).size == (192, 192)
+    page = open_report(tmp_path / "r")
+    frames = page.locator(".picture").all()
+    assert [size(each.locator("img")) for each in frames] == [(1189, 1682)] * 2 + [(600, 3000)]
+    drawn = [[each.locator(kind).count() for kind in (".source", ".region")] for each in frames]
+    assert drawn == [[0, 0], [1, 0], [0, 1]]
+    assert "a total could not tell" in page.inner_text(".premise")
+    assert page.inner_text(".printed") == "Printed on page 3: <b>TOTAL</b> 5"
+    small = frames[1].bounding_box()["width"]
+    page.click(".printed .link")
+    assert frames[1].bounding_box()["width"] > 2 * small
+    page.keyboard.press("Escape")
+    assert frames[1].bounding_box()["width"] == small
+
+
+def test_folders_of_earlier_versions_open(open_report):
+    for stored in ("run-v1", "run-v2/run"):
+        page = open_report(Path(__file__).parents[1] / "data" / stored)
+        assert page.locator(".answer").count() == 2
+        assert size(page.locator(".picture img"))

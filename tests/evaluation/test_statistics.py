@@ -7,7 +7,7 @@ from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
 
 from tests.evaluation.made_runs import question
-from vic_graph.evaluation.analysis.confidence import accuracy_by_coverage, auroc
+from vic_graph.evaluation.analysis.confidence import auroc
 from vic_graph.evaluation.analysis.scores import is_score
 from vic_graph.evaluation.analysis.statistics import metric_estimates, paired_difference, share
 from vic_graph.evaluation.datasets import BENCHMARKS
@@ -153,8 +153,3 @@ def test_auroc_is_scikit_learns(answers):
     confidences, right = [c for c, _ in answers], [r for _, r in answers]
     expected = pytest.approx(roc_auc_score(right, confidences)) if len(set(right)) == 2 else None
     assert auroc(answers) == expected
-
-
-def test_equal_confidences_are_answered_together():
-    answers = [(0.2, False), (0.9, True), (0.5, True), (0.5, False)]
-    assert accuracy_by_coverage(answers) == [(0.25, 1), (0.75, 2 / 3), (1, 0.5)]

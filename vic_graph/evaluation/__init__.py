@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from vic_graph.errors import MissingExtraError
 
-__all__ = ["calibrate", "evaluate", "load_results", "score", "write_report"]
+__all__ = ["calibrate", "choose_threshold", "evaluate", "load_results", "score", "write_report"]
 
 _EXTRA = ("filelock", "numpy", "openpyxl", "pyarrow", "rapidfuzz", "rich", "scipy", "sklearn")
 _MODULES = {
     "calibrate": "analysis.calibration",
+    "choose_threshold": "analysis.acceptance",
     "evaluate": "runs.evaluate",
     "load_results": "analysis.rows",
     "score": "grading.scoring",
@@ -21,6 +22,7 @@ if not all(map(find_spec, _EXTRA)):
     raise MissingExtraError("Evaluation", "eval")
 
 if TYPE_CHECKING:
+    from vic_graph.evaluation.analysis.acceptance import choose_threshold
     from vic_graph.evaluation.analysis.calibration import calibrate
     from vic_graph.evaluation.analysis.rows import load_results
     from vic_graph.evaluation.grading.scoring import score

@@ -38,6 +38,7 @@ class Calibration:
 def calibrate(folder: Folder, out: Folder | None = None) -> Calibration:
     """Recommend `sure_above` from a run's `adaptive`, and learn a router from its other methods.
 
+    `sure_above` is when to go deeper. For which answers to accept, see `choose_threshold`.
     The router needs two or more of the strategies that it may pick. It is saved to `out`.
     """
     run = read_run(Path(folder).expanduser())
@@ -61,7 +62,8 @@ def calibrate(folder: Folder, out: Folder | None = None) -> Calibration:
     advice = "Leave out --out to get sure_above" if thresholds else "For sure_above, add adaptive"
     raise VicInputError(
         f"A router needs answers from two or more of {', '.join(ROUTABLE)}, and {run.path} has "
-        f"{', '.join(routable) or 'none'}. Add the others with `vic eval --methods`. {advice}."
+        f"{', '.join(routable) or 'none'}. Add the others with `vic eval --methods`. {advice}. "
+        "For the confidence from which to accept answers, use --accuracy 0.95."
     )
 
 

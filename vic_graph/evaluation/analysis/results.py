@@ -2,19 +2,31 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
 from statistics import fmean
+from typing import Any, NamedTuple
 
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.analysis.costs import Cost, Meter
 from vic_graph.evaluation.questions import Graded, Question, graded_from_json
 from vic_graph.evaluation.runs.folder import ResultRow, Run
+from vic_graph.trace import RATING_DOUBTS
 
 Folder = str | os.PathLike[str]
 _GRADED_BY = attrgetter("prompt", "expected", "answers")
+_UNRATED = -3
+
+
+class Rating(NamedTuple):
+    """An answer, or a field of a typed one."""
+
+    group: str
+    rank: float
+    """Its confidence, or a number under 0 if no threshold accepts it."""
+    correct: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +40,8 @@ class Outcome:
     unsure: bool | None = None
     warnings: tuple[str, ...] = ()
     models: tuple[str, ...] = ()
+    rank: float = _UNRATED
+    field_ranks: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass
@@ -56,6 +70,23 @@ class Results:
         """The mean over each question's repeats, where its cost is known."""
         known = {id: [o.cost.calls for o in each if o.cost] for id, each in self.outcomes.items()}
         return {id: fmean(calls) for id, calls in known.items() if calls}
+
+    @cached_property
+    def is_rated_by_field(self) -> bool:
+        return any(each.field_ranks and each.graded.fields for each in self)
+
+    @cached_property
+    def ratings(self) -> list[Rating]:
+        """Every answer, or every graded field of a typed run. Empty if confidence was off."""
+        if not any(each.confidence is not None or each.unsure for each in self):
+            return []
+        if not self.is_rated_by_field:
+            return [Rating(o.graded.question.group, o.rank, o.graded.correct) for o in self]
+        return [
+            Rating(each.graded.question.group, each.field_ranks.get(path, _UNRATED), correct)
+            for each in self
+            for path, correct in each.graded.fields.items()
+        ]
 
 
 def read_results(run: Run) -> dict[str, Results]:
@@ -99,7 +130,16 @@ def _outcome(row: ResultRow, question: Question, meter: Meter) -> Outcome:
         unsure=trace.get("unsure"),
         warnings=tuple(trace.get("warnings", ())),
         models=tuple({call["model"] for call in trace.get("calls", ())}),
+        rank=rank(trace),
+        field_ranks={path: rank(each) for path, each in trace.get("fields", {}).items()},
     )
+
+
+def rank(traced: Mapping[str, Any]) -> float:
+    """Where an answer's or a field's trace stands, from the surest down to the unrated."""
+    if (confidence := traced.get("confidence")) is None:
+        return _UNRATED
+    return float(confidence) - 2 * any(d not in RATING_DOUBTS for d in traced.get("doubts", ()))
 
 
 def changes(method: Results, reference: Results) -> list[tuple[str, float]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
-from vic_graph.evaluation.analysis.confidence import accuracy_by_coverage, auroc
+from vic_graph.evaluation.analysis.confidence import auroc
 from vic_graph.evaluation.analysis.costs import Cost, mean_cost
 from vic_graph.evaluation.analysis.results import Outcome, Results
 from vic_graph.evaluation.analysis.statistics import Estimate, metric_estimates, share
@@ -36,17 +36,10 @@ class MethodSummary:
     """Of questions: one counts if any of its repeats does."""
     cost: Cost | None
     auroc: float | None
-    coverage: list[tuple[float, float]]
 
 
 def summarize_method(run: Run, name: str, label: str, results: Results) -> MethodSummary:
     costs = [each.cost for each in results if each.cost]
-    # An answer that could not be rated is unsure, so it would be the first to go to a person.
-    ranked = [
-        (-1 if each.confidence is None else each.confidence, each.graded.correct)
-        for each in results
-        if each.confidence is not None or each.unsure
-    ]
     questions = results.outcomes.values()
     counts = {
         "answered": len(questions),
@@ -54,7 +47,7 @@ def summarize_method(run: Run, name: str, label: str, results: Results) -> Metho
         "errors": len(results.failures),
         "warnings": sum(any(o.warnings for o in each) for each in questions),
     }
-    if ranked:
+    if results.ratings:
         counts["unsure"] = sum(any(o.unsure for o in each) for each in questions)
     return MethodSummary(
         run=run,
@@ -65,8 +58,7 @@ def summarize_method(run: Run, name: str, label: str, results: Results) -> Metho
         scores=scores_of(run.benchmark, results),
         counts=counts,
         cost=mean_cost(costs) if costs else None,
-        auroc=auroc(ranked),
-        coverage=accuracy_by_coverage(ranked),
+        auroc=auroc((each.rank, each.correct) for each in results.ratings),
     )
 
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Mapping
 from rich.console import RenderableType
 from rich.table import Table
 
+from vic_graph.evaluation.analysis.acceptance import acceptance
 from vic_graph.evaluation.analysis.calibration import Calibration
+from vic_graph.evaluation.analysis.results import Results
 from vic_graph.evaluation.analysis.statistics import Difference
 from vic_graph.evaluation.analysis.thresholds import Performance, Threshold
 from vic_graph.evaluation.report import wording
@@ -20,6 +22,18 @@ def print_calibration(found: Calibration) -> None:
         show(*parts)
 
 
+def print_acceptance(rated: Mapping[str, Results], accuracy: float) -> None:
+    found = {name: acceptance(results, accuracy) for name, results in rated.items()}
+    for name, each in found.items():
+        show(plain(f"{name}: {wording.accepted(each, rated[name], accuracy)}"))
+        if each["accept_above"] is not None:
+            show(plain(f"Set accept_above={each['accept_above']:g}", "bold"))
+        print()
+    if any(each["accepted"] for each in found.values()):
+        terms = "This holds 9 times in 10, on new data from the same source and with the method's "
+        show(plain(f"{terms}other settings unchanged.", "dim"))
+
+
 def _threshold(method: str, found: Threshold) -> Iterator[RenderableType]:
     options = {
         "direct": found.direct,
@@ -27,7 +41,7 @@ def _threshold(method: str, found: Threshold) -> Iterator[RenderableType]:
         "as run": found.as_run,
         "fitted (cross-validated)": found.expected,
     }
-    yield plain(f"{method}: {wording.count(found.n, 'question')}")
+    yield plain(f"When {method} should go deeper: {wording.count(found.n, 'question')}")
     yield _options("threshold", {name: each for name, each in options.items() if each})
     rival = "direct" if found.direct else "the first look alone, which stands for direct"
     yield plain(f"The fitted threshold against {rival}: {_gain(found.gain)}")
@@ -43,9 +57,14 @@ def _threshold(method: str, found: Threshold) -> Iterator[RenderableType]:
             "run's judge or scorer, which may favour going deeper.",
             "yellow",
         )
+    yield plain(
+        "sure_above only decides when to go deeper. It does not say which answers are safe to "
+        "accept: for that, add --accuracy 0.95 and set accept_above.",
+        "yellow",
+    )
     setting = f"sure_above={found.sure_above:g}"
     if found.gain.verdict == "better":
-        yield plain(f"Recommended: {setting}", "bold")
+        yield plain(f"Recommended: {setting}, for when to go deeper", "bold")
     else:
         advice = f"If you use {method}, set {setting}."
         yield plain(f"Nothing beats direct among these thresholds. {advice}", "bold")

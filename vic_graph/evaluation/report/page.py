@@ -17,12 +17,24 @@ from vic_graph.evaluation.analysis.comparison import RunSummary
 from vic_graph.evaluation.analysis.results import Folder
 from vic_graph.evaluation.report.files import writing
 from vic_graph.evaluation.report.page_data import run_data
-from vic_graph.evaluation.runs.folder import Run
+from vic_graph.evaluation.runs.folder import THUMBNAILS
 
-_SCRIPTS = ("common", "spreadsheet", "plot", "summary", "question", "browser", "main")
-# Thumbnails that add up to more are made smaller, so that a large run still opens quickly.
+_SCRIPTS = (
+    "common",
+    "spreadsheet",
+    "plot",
+    "summary",
+    "pictures",
+    "question",
+    "filters",
+    "browser",
+    "main",
+)
+# Images that add up to more are made smaller, so that a large run still opens quickly.
 _IMAGE_BYTES = 30_000_000
-_THUMBNAIL_SIDE, _SMALLEST_SIDE = 384, 96
+# A wrong answer's image is the one that gets read, so it may take so many times the bytes.
+_WRONG_WEIGHT = 10
+_SMALLEST_SIDE = 96
 
 
 def write_page(summaries: Sequence[RunSummary], out: Folder | None) -> Path:
@@ -47,7 +59,7 @@ def _page(summaries: Sequence[RunSummary]) -> Iterator[str]:
         yield "]}"
     yield f"]</script>\n<script>{script}</script>\n"
     # Images come last, and as text: the page works before they are read, and decodes few.
-    for name, jpeg in _images([summary.run for summary in summaries]):
+    for name, jpeg in _images(summaries):
         yield f'<script type="text/plain" id="image-{name}">{jpeg}</script>\n'
     yield "</body>\n</html>\n"
 
@@ -64,21 +76,41 @@ def _json(value: object) -> str:
     return text.replace("<", "\\u003c")
 
 
-def _images(runs: Sequence[Run]) -> Iterator[tuple[str, str]]:
+def _images(summaries: Sequence[RunSummary]) -> Iterator[tuple[str, str]]:
     """Each distinct image's name, and its JPEG in base64."""
-    paths = {path.stem: path for run in runs for id in run.questions for path in run.thumbnails(id)}
-    room = _IMAGE_BYTES / max(1, sum(path.stat().st_size for path in paths.values()))
-    side = max(_SMALLEST_SIDE, round(_THUMBNAIL_SIDE * math.sqrt(room)))
-    for name, path in paths.items():
+    wrong = {
+        digest
+        for summary in summaries
+        for method in summary.methods
+        for id, right in method.results.right.items()
+        if right < 1
+        for digest in summary.run.all_images[id]
+    }
+    paths = {
+        path.stem: path
+        for summary in summaries
+        for path in sorted((summary.run.path / THUMBNAILS).glob("*.jpg"))
+        if path.stem.replace("-", "").isalnum()  # The name goes into an attribute.
+    }
+    weights = {name: _WRONG_WEIGHT if name.partition("-")[0] in wrong else 1 for name in paths}
+    bytes_left, weight_left = _IMAGE_BYTES, sum(weights.values())
+    # Those that need least go first, and leave the rest of their share to the others.
+    for name in sorted(paths, key=lambda name: paths[name].stat().st_size / weights[name]):
         # A damaged thumbnail is left out, and the page says that there is no image.
         with suppress(OSError):
-            jpeg = path.read_bytes() if room >= 1 else _smaller(path, side)
+            jpeg = _within(paths[name].read_bytes(), bytes_left * weights[name] / weight_left)
+            bytes_left = max(0, bytes_left - len(jpeg))
             yield name, base64.b64encode(jpeg).decode()
+        weight_left -= weights[name]
 
 
-def _smaller(path: Path, side: int) -> bytes:
+def _within(jpeg: bytes, most_bytes: float) -> bytes:
+    """Scaled to about so many bytes."""
+    if len(jpeg) <= most_bytes:
+        return jpeg
     file = io.BytesIO()
-    with Image.open(path) as image:
+    with Image.open(io.BytesIO(jpeg)) as image:
+        side = max(_SMALLEST_SIDE, round(max(image.size) * math.sqrt(most_bytes / len(jpeg))))
         image.thumbnail((side, side))
         image.save(file, "JPEG", quality=60)
     return file.getvalue()

@@ -4,11 +4,14 @@ from collections import defaultdict
 from dataclasses import asdict
 from typing import Any
 
+from vic_graph.evaluation.analysis.acceptance import Tally, acceptance
 from vic_graph.evaluation.analysis.comparison import Comparison, RunSummary, compare
 from vic_graph.evaluation.analysis.scores import MethodSummary, Scores
 from vic_graph.evaluation.analysis.statistics import Estimate
 from vic_graph.evaluation.questions import Question
 from vic_graph.evaluation.report import wording
+
+_ACCURACY = 0.95
 
 
 def run_data(summary: RunSummary) -> dict[str, Any]:
@@ -40,6 +43,7 @@ def _question(question: Question, images: tuple[str, ...]) -> dict[str, Any]:
         "text": question.text,
         "prompt": question.prompt,
         "answers": question.answers,
+        "kind": question.expected.kind,
         "fields": [path for path, _ in question.expected.fields],
         "categories": question.categories,
         "group": question.group,
@@ -74,7 +78,20 @@ def _method(method: MethodSummary) -> dict[str, Any]:
         "costWords": wording.cost(cost),
         "auroc": method.auroc,
         "aurocWords": wording.counts(method).get("AUROC"),
-        "coverage": method.coverage,
+        "acceptance": _acceptance(method) if method.results.ratings else None,
+    }
+
+
+def _acceptance(method: MethodSummary) -> dict[str, Any]:
+    results, definition = method.results, method.definition
+    found = acceptance(results, _ACCURACY)
+    return {
+        "accuracy": _ACCURACY,
+        "threshold": found["accept_above"],
+        "words": wording.accepted(found, results, _ACCURACY),
+        "things": wording.rated_things(results),
+        "curve": Tally.of(results.ratings).curve(),
+        "used": definition.get("accept_above", definition.get("sure_above")),
     }
 
 

@@ -1,10 +1,13 @@
 """Figures and verdicts in words, so that the terminal and the page say the same."""
 
 import json
+import math
 from collections import Counter
 
+from vic_graph.evaluation.analysis.acceptance import Acceptance
 from vic_graph.evaluation.analysis.comparison import Comparison, RunSummary
 from vic_graph.evaluation.analysis.costs import Cost
+from vic_graph.evaluation.analysis.results import Results
 from vic_graph.evaluation.analysis.scores import MethodSummary, is_score
 from vic_graph.evaluation.analysis.statistics import Difference, Estimate
 from vic_graph.evaluation.runs.methods import definition_of
@@ -74,6 +77,30 @@ def fields(summary: RunSummary) -> dict[str, list[tuple[str, str]]]:
 
 def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def rated_things(results: Results) -> str:
+    return "fields" if results.is_rated_by_field else "answers"
+
+
+def accepted(found: Acceptance, results: Results, accuracy: float) -> str:
+    wanted, things = f"{accuracy * 100:g}%", rated_things(results)
+    if found["accept_above"] is not None:
+        return (
+            f"accept from confidence {found['accept_above']:g}: "
+            f"{math.floor(found['accepted'] * 1000) / 10:g}% of {things} are accepted, and at "
+            f"least {wanted} of those are right."
+        )
+    said = f"no threshold can promise {wanted} right."
+    if needed := found["questions_needed"]:
+        return (
+            f"{said} More questions could change that: about {needed:,} in place of "
+            f"{len(results.outcomes):,}, on new images, if they go as these did."
+        )
+    return (
+        f"{said} More questions are unlikely to change that: no threshold that accepts a tenth "
+        f"of these {things} does better than {wanted} on them."
+    )
 
 
 def setting(summary: RunSummary) -> str:
@@ -223,6 +250,8 @@ def legend(summary: RunSummary) -> str:
         "Brackets hold 95% intervals. Costs are for one question (dollars for 1,000), with the "
         "method run alone."
     ]
+    if any(method.counts["unparsed"] for method in summary.methods):
+        said.append("An unparsed reply holds no answer that could be read, and counts as wrong.")
     if summary.commonest:
         answers = " or ".join(f'"{answer[:30]}"' for answer in summary.commonest)
         said.append(f"`{BASELINE}` always answers {answers}.")

@@ -19,8 +19,10 @@ from vic_graph.evaluation.runs.own_code import ask_own_code
 from vic_graph.evaluation.runs.prices import dollars_of, is_embedded
 from vic_graph.evaluation.runs.resuming import FolderRefusedError, Todo
 from vic_graph.evaluation.runs.targets import Ask
+from vic_graph.evaluation.runs.thumbnails import images_in, named_pages
 from vic_graph.evaluation.runs.writer import RunWriter
 from vic_graph.images import load_image
+from vic_graph.images.pages import Page
 from vic_graph.models import ModelHandle
 
 MAX_FAILURES_IN_A_ROW = 50
@@ -49,7 +51,7 @@ class Answerer:
         todo = self.todo[question.id]
         calls = sum(self.most_calls[name] + bool(self.judge) for name, _ in todo)
         with self.budget.reserve(calls):
-            input = None
+            input, pages = None, []
             for (method, repeat), earlier in todo.items():
                 row = earlier.copy() if earlier else ResultRow(id=question.id, method=method)
                 row.pop("error", None)
@@ -57,8 +59,10 @@ class Answerer:
                     row["repeat"] = repeat
                 try:
                     if "response" not in row:
-                        input = input or self._input(question)
+                        if input is None:
+                            input, pages = self._input(question)
                         self._ask(row, input)
+                        self._keep_later_pages(row, pages)
                     graded = self._grade(row, question)
                 except FolderRefusedError:
                     raise
@@ -68,11 +72,23 @@ class Answerer:
                     self._failures_in_a_row, self._has_succeeded = 0, True
                     self._write(cast(ResultRow, row | verdict_to_json(graded)))
 
-    def _input(self, question: Question) -> dict[str, Any]:
+    def _input(self, question: Question) -> tuple[dict[str, Any], list[tuple[str, Page]]]:
         images = [load_image(picture.read()) for picture in question.pictures]
-        self.folder.keep_thumbnails(question, images)
+        pages = named_pages(question, images)
+        for name, page in pages:
+            if not page.index:
+                self.folder.keep_thumbnail(name, page)
         parts = {"question": question.prompt, "images": images, "chain": list(question.chain)}
-        return {key: value for key, value in parts.items() if value}
+        return {key: value for key, value in parts.items() if value}, pages
+
+    def _keep_later_pages(self, row: ResultRow, pages: Sequence[tuple[str, Page]]) -> None:
+        """Only those that the trace names, as a document may have hundreds."""
+        if any(page.index for _, page in pages):
+            used = set(images_in(row.get("trace", {})))
+            for number, (name, page) in enumerate(pages, 1):
+                if number in used or not page.index:
+                    self.folder.keep_thumbnail(name, page)
+                    row.setdefault("thumbnails", {})[str(number)] = name
 
     def _ask(self, row: ResultRow, input: dict[str, Any]) -> None:
         method, started = self.methods[row["method"]], time.perf_counter()

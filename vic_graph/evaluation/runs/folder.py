@@ -54,6 +54,8 @@ class ResultRow(TypedDict):
     seconds: NotRequired[float]
     dollars: NotRequired[float]
     """What its own calls cost, where their prices are known."""
+    thumbnails: NotRequired[dict[str, str]]
+    """With a document of several pages, the thumbnail's name for each image number in the trace."""
     error: NotRequired[str]
 
 
@@ -85,7 +87,7 @@ class Run:
     rules: int = RULES_VERSION
 
     def thumbnails(self, id: str) -> list[Path]:
-        """The question's images as small JPEGs, if it has been asked."""
+        """The question's images as JPEGs, of a document the first page, if it has been asked."""
         paths = (thumbnail_path(self.path, each) for each in self.all_images[id] if each.isalnum())
         return [path for path in paths if path.is_file()]
 
@@ -181,5 +183,5 @@ def plans_path(folder: Path, repeat: int) -> Path:
     return folder / (f"plans-{repeat}.sqlite" if repeat else "plans.sqlite")
 
 
-def thumbnail_path(folder: Path, image_digest: str) -> Path:
-    return folder / THUMBNAILS / f"{image_digest}.jpg"
+def thumbnail_path(folder: Path, name: str) -> Path:
+    return folder / THUMBNAILS / f"{name}.jpg"

@@ -1,10 +1,9 @@
 """Writing a run folder so that a kill at any moment loses only what was in flight."""
 
-import base64
 import json
 import shutil
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -26,9 +25,9 @@ from vic_graph.evaluation.runs.folder import (
 )
 from vic_graph.evaluation.runs.manifest import MANIFEST, Manifest, read_manifest
 from vic_graph.evaluation.runs.resuming import FolderRefusedError, Start
-from vic_graph.images import ImageSource, thumbnail
+from vic_graph.evaluation.runs.thumbnails import jpeg_of
+from vic_graph.images.pages import Page
 
-THUMBNAIL_SIDE = 384
 _UNFINISHED = ".tmp"
 
 
@@ -66,12 +65,10 @@ class RunWriter:
             self._closed = True
         _keep_latest_rows(self.path / RESULTS)
 
-    def keep_thumbnails(self, question: Question, images: Sequence[ImageSource]) -> None:
-        for digest, image in zip(image_digests(question), images, strict=True):
-            if not (path := thumbnail_path(self.path, digest)).exists():
-                small = base64.b64decode(thumbnail(image, THUMBNAIL_SIDE)["base64"])
-                # Questions that share an image may be here at once, so each has its own draft.
-                _write_whole(path, [small], draft=str(threading.get_ident()))
+    def keep_thumbnail(self, name: str, page: Page) -> None:
+        if not (path := thumbnail_path(self.path, name)).exists():
+            # Questions that share an image may be here at once, so each has its own draft.
+            _write_whole(path, [jpeg_of(page)], draft=str(threading.get_ident()))
 
     def record_model(self, role: str, name: str, *, is_alias: bool = False) -> None:
         """Note a server's model, planner or alias, which only its traces name."""

@@ -2,29 +2,22 @@
 
 const LIST_PAGE = 60;
 
-const anyScored = (test) => (rows) => scored(rows).some(test);
-const readings = (rows) =>
-  distinct(scored(rows).map((row) => `${row.correct} ${row.extracted}`.toLowerCase())).sort().join("\n");
+const SWITCHES = { sure: "sure", closer: "looked closer" };
+const ORDERS = { "": "In the data's order", surest: "Surest first", "least-sure": "Least sure first" };
 
-// Each is given a question's rows, one for each repeat, of the chosen method and of the other.
-const PAIRED = {
-  fixed: (own, other) => shareRight(own) > shareRight(other),
-  broken: (own, other) => shareRight(own) < shareRight(other),
-  differing: (own, other) => readings(own) && readings(other) && readings(own) !== readings(other),
-  "both right": (own, other) => shareRight(own) === 1 && shareRight(other) === 1,
-  "both wrong": (own, other) => shareRight(own) === 0 && shareRight(other) === 0,
-};
-const FILTERS = {
-  all: () => true,
-  answered: anyScored(() => true),
-  right: (own) => shareRight(own) === 1,
-  wrong: (own) => shareRight(own) < 1,
-  ...PAIRED,
-  unsure: anyScored((row) => row.trace?.unsure),
-  unparsed: anyScored((row) => row.extracted === null),
-  errors: (own) => own.some((row) => "error" in row),
-  warnings: anyScored((row) => row.trace?.warnings?.length),
-};
+// Each menu's [value, text] options. The first is its default.
+function menusOf(method) {
+  const rows = [...method.rows.values()].flat();
+  const sorted = (values, text = String) => distinct(values).sort().map((value) => [value, text(value)]);
+  const doubts = sorted(rows.flatMap((row) => row.trace?.doubts ?? []), doubtText);
+  const fields = method.fields.map(([path]) => [path, path]);
+  return {
+    doubt: [["", "With or without a doubt"], ...(method.acceptance ? [[ANY, "Any doubt"], ...doubts] : [])],
+    field: [["", "The whole answer"], ...(fields.length ? [[ANY, "Any field"], ...fields] : [])],
+    category: [["", "Every category"], ...sorted(method.run.questions.flatMap((q) => q.categories))],
+    order: Object.entries(ORDERS).slice(0, method.acceptance ? undefined : 1),
+  };
+}
 
 class QuestionBrowser {
   constructor(runs) {
@@ -35,9 +28,11 @@ class QuestionBrowser {
       // Choosing the method that was the reference turns the pair round.
       this.narrow({ method, against: (method === this.against?.label ? this.method : this.against)?.label });
     byId("reference").onchange = ({ target }) => this.narrow({ against: target.value });
-    byId("category").onchange = ({ target }) => this.narrow({ category: target.value });
+    for (const menu of ["doubt", "field", "category", "order"]) {
+      byId(menu).onchange = ({ target }) => this.narrow({ [menu]: target.value });
+    }
     byId("search").oninput = ({ target }) =>
-      this.go({ search: target.value, question: "" }, Boolean(this.search));
+      this.go({ search: target.value, question: "" }, Boolean(this.selection.search));
     byId("list").onscroll = ({ target: list }) => {
       const isNearEnd = list.scrollTop + 2 * list.clientHeight > list.scrollHeight;
       if (isNearEnd) this.listUpTo(list.children.length + LIST_PAGE);
@@ -51,11 +46,8 @@ class QuestionBrowser {
 
   // Writes changes into the address, and draws what it then says.
   go(changes, replace = false) {
-    const { method, against, filter, category, search, question } = this;
-    const state = {
-      method: method.label, against: against?.label, filter, category, search, question: question?.id,
-      ...changes,
-    };
+    const { method, against, selection, question } = this;
+    const state = { method: method.label, against: against?.label, ...selection, question: question?.id, ...changes };
     const hash = `#${new URLSearchParams(Object.entries(state).filter(([, v]) => v || v === 0))}`;
     history[replace || hash === location.hash ? "replaceState" : "pushState"](null, "", hash);
     this.draw();
@@ -64,7 +56,7 @@ class QuestionBrowser {
   // The question stays if it is still in the list.
   narrow(changes) {
     this.go(changes);
-    if (!this.matches.includes(this.question)) this.go({ question: this.matches[0]?.id }, true);
+    if (changes.order || !this.matches.includes(this.question)) this.go({ question: this.matches[0]?.id }, true);
   }
 
   // Whatever the address lacks, or names wrongly, gets its default.
@@ -76,14 +68,14 @@ class QuestionBrowser {
     const { run, rivals } = method;
     const against = named(rivals, "against") ?? rivals.find((m) => m === run.reference) ?? rivals[0];
     const filters = Object.keys(FILTERS).filter((name) => against || !(name in PAIRED));
-    const categories = distinct(run.questions.flatMap((question) => question.categories)).sort();
-    const filter = filters.find((name) => name === address.get("filter")) ?? "all";
-    const category = categories.find((name) => name === address.get("category")) ?? "";
+    const menus = (method.menus ??= menusOf(method));
     const search = address.get("search") ?? "";
-    const selection = { method, against, filter, category, search };
-    if (Object.entries(selection).some(([key, value]) => this[key] !== value)) {
-      Object.assign(this, selection, { pair: against ? [method, against] : [method] });
-      this.drawControls(categories);
+    const selection = { filter: filters.find((name) => name === address.get("filter")) ?? "all", search };
+    for (const name in SWITCHES) selection[name] = address.get(name) ? "yes" : "";
+    for (const name in menus) selection[name] = menus[name].find(([value]) => value === address.get(name))?.[0] ?? "";
+    if (method !== this.method || against !== this.against || asText(selection) !== asText(this.selection)) {
+      Object.assign(this, { method, against, selection, pair: against ? [method, against] : [method] });
+      this.drawControls(menus);
       this.drawList(filters);
     }
     const id = address.get("question");
@@ -91,18 +83,20 @@ class QuestionBrowser {
     this.drawQuestion(id, address.get("repeat"));
   }
 
-  drawControls(categories) {
-    const { method, against } = this;
-    const offer = (id, values, chosen) => {
-      byId(id).replaceChildren(...values.map((value) => el("option", { value }, value || "Every category")));
+  drawControls(menus) {
+    const { method, against, selection } = this;
+    const offer = (id, options, chosen) => {
+      byId(id).replaceChildren(...options.map(([value, text]) => el("option", { value }, text)));
       byId(id).value = chosen;
     };
     byId("method").value = method.label;
-    offer("reference", method.rivals.map(({ label }) => label), against?.label);
-    offer("category", ["", ...categories], this.category);
+    offer("reference", method.rivals.map(({ label }) => [label, label]), against?.label);
     byId("against").hidden = !against;
-    byId("category").hidden = !categories.length;
-    if (byId("search").value !== this.search) byId("search").value = this.search;
+    for (const [name, options] of Object.entries(menus)) {
+      offer(name, options, selection[name]);
+      byId(name).hidden = options.length < 2;
+    }
+    if (byId("search").value !== selection.search) byId("search").value = selection.search;
     const comparison = method.comparisons.get(against);
     byId("pair").replaceChildren(...(comparison ? [el("div", {},
       el("p", {}, el("strong", {}, comparison.sentence), `: ${comparison.points[0]} points, `, evidence(comparison)),
@@ -120,20 +114,32 @@ class QuestionBrowser {
   }
 
   drawList(filters) {
-    const { method, against, category } = this;
-    const words = this.search.toLowerCase().split(/\s+/).filter(Boolean);
-    const byItsId = method.run.byId.get(this.search.trim());
-    const found = distinct([byItsId, ...method.run.questions]).filter((question) =>
-      question && (!category || question.categories.includes(category)) &&
-      words.every((word) => this.searchText(question).includes(word)));
-    const passing = (name) => found.filter((q) => FILTERS[name](rowsOf(method, q), rowsOf(against, q)));
-    const hadFocus = byId("filters").contains(document.activeElement);
+    const { method, against, selection } = this;
+    const { category, field, search, order } = selection;
+    const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+    const found = distinct([method.run.byId.get(search.trim()), ...method.run.questions])
+      .filter((question) => question && (!category || question.categories.includes(category)) &&
+        words.every((word) => this.searchText(question).includes(word)))
+      .map((question) => [question, rowsAbout(method, question, field), rowsAbout(against, question, field)]);
+    const passing = (changes, wanted = { ...selection, ...changes }) =>
+      found.map(([question, own, other]) => [question, matchingRows(own, other, wanted)]).filter(([, rows]) => rows);
+    const pill = (name, text, isPressed, changes, count) =>
+      el("button", { "data-filter": name, "aria-pressed": isPressed, onclick: () => this.narrow(changes) },
+        `${text} `, el("b", {}, number(count)));
+    const focused = document.activeElement.dataset.filter;
     byId("filters").replaceChildren(...filters.map((filter) =>
-      el("button",
-        { "data-filter": filter, "aria-pressed": filter === this.filter, onclick: () => this.narrow({ filter }) },
-        `${filter} `, el("b", {}, number(passing(filter).length)))));
-    if (hadFocus) byId("filters").querySelector("[aria-pressed=true]").focus();
-    this.matches = passing(this.filter);
+      pill(filter, filter, filter === selection.filter, { filter }, passing({ filter }).length)));
+    byId("switches").replaceChildren(...Object.entries(SWITCHES).flatMap(([name, text]) => {
+      const [isOn, count] = [Boolean(selection[name]), passing({ [name]: "yes" }).length];
+      return isOn || count || method.acceptance ? pill(name, `and ${text}`, isOn, { [name]: isOn ? "" : "yes" }, count) : [];
+    }));
+    document.querySelector(`[data-filter="${focused}"]`)?.focus();
+
+    const confidence = ({ trace } = {}) => trace?.confidence ?? -1;
+    const inOrder = (a, b) => (confidence(a) - confidence(b)) * (order === "surest" ? -1 : 1);
+    this.listedRows = new Map(passing({}).map(([question, rows]) => [question, rows.sort(inOrder)[0]]));
+    this.matches = [...this.listedRows.keys()];
+    if (order) this.matches.sort((a, b) => inOrder(this.listedRows.get(a), this.listedRows.get(b)));
     byId("list").replaceChildren();
   }
 
@@ -144,12 +150,16 @@ class QuestionBrowser {
     for (let place = list.children.length; place < Math.min(length, this.matches.length); place++) {
       const question = this.matches[place];
       const onclick = () => this.go({ question: question.id });
+      const { confidence, unsure } = this.listedRows.get(question)?.trace ?? {};
+      const { field } = this.selection;
       list.append(el("li", { role: "option", id: `match-${place}`, onclick },
         picture(question.images[0], ""),
         el("span", { class: "prompt", dir: "auto" }, el("small", {}, question.id), " ",
           question.text || [...fieldValues(question.answers[0]).values()].join(" · ")),
-        el("span", { class: "marks muted" },
-          against && [mark(against, question), "›"], mark(method, question))));
+        el("span", { class: "listed muted" },
+          el("span", { class: "marks" }, against && [mark(against, question, field), "›"], mark(method, question, field)),
+          (confidence != null || unsure) && el("span", { class: `confidence${unsure ? " unsure" : ""}` },
+            confidence == null ? "unrated" : confidenceText(confidence)))));
     }
   }
 
@@ -173,10 +183,8 @@ class QuestionBrowser {
     }
     // Of several repeats, the one that put the question in the list.
     const rows = rowsOf(method, question);
-    const telling = rows.find((row) => {
-      const other = rowInRepeat(this.against, question, repeatOf(row));
-      return FILTERS[this.filter]([row], other ? [other] : []);
-    });
+    const isTelling = (row) => PAIRED[this.selection.filter]?.([row], [rowInRepeat(this.against, question, repeatOf(row))].filter(Boolean));
+    const telling = rows.find(isTelling) ?? this.listedRows.get(question);
     byId("detail").replaceChildren(questionView(question, {
       pair,
       others: method.rivals.filter((m) => !pair.includes(m) && m.run.byId.has(question.id)),
@@ -189,6 +197,7 @@ class QuestionBrowser {
 
   press(event) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === "Escape") document.querySelectorAll(".zoomed").forEach((frame) => frame.click());
     if (event.target === byId("search")) {
       if (["Enter", "ArrowDown"].includes(event.key)) byId("list").focus();
       return;
@@ -205,7 +214,8 @@ class QuestionBrowser {
       f: show("fixed"),
       b: show("broken"),
       w: show("wrong"),
-      a: show("all"),
+      s: () => this.narrow({ sure: this.selection.sure ? "" : "yes" }),
+      a: () => this.narrow({ filter: "all", sure: "", closer: "", doubt: "" }),
       "/": () => byId("search").focus(),
       ...(event.target === byId("list") && { ArrowDown: next, ArrowUp: previous }),
     };

@@ -1,7 +1,7 @@
 const runs = loadRuns();
 
-function browse({ method, against = questionBrowser.against, filter, category }) {
-  questionBrowser.go({ method: method.label, against: against?.label, filter, category, search: "", question: "" });
+function browse({ method, against = questionBrowser.against, ...selection }) {
+  questionBrowser.go({ ...NO_SELECTION, method: method.label, against: against?.label, ...selection });
   byId("questions").scrollIntoView();
   byId("list").focus({ preventScroll: true });
 }

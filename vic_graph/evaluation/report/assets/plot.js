@@ -63,7 +63,7 @@ function placeLabel(text, [cx, cy], area, taken) {
   }
   const isFree = ({ left, y }) => taken.every((box) =>
     left > box.left + box.width + LABEL.gap || box.left > left + width + LABEL.gap ||
-    Math.abs(box.y - y) > LABEL.height);
+    Math.abs(box.y - y) > (box.gap ?? LABEL.height));
   places.sort((a, b) => Math.round(a.distance) - Math.round(b.distance));
   const place = places.find(isFree) ?? places[0];
   taken.push(place);
@@ -118,23 +118,62 @@ function costPanel(runs) {
       runs.some((run) => run.baseline.metrics.accuracy) && " The dashed line is the commonest answer."));
 }
 
-function coveragePanel(runs) {
-  const methods = runs.flatMap((run) => run.methods).filter((method) => method.coverage.length);
-  if (!methods.length) return null;
-  const shares = methods.flatMap((method) => method.coverage.map(([, accuracy]) => accuracy));
-  const curves = ({ x, y }) => methods.map((method) => {
-    const points = method.coverage.map(([answered, accuracy]) => [x(answered * 100), y(accuracy)]);
-    return svg("g", { class: "curve", style: `color: ${method.color}` },
-      svg("polyline", { points: points.join(" ") }),
-      points.length < 15 && points.map(([cx, cy]) => svg("circle", { cx, cy, r: 3.5 })));
+// What the run's own threshold accepted, of the same answers or fields as the curve.
+function asRun(method) {
+  const field = method.acceptance.things === "fields" ? ANY : "";
+  const rows = scored(method.run.questions.flatMap((question) => rowsAbout(method, question, field)));
+  const sure = rows.filter(isSure);
+  return { field, share: sure.length / rows.length, accuracy: shareRight(sure) };
+}
+
+function coverageChart(methods, width) {
+  const wanted = methods[0].acceptance.accuracy;
+  const shares = [wanted, ...methods.flatMap((m) => m.acceptance.curve.map(([, , accuracy]) => accuracy))];
+  const title = `% of ${distinct(methods.map((m) => m.acceptance.things)).join(" or ")} accepted, surest first`;
+  return chart({ width, title, reach: 100, shares }, ({ x, y, level, area }) => {
+    const centre = ([, share, accuracy]) => [x(share * 100), y(accuracy)];
+    const taken = methods.flatMap((m) => m.acceptance.curve.map(centre)).map(([left, y]) => ({ left, width: 0, y, gap: 9 }));
+    const draw = (method) => {
+      const { curve, threshold: fitted, used, own } = method.acceptance;
+      const dot = (point, name, r, [cx, cy] = centre(point)) => svg("circle", { class: name, cx, cy, r },
+        svg("title", {}, `${method.label}, from ${point[0]}: ${percent(point[1])}% accepted, ${percent(point[2])}% of them right`));
+      const label = (point, text) => svg("g", { class: "label" }, placeLabel(text, centre(point), area, taken));
+      const marked = [
+        own.share > 0 && [[used ?? "its own threshold", own.share, own.accuracy], "own", `as run${used == null ? "" : ` ${used}`}`],
+        fitted !== null && [curve.find(([threshold]) => threshold === fitted), "fitted", `accept from ${fitted}`],
+      ].filter(Boolean);
+      // Numbers for a few thresholds, where they leave the curves in view. Every dot has a tooltip.
+      const numbered = distinct((methods.length < 3 ? [0.1, 0.35, 0.6, 0.85] : []).map((share) => curve.find((point) => point[1] >= share)))
+        .filter((point) => point && marked.every(([other]) => Math.abs(other[1] - point[1]) > 0.08));
+      return svg("g", { class: "curve", style: `color: ${method.color}` },
+        svg("polyline", { points: curve.map(centre).join(" ") }),
+        curve.map((point) => dot(point, curve.length < 15 || numbered.includes(point) ? "" : "unseen", 3.5)),
+        marked.map(([point, name, text]) => [dot(point, name, 6), label(point, text)]),
+        numbered.map((point) => label(point, `${point[0]}`)));
+    };
+    return [level(wanted, "baseline"), methods.map(draw)];
   });
+}
+
+function coveragePanel(runs, browse) {
+  const methods = runs.flatMap((run) => run.methods).filter((method) => method.acceptance);
+  if (!methods.length) return null;
+  for (const method of methods) method.acceptance.own = asRun(method);
+  const summary = (method) => {
+    const { words, things, own: { field, share, accuracy } } = method.acceptance;
+    const selection = { method, field, filter: "wrong", sure: "yes", order: "surest" };
+    return el("p", {}, swatch(method), el("strong", {}, method.label), `: ${words} `,
+      el("span", { class: "muted" }, `As run, ${percent(share)}% of ${things} were sure`,
+        share > 0 && [`, and ${percent(accuracy)}% of those right: see the `,
+          link(`${number(countMatches(selection))} sure and wrong`, () => browse(selection))],
+        ".", method.aurocWords && ` AUROC ${method.aurocWords}.`));
+  };
   return el("div", { class: "panel coverage" },
-    el("h3", {}, "Accuracy against the share answered"),
-    redrawn((width) => chart({ width, title: "% answered, surest first", reach: 100, shares }, curves)),
-    el("p", { class: "key" }, methods.map((method) =>
-      el("span", {}, swatch(method), method.label,
-        method.aurocWords && el("small", {}, ` AUROC ${method.aurocWords}`)))),
-    el("p", { class: "muted" },
-      "What is left if the least sure answers go to a person. AUROC is the chance that a right " +
-      "answer is surer than a wrong one: 0.5 is no use."));
+    el("h3", {}, "Accuracy against the share accepted"),
+    redrawn((width) => coverageChart(methods, width)),
+    methods.map(summary),
+    el("p", { class: "muted" }, withCode(
+      "Numbers on a curve are thresholds. The one to accept from holds on new data 9 times in 10, so it " +
+      "stays above the dashed line. For another accuracy, use `vic calibrate --accuracy`. AUROC is the " +
+      "chance that a right answer is surer than a wrong one: 0.5 is no use.")));
 }

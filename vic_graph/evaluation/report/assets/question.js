@@ -2,6 +2,10 @@
 
 const MARKS = { right: "✓", wrong: "✗", mixed: "±", unparsed: "?", error: "!", waiting: "·" };
 const LONG_REPLY = { characters: 600, lines: 7 };
+const WANTED = {
+  yes_no: "clear yes or no", choice: "single option", integer: "single number", float: "single number",
+  amount: "single amount", date: "single date", list: "list", object: "JSON object",
+};
 
 // Of one row, or of a question's repeats together.
 function outcome(rows) {
@@ -14,55 +18,9 @@ function stateMark(state, title = state) {
   return el("span", { class: `mark ${state}`, title, role: "img", "aria-label": title }, MARKS[state]);
 }
 
-function mark(method, question) {
-  const state = outcome(rowsOf(method, question));
+function mark(method, question, field) {
+  const state = outcome(rowsAbout(method, question, field === ANY ? "" : field));
   return stateMark(state, `${method.label}: ${state === "mixed" ? "right in some repeats" : state}`);
-}
-
-function picture(digest, alt) {
-  const jpeg = byId(`image-${digest}`)?.textContent;
-  if (jpeg) return el("img", { src: `data:image/jpeg;base64,${jpeg}`, alt });
-  return el("span", { class: "no-image muted" }, alt && "No image");
-}
-
-// Where a method looked closer, with the fields that it found there.
-function regionsOf(row) {
-  const regions = new Map();
-  const add = (region, ...names) => {
-    const key = JSON.stringify([region.image, region.box]);
-    regions.set(key, { ...region, names: [...(regions.get(key)?.names ?? []), ...names] });
-  };
-  row?.trace?.regions?.forEach((region) => add(region));
-  for (const [path, { region }] of Object.entries(row?.trace?.fields ?? {})) region && add(region, path);
-  return [...regions.values()];
-}
-
-// Each page of a document has a number but only the first a thumbnail, so later numbers shift.
-const canBeDrawn = (region, row, question) =>
-  region.image === 1 || row.trace.images?.every((n) => n <= question.images.length);
-
-function regionKey({ method, row }, question) {
-  const others = distinct(regionsOf(row).filter((r) => !canBeDrawn(r, row, question)).map((r) => r.image));
-  return el("p", { class: "muted" }, swatch(method), `Where ${method.label} looked closer`,
-    others.length > 0 && ` (not drawn: page ${others.join(", ")})`);
-}
-
-function pictureWithRegions(question, place, answers) {
-  const outline = ({ color }, { box: [left, top, right, bottom], names }) => {
-    const inset = [top, 1 - right, 1 - bottom, left].map((side) => `${side * 100}%`).join(" ");
-    return el("span", { class: "region", style: `inset: ${inset}; color: ${color}` },
-      names.length > 0 && el("b", {}, names.join(", ")));
-  };
-  const image = picture(question.images[place], "The question's image");
-  const onclick = () => frame.classList.toggle("zoomed");
-  const frame = el("button", { class: "picture", title: "Enlarge", onclick },
-    image,
-    answers.toReversed().map(({ method, row }) =>
-      regionsOf(row).filter((r) => r.image === place + 1 && canBeDrawn(r, row, question))
-        .map((region) => outline(method, region))));
-  // The frame must have the image's shape, or the regions would be out of place.
-  image.onload = () => frame.style.setProperty("--ratio", image.naturalWidth / image.naturalHeight);
-  return frame;
 }
 
 // A long reply loses its middle, since its end holds the answer.
@@ -76,9 +34,25 @@ function reply(text) {
   return short;
 }
 
-const confidenceNote = ({ confidence, unsure } = {}) =>
-  confidence != null && el("span", { class: unsure ? "unsure" : "muted" },
-    `${unsure ? "unsure, " : ""}confidence ${confidence.toFixed(2)}`);
+function confidenceNote({ confidence, unsure, doubts = [] } = {}) {
+  const rating = [unsure != null && (unsure ? "unsure" : "sure"), confidence != null && `confidence ${confidenceText(confidence)}`].filter(Boolean);
+  return rating.length > 0 && el("span", { class: unsure ? "unsure" : "muted" },
+    rating.join(", "), doubts.length > 0 && `: ${doubts.map(doubtText).join(", ")}`);
+}
+
+const sourceNotes = (method, { sources = [] } = {}) =>
+  sources.map((source) => el("p", { class: "printed muted" },
+    `Printed${source.page ? ` on page ${source.page}` : ""}: `, link(source.text, () => showSource(method, source))));
+
+const premiseNote = ({ text, holds }) =>
+  el("p", { class: "premise" }, el("span", { class: "muted" }, "Takes for granted: "), text, " ",
+    el("span", { class: holds ? "muted" : "unsure" }, holds ? "holds" : holds === false ? "does not hold" : "could not tell"));
+
+function whyUnparsed({ response, correct, trace }, question) {
+  const reason = !response?.trim() ? "the reply is empty"
+    : `the reply ${trace?.doubts?.includes("cut_off") ? "was cut off, and " : ""}holds no ${WANTED[question.kind] ?? "answer"}`;
+  return el("p", { class: "caution" }, `Unparsed: ${reason}. ${correct ? "This benchmark counts it as right." : "It counts as wrong."}`);
+}
 
 // A scorer's reading of an object need not be JSON.
 function fieldValues(json) {
@@ -89,12 +63,18 @@ function fieldValues(json) {
   }
 }
 
-function fieldList(paths, json, row) {
+function fieldList(paths, json, { method, row } = {}) {
   const values = fieldValues(json);
-  const item = (path) => [
-    el("dt", {}, row && stateMark(row.fields[path] ? "right" : "wrong"), path),
-    el("dd", {}, prose(asText(values.get(path) ?? "(none)")), confidenceNote(row?.trace?.fields?.[path])),
-  ];
+  const item = (path) => {
+    const traced = row?.trace?.fields?.[path];
+    const unsureLeaves = partsOf(traced ?? {}, [path]).slice(1).filter(([, part]) => part.unsure && !part.fields && !part.items);
+    return [
+      el("dt", {}, row && stateMark(row.fields[path] ? "right" : "wrong"), path),
+      el("dd", {}, prose(asText(values.get(path) ?? "(none)")), confidenceNote(traced),
+        !traced?.items && sourceNotes(method, traced),
+        unsureLeaves.map(([name, part]) => [el("p", {}, name, " ", confidenceNote(part)), sourceNotes(method, part)])),
+    ];
+  };
   return el("dl", { class: "fields" }, paths.map(item));
 }
 
@@ -110,8 +90,10 @@ function answerCard({ method, row }, question, isChosen) {
       el("span", { class: "notes muted" },
         row?.score != null && el("span", {}, `score ${row.score.toFixed(2)}`),
         confidenceNote(trace ?? {}), trace?.route && el("span", {}, `route: ${trace.route}`))),
-    isObject ? fieldList(question.fields, row.extracted, row)
-      : row && reply(row.error ?? (row.response || "(an empty reply)")),
+    isObject ? fieldList(question.fields, row.extracted, { method, row })
+      : row && [reply(row.error ?? row.response), sourceNotes(method, trace ?? {})],
+    row?.extracted === null && state !== "error" && whyUnparsed(row, question),
+    trace?.premises?.map(premiseNote),
     trace?.warnings?.map((warning) => el("p", { class: "caution" }, warning)));
 }
 
@@ -157,7 +139,6 @@ function questionView(question, { pair, others, repeat, position, go }) {
   const answerOf = (method) => ({ method, row: rowInRepeat(method, question, repeat) });
   const [chosen, rest] = [pair, others].map((methods) => methods.map(answerOf));
   const card = (answer) => answerCard(answer, question, answer === chosen[0]);
-  const lookers = chosen.filter(({ row }) => regionsOf(row).length);
   const related = pair[0].run.questions.filter((q) => q.group === question.group && q !== question);
   const relative = (other) =>
     el("button", { class: "relative", title: other.prompt, onclick: () => go({ question: other.id }) },
@@ -168,13 +149,12 @@ function questionView(question, { pair, others, repeat, position, go }) {
       `repeat ${n + 1}`, stateMark(outcome(rowsOf(pair[0], question).filter((r) => repeatOf(r) === n))));
   return el("div", { class: "question" },
     el("div", { class: "asked" },
-      (question.images.length ? question.images : [""]).map((_, place) => pictureWithRegions(question, place, lookers)),
-      lookers.map((answer) => regionKey(answer, question)),
       el("p", { class: "muted" }, [position, `id ${question.id}`, ...question.categories].join(" · ")),
       el("h3", {}, prose(question.prompt)),
       el("div", { class: "gold" }, "Correct answer: ",
         question.fields.length ? fieldList(question.fields, question.answers[0])
           : question.answers.map((answer, place) => [place > 0 && " or ", el("strong", {}, answer)])),
+      pictures(question, chosen),
       question.extra.length > 0 && el("details", {}, el("summary", {}, "Other columns"),
         question.extra.map(([column, value]) => prose(`${column}: ${asText(value)}`))),
       related.length > 0 && [

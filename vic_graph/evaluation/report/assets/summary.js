@@ -66,10 +66,18 @@ function scorePanel(runs) {
     distinct(runs.map((run) => run.legend)).map((text) => el("p", { class: "muted" }, withCode(text))));
 }
 
-const fieldPanel = (run) =>
-  run.fields.length > 0 && panel("Accuracy by field",
-    table(["field", ...run.methods.map((method) => method.label)], run.fields.map(([path, cells]) =>
-      el("tr", {}, el("th", { scope: "row" }, path), cells.map((cell) => estimateCell(cell))))));
+function fieldPanel(run, browse) {
+  const cell = (method, field, [value, interval]) => {
+    const selection = { method, field, filter: "wrong" };
+    const open = () => browse(selection);
+    return el("td", {}, value, " ", el("small", {}, interval), " ", link(`${number(countMatches(selection))} wrong`, open));
+  };
+  // The last row is the whole object's.
+  const row = ([path, cells], place) => el("tr", {}, el("th", { scope: "row" }, path),
+    cells.map((figures, column) => cell(run.methods[column], place < run.fields.length - 1 ? path : "", figures)));
+  return run.fields.length > 0 &&
+    panel("Accuracy by field", table(["field", ...run.methods.map((method) => method.label)], run.fields.map(row)));
+}
 
 function countPanel(runs, browse) {
   const names = distinct(runs.flatMap((run) => run.methods).flatMap((m) => Object.keys(m.counts)));
@@ -83,28 +91,47 @@ function countPanel(runs, browse) {
     table(["method", ...names, ...runs[0].costNames], rowsByRun(runs, (run) => run.methods.map(row))));
 }
 
+// For each category, the change from the reference on each question that both answered.
+function changesByCategory(method) {
+  const changes = new Map(method.categories.map(([name]) => [name, []]));
+  for (const question of method.run && method !== method.run.reference ? method.run.questions : []) {
+    const change = shareRight(rowsOf(method, question)) - shareRight(rowsOf(method.run.reference, question));
+    if (!Number.isNaN(change)) question.categories.forEach((name) => changes.get(name)?.push(change));
+  }
+  return changes;
+}
+
 function categoryPanel(runs, browse) {
   const columns = runs.flatMap(withBaseline);
   const scores = new Map(columns.map((column) => [column, new Map(column.categories)]));
   const names = distinct(columns.flatMap((c) => c.categories.map(([name]) => name))).sort();
   if (!names.length) return null;
-  const cell = (method, category) => {
+  const changes = new Map(columns.map((column) => [column, changesByCategory(column)]));
+  const figures = (method, category) => {
     const [accuracy, n] = scores.get(method).get(category) ?? [];
+    const paired = changes.get(method).get(category) ?? [];
+    const difference = paired.length ? paired.reduce((a, b) => a + b) / paired.length : null;
+    return { accuracy, n, against: difference === null ? null : method.run.reference.label, difference, "both answered": paired.length || null };
+  };
+  const record = (method, category) =>
+    Object.entries({ category, method: method.label ?? method.name, ...figures(method, category) });
+  const cell = (method, category) => {
+    const { accuracy, n, against, difference: gain, "both answered": both } = figures(method, category);
     if (!n) return el("td", {}, "-");
-    const [theirs, theirCount] = scores.get(method.run?.reference)?.get(category) ?? [];
-    const gain = n === theirCount ? accuracy - theirs : 0;
+    const title = against ? `${gain > 0 ? "+" : ""}${percent(gain)} points against ${against}, on the ${number(both)} that both answered` : "";
     const tint = `var(--${gain > 0 ? "right" : "wrong"}) ${Math.min(30, Math.abs(gain) * 100)}%`;
     const open = () => browse({ method, category, filter: "answered" });
-    return el("td", { style: `background: color-mix(in srgb, ${tint}, transparent)` },
+    return el("td", { title, style: `background: color-mix(in srgb, ${tint}, transparent)` },
       method.run ? link(percent(accuracy), open) : percent(accuracy),
       " ", el("small", {}, `of ${number(n)}`));
   };
   const references = distinct(runs.flatMap((run) => run.reference?.name ?? [])).join(" or ");
   return el("div", { class: "panel categories" },
-    el("h3", {}, "Accuracy by category"),
+    el("div", { class: "toolbar" }, el("h3", {}, "Accuracy by category"),
+      downloadButton("categories", () => names.flatMap((name) => columns.map((column) => record(column, name))))),
     table(["category", ...columns.map((column) => column.label ?? column.name)], names.map((name) =>
       el("tr", {}, el("th", { scope: "row" }, name), columns.map((c) => cell(c, name))))),
-    el("p", { class: "muted" }, references && `Green is above ${references} and red below, on as many questions. `,
+    el("p", { class: "muted" }, references && `Green is above ${references} and red below, on the questions that both answered. `,
       "These are not tested: small categories vary by chance."));
 }
 
@@ -113,8 +140,8 @@ function benchmarkSection(runs, browse) {
   const verdictOf = (method) => method.comparisons.get(method.run.reference);
   const compared = methods.filter(verdictOf);
   const reach = Math.max(...compared.flatMap((m) => verdictOf(m).interval.map(Math.abs)));
-  const tables = [scorePanel(runs), ...runs.map(fieldPanel)].filter(Boolean);
-  const plots = [costPanel(runs), coveragePanel(runs)].filter(Boolean);
+  const tables = [scorePanel(runs), ...runs.map((run) => fieldPanel(run, browse))].filter(Boolean);
+  const plots = [costPanel(runs), coveragePanel(runs, browse)].filter(Boolean);
   const isWide = runs.some((run) => run.metricNames.length > 3);
   // A lone table and a lone plot share a row.
   const rows = isWide ? [...tables.map((each) => [each]), plots]
