@@ -5,13 +5,21 @@ from types import UnionType
 from typing import Annotated, Any, NotRequired, Required, Union, get_args, get_origin
 
 from pydantic import BaseModel, Field, PydanticUndefinedAnnotation, PydanticUserError, TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema
 from typing_extensions import ReadOnly, TypedDict, get_type_hints, is_typeddict
 
+from vic_graph.answers.schemas.validation import DECIMAL_MARK
 from vic_graph.errors import VicInputError
 
 
+class _MarkingDecimals(GenerateJsonSchema):
+    def decimal_schema(self, schema: Any) -> dict[str, Any]:
+        plain = super().decimal_schema(schema)
+        return plain | {"anyOf": [choice | {DECIMAL_MARK: True} for choice in plain["anyOf"]]}
+
+
 def adapt(cls: Any) -> tuple[TypeAdapter[Any], dict[str, Any]]:
-    """The class's validator and its JSON Schema."""
+    """The class's validator and its JSON Schema, in which each `Decimal` is marked."""
     if not isinstance(cls, type) or not (
         issubclass(cls, BaseModel) or is_dataclass(cls) or is_typeddict(cls)
     ):
@@ -21,7 +29,7 @@ def adapt(cls: Any) -> tuple[TypeAdapter[Any], dict[str, Any]]:
         )
     try:
         adapter = TypeAdapter[Any](_rebuilt(cls, {}))
-        return adapter, adapter.json_schema()
+        return adapter, adapter.json_schema(schema_generator=_MarkingDecimals)
     except (PydanticUserError, PydanticUndefinedAnnotation, NameError) as error:
         cause = str(error).partition("\n")[0]
         raise VicInputError(f"{cls.__name__} has no JSON Schema: {cause}") from error

@@ -11,6 +11,7 @@ from pydantic_core import from_json
 
 from vic_graph.answers.schemas.fields import path_of
 from vic_graph.answers.schemas.shapes import MAX_DEPTH, Schema
+from vic_graph.answers.schemas.validation import WrittenNumber
 from vic_graph.answers.spans import Span
 from vic_graph.errors import VicModelError
 
@@ -70,7 +71,7 @@ def _objects(text: str) -> Iterator[FoundObject]:
         found = FoundObject(spans=spans)
         written = text[start.start() : end]
         try:
-            found.value = json.loads(written, strict=False)
+            found.value = json.loads(written, strict=False, parse_float=WrittenNumber)
         except (ValueError, RecursionError) as error:
             found.problem = f"The reply is not valid JSON: {error!s:.100}."
             if "" not in spans:

@@ -62,7 +62,7 @@ class ResponseSchema:
                 f"where {MAX_CHARACTERS:,} are allowed."
             )
         self.shape, self._validator = _compiled(text, check=self._adapter is None)
-        self.json_schema: dict[str, Any] = json.loads(text)
+        self.json_schema: dict[str, Any] = json.loads(text, object_hook=validation.without_mark)
         self.fields: list[SchemaField] = list(fields_of(self.shape))
 
     @property
@@ -82,7 +82,8 @@ class ResponseSchema:
     def normalized(self, value: dict[str, Any]) -> dict[str, Any]:
         """An object as it was written, less the optional fields that it says are not shown."""
         try:
-            return self._filled(value, fill=False)
+            # Through JSON, so that no WrittenNumber reaches the state.
+            return dict(json.loads(json.dumps(self._filled(value, fill=False))))
         except RecursionError:
             return {}
 

@@ -27,6 +27,7 @@ _QUALIFIER = re.compile(
     r"(?i)[<>≤≥¢]|\d[+²³]|\b(?:than|at least|at most|up to|or more|or less|(?:over|under) \W?\d+"
     r"|half|quarter|dozen|cents?|mn|mio|mrd|partly|partially|almost|nearly)\b"
 )
+_REFUSAL = re.compile(r"(?i)i (?:can ?not|can't|do not|don't) ")
 _QUOTES = ('""', "''", "``", "“”", "‘’", "«»", "「」", "**")
 _ORDERS: dict[DateOrder, str] = {
     "year": r"\byy[/. -]mm|year[ -]first",
@@ -51,7 +52,7 @@ def readings(reply: str, shape: Schema, label: str, description: str) -> Iterato
             yield from map(Reading, _chosen(text, choice["enum"]))
         elif kind == "boolean" and (answer := yes_or_no(text)) is not None:
             yield Reading(answer)
-        elif says_not_shown(text):
+        elif says_not_shown(text) or cannot_tell(text) or _REFUSAL.match(text):
             continue
         elif kind in ("number", "integer"):
             yield from _number(text, kind, exact=is_decimal(shape))
@@ -83,8 +84,8 @@ def bare(reply: str, label: str = "") -> str:
 
 
 def says_not_shown(text: str) -> bool:
-    declines = re.match(r"(?i)i (?:can ?not|can't|do not|don't) ", text) or cannot_tell(text)
-    return not text or bool(declines) or is_placeholder(text) or says_absent(text)
+    """Unlike "I cannot tell", which leaves the value open."""
+    return not text or is_placeholder(text) or says_absent(text)
 
 
 def yes_or_no(text: str) -> bool | None:

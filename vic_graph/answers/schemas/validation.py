@@ -33,6 +33,10 @@ def is_decimal(shape: Schema) -> bool:
     return any(DECIMAL_MARK in choice for choice in variants(shape))
 
 
+def without_mark(part: Schema) -> Schema:
+    return {key: value for key, value in part.items() if key != DECIMAL_MARK}
+
+
 def check_schema(schema: Schema) -> None:
     from jsonschema import SchemaError
 

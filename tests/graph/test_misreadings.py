@@ -1,0 +1,128 @@
+"""Different answers do not agree, the answer's own words are rated, and no misreading is sure."""
+
+from datetime import date, datetime
+from decimal import Decimal
+from itertools import combinations
+from typing import Literal
+
+import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+from pydantic import create_model
+
+from tests.support.replies import NoJson, by_node, doubting
+from vic_graph import VicModelError, ask, create_vic_graph
+from vic_graph.testing import FakeVisionModel, rated_reply
+
+LONG = "The receipt from the corner shop lists two drinks and a sandwich, and comes to {} in all."
+DIFFERENT = [
+    ("There is no red Delete button.", "The red Delete button is greyed out."),
+    ("The left bar is taller than the right.", "Right"),
+    tuple(map(LONG.format, ["12.50", "13.50", "18.50"])),
+    ("No. 48213", "No. 99999"),
+    ("$12", "€12", "-$12", "(12.00)"),
+    ("<5", ">5"),
+    ("O+", "O-"),
+    ("0012345", "12345"),
+    ("INV-2041-A", "2041"),
+    ("Northwind", "Northwind Traders Ltd"),
+]
+SAME = [
+    ("GB123456789", "GB 123 456 789"),
+    ("There is no red Delete button.", "I don't see a red Delete button in the image."),
+]
+
+
+@pytest.mark.parametrize(
+    ("answer", "other", "unsure"),
+    [(*pair, True) for group in DIFFERENT for pair in combinations(group, 2)]
+    + [(*pair, False) for pair in SAME],
+)
+def test_looks_agree_only_on_the_same_answer(image, answer, other, unsure):
+    model = FakeVisionModel(lambda call: other if "answer alone" in call.text else answer)
+    result = ask("?", image, model=model, strategy="direct", confidence="agreement")
+    assert (result.answer, result.unsure) == (answer, unsure)
+
+
+@pytest.mark.parametrize("strategy", ["direct", "cot"])
+@pytest.mark.parametrize(
+    ("reply", "doubted", "unsure"),
+    [
+        ("NO.53 JALAN SAGU", "53", True),
+        ("The total at the foot of the receipt is 47.85.\nHope this helps!", "47.85", True),
+        ("The total at the foot of the receipt is 47.85.\nHope this helps!", "Hope", False),
+        ("No. In the classic illusion the answer is yes", "No", True),
+        ("No. In the classic illusion the answer is yes", "yes", False),
+    ],
+)
+def test_the_answers_own_words_are_rated(image, strategy, reply, doubted, unsure):
+    model = FakeVisionModel(lambda _: doubting(reply, doubted))
+    assert ask("?", image, model=model, strategy=strategy, confidence="tokens").unsure == unsure
+
+
+def read(image, model, hint):
+    """One field's value, by its repr so that a Decimal's cents count, or "unsure"."""
+    schema = create_model("One", thing=(hint, ...))
+    try:
+        result = ask(
+            "?", image, model=model, response_format=schema, strategy="direct", confidence="tokens"
+        )
+    except VicModelError:
+        return "unsure"
+    return "unsure" if result.unsure else repr(result.structured_response.thing)
+
+
+@pytest.mark.parametrize(
+    ("hint", "written", "value"),
+    [
+        (datetime, '"20180403"', "unsure"),
+        (date, '"0"', "unsure"),
+        (date | None, '"N/A"', "None"),
+        (str | None, '"N/A"', "None"),
+        (str | None, '"null"', "None"),
+        (str | None, '"Null"', "'Null'"),
+        (str, '"N/A"', "'N/A'"),
+        (Literal["N/A", "ok"] | None, '"N/A"', "'N/A'"),
+        (Decimal, "12.50", "Decimal('12.50')"),
+        (list[Decimal | None], "[12345678901234567.80]", "[Decimal('12345678901234567.80')]"),
+        (float | str, "12.50", "12.5"),
+    ],
+)
+def test_a_value_in_json_is_right_or_unsure(image, hint, written, value):
+    assert read(image, by_node(direct=f'{{"thing": {written}}}'), hint) == value
+
+
+@pytest.mark.parametrize(
+    ("hint", "reply", "value"),
+    [
+        (float, "18.00-", "-18.0"),
+        (float, "(12,00 €)", "-12.0"),
+        (float, ",75 €", "0.75"),
+        (float, "64.10 CR", "unsure"),
+        (float, "Rp 25.000", "unsure"),
+        (float, "<5", "unsure"),
+        (Literal["paid", "due"], "It has not been paid", "unsure"),
+        (bool, "It has not been paid", "unsure"),
+        (bool, "No way to tell.", "unsure"),
+        (str | None, "No way to tell.", "unsure"),
+        (list[str], "No way to tell.", "unsure"),
+        (list[int], "100,200,300", "unsure"),
+        (list[str], "100,200,300", "unsure"),
+        (date, "03/04/2018", "unsure"),
+        (date, "03.04.2018", "datetime.date(2018, 4, 3)"),
+        (Decimal, "12.50", "Decimal('12.50')"),
+        (Decimal, "12,345,678,901,234,567.80", "Decimal('12345678901234567.80')"),
+    ],
+)
+def test_a_value_asked_for_alone_is_right_or_unsure(image, hint, reply, value):
+    model = NoJson(lambda c: rated_reply("Yes" if "picture show" in c.text else reply, 0.99))
+    assert read(image, model, hint) == value
+
+
+def test_a_decimal_keeps_its_cents_in_a_thread(image):
+    schema = create_model("Bill", total=(Decimal, ...), rest=(dict, ...))
+    model = by_node(direct='{"total": 12.50, "rest": {"a": [{"b": 1.50}]}}')
+    graph = create_vic_graph(model, response_format=schema, checkpointer=InMemorySaver())
+    thread = {"configurable": {"thread_id": "1"}}
+    graph.invoke({"images": [image]}, thread, context={"strategy": "direct"})
+    stored = graph.get_state(thread).values["answer"]
+    assert stored == '{"total": "12.50", "rest": {"a": [{"b": 1.5}]}}'
