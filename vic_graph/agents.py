@@ -27,8 +27,8 @@ from vic_graph.images.formats import PDF
 from vic_graph.models.wrappers import models_in
 from vic_graph.prompts.composing import paragraphs, section
 from vic_graph.settings import VicSettings, run_settings
-from vic_graph.summaries import figure
-from vic_graph.trace import Trace
+from vic_graph.summaries import figure, leaves, premise_line, source_line
+from vic_graph.trace import RATING_DOUBTS, Trace
 
 __all__ = ["ImageMiddleware", "VicMiddleware", "create_vic_tool"]
 
@@ -226,21 +226,32 @@ def _built_with(graph: Any) -> Mapping[str, Any]:
 def _report(output: Mapping[str, Any]) -> str:
     trace, value = output["trace"], _response(output)
     answer = output["answer"] if value is None else json.dumps(value, ensure_ascii=False)
-    numbers = trace.get("images", [1])
+    numbers, premises = trace.get("images", [1]), trace.get("premises", [])
     return paragraphs(
         f"Looked at: {listed(numbers)}" if numbers != [1] else "",
+        section("The question takes for granted", [f"- {premise_line(p)}" for p in premises]),
         section("Findings", [f"- {finding}" for finding in trace["rationales"]]),
+        section("Printed in the image", _sources(trace)),
         section("Warnings", trace["warnings"]),
         _confidence(trace),
         f"Answer: {answer}",
     )
 
 
+def _sources(trace: Trace) -> list[str]:
+    parts = [(f"{path}: ", leaf) for path, leaf in leaves(trace.get("fields", {}))] or [("", trace)]
+    return [
+        f"- {name}{source_line(s)}" for name, part in parts for s in part.get("sources", ())[:1]
+    ]
+
+
 def _confidence(trace: Trace) -> str:
     if trace.get("unsure") is None:
         return ""
     line = f"Confidence: {figure(trace['confidence'])}{' (unsure)' if trace['unsure'] else ''}"
-    doubted = [path for path, field in trace["fields"].items() if field["unsure"]]
+    doubted = [path for path, leaf in leaves(trace["fields"]) if leaf["unsure"]]
+    if reasons := [doubt for doubt in trace.get("doubts", ()) if doubt not in RATING_DOUBTS]:
+        line += f"\nDoubts: {', '.join(reasons)}"
     return f"{line}\nUnsure of: {', '.join(doubted)}" if doubted else line
 
 

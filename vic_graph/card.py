@@ -3,11 +3,12 @@
 import json
 from collections.abc import Sequence
 from html import escape
+from typing import Any
 
 from vic_graph.answers.schemas import value_at
 from vic_graph.images import ImageBlock, thumbnail
-from vic_graph.summaries import cost, rating
-from vic_graph.trace import Trace
+from vic_graph.summaries import cost, leaves, premise_line, rating
+from vic_graph.trace import Source, Trace
 
 # The classes keep MathJax off "$5 to $6".
 _CARD = (
@@ -16,8 +17,11 @@ _CARD = (
 )
 _TEXT = "white-space:pre-wrap;overflow-wrap:anywhere;text-align:left;vertical-align:top"
 _CELL = f"{_TEXT};padding:4px 12px 4px 0;border-top:1px solid #8884"
+_PICTURE = "display:block;max-width:280px;max-height:420px;margin:0"
 _NOTE = "font-size:.85em;opacity:.75"
 _SURE, _UNSURE = "#4a8", "#d80"
+_REGION = "border:1px dashed #e5484d"
+_SOURCE = "outline:2px solid #07c;outline-offset:1px;background:#07c2"
 
 
 def card(question: str, images: Sequence[ImageBlock], answer: str, trace: Trace) -> str:
@@ -27,7 +31,11 @@ def card(question: str, images: Sequence[ImageBlock], answer: str, trace: Trace)
         *(f"⚠ {text}" for text in trace["warnings"]),
     ]
     if trace["unsure"] is not None:
-        notes.insert(0, f"Confidence {rating(trace['confidence'], trace['unsure'])}")
+        notes.insert(
+            0, f"Confidence {rating(trace['confidence'], trace['unsure'], trace['doubts'])}"
+        )
+    if not trace["fields"]:
+        notes[:0] = [f"Printed: {_quoted(trace['sources'])}"] if trace["sources"] else []
     edge = f"border-left:3px solid {_UNSURE if trace['unsure'] else _SURE};padding:0 8px"
     shown = (
         f'<div style="margin:8px 0;{edge}">{_table(_fields(answer, trace))}</div>'
@@ -42,24 +50,39 @@ def card(question: str, images: Sequence[ImageBlock], answer: str, trace: Trace)
 
 
 def _picture(number: int, image: ImageBlock, trace: Trace) -> str:
-    small = thumbnail(image, 440)
-    boxes = [region["box"] for region in trace["regions"] if region["image"] == number]
+    small = thumbnail(image, 640)
+    marks: list[tuple[Any, str, str]] = [(r, "Closer view", _REGION) for r in trace["regions"]]
+    marks += [(source, f"Source: {source['text']}", _SOURCE) for source in trace["sources"]]
     outlines = "".join(
-        f'<div title="Closer view" style="position:absolute;box-sizing:border-box;'
-        f"left:{left:.2%};top:{top:.2%};width:{right - left:.2%};height:{bottom - top:.2%};"
-        f'border:2px solid #e5484d"></div>'
-        for left, top, right, bottom in boxes
+        _outline(place["box"], title, style)
+        for place, title, style in marks
+        if place["image"] == number
     )
     return (
         '<div style="position:relative;width:fit-content;margin-bottom:6px">'
-        f'<img alt="Image {number}" style="display:block;max-width:220px;margin:0" '
+        f'<img alt="Image {number}" style="{_PICTURE}" '
         f'src="data:{small["mime_type"]};base64,{small["base64"]}">{outlines}</div>'
+    )
+
+
+def _outline(box: Sequence[float], title: str, style: str) -> str:
+    left, top, right, bottom = box
+    return (
+        f'<div title="{escape(title)}" style="position:absolute;box-sizing:border-box;{style};'
+        f'left:{left:.2%};top:{top:.2%};width:{right - left:.2%};height:{bottom - top:.2%}"></div>'
+    )
+
+
+def _quoted(sources: Sequence[Source]) -> str:
+    return "\n".join(
+        f"“{source['text']}”" + (f", page {source['page']}" if "page" in source else "")
+        for source in sources[:1]
     )
 
 
 def _working(trace: Trace) -> list[tuple[str, ...]]:
     """What came before the answer: an overruled glance, the steps and their findings."""
-    rows: list[tuple[str, ...]] = []
+    rows: list[tuple[str, ...]] = [("Assumes", premise_line(each)) for each in trace["premises"]]
     if trace["glance"] and any(call["node"] != "glance" for call in trace["calls"]):
         doubted = rating(trace["glance"]["confidence"], unsure=True)
         rows.append((f"At a glance ({doubted})", trace["glance"]["answer"]))
@@ -74,11 +97,16 @@ def _working(trace: Trace) -> list[tuple[str, ...]]:
 def _fields(answer: str, trace: Trace) -> list[tuple[str, ...]]:
     values = json.loads(answer)
     rows: list[tuple[str, ...]] = []
-    for path, field in trace["fields"].items():
+    for path, field in leaves(trace["fields"]):
         value = value_at(values, path)
         shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        rated = "" if field["unsure"] is None else rating(field["confidence"], field["unsure"])
-        rows.append((path, shown, f"⚠ {rated}" if field["unsure"] else rated))
+        rated = (
+            ""
+            if field["unsure"] is None
+            else rating(field["confidence"], field["unsure"], field["doubts"])
+        )
+        row = path, shown, f"⚠ {rated}" if field["unsure"] else rated
+        rows.append((*row, _quoted(field["sources"])) if trace["sources"] else row)
     return rows
 
 

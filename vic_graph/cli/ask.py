@@ -8,19 +8,29 @@ import warnings
 from pathlib import Path
 from typing import Any, get_args
 
+from vic_graph.answers.schemas import ResponseSchema
+from vic_graph.cli.each import ask_each
 from vic_graph.cli.files import read_schema
-from vic_graph.cli.progress import show, show_event
+from vic_graph.cli.progress import show, show_event, show_outcome
 from vic_graph.errors import VicInputError
 from vic_graph.graph import create_vic_graph
 from vic_graph.models import aliases_from_environment, load_models
 from vic_graph.router import load_router
 from vic_graph.settings import Confidence, Extraction, OnDoubt, VicSettings
 from vic_graph.strategies import STRATEGIES
-from vic_graph.summaries import cost, rating
 from vic_graph.terminal import printable
-from vic_graph.trace import Trace
 
-_SETTINGS = ("extraction", "confidence", "sure_above", "on_doubt", "max_views", "doubt_model")
+_SETTINGS = (
+    "extraction",
+    "confidence",
+    "sure_above",
+    "accept_above",
+    "evidence",
+    "check_premises",
+    "on_doubt",
+    "max_views",
+    "doubt_model",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,6 +50,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="rate the answer (default: off, except for adaptive)",
     )
     add("--sure-above", type=float, metavar="X", help="an answer rated below it is unsure")
+    add("--accept-above", type=float, metavar="X", help="the same, but for the final answer alone")
+    switch: dict[str, Any] = {"action": "store_true", "default": None}
+    add("--evidence", **switch, help="read the print, use it, and check the answer against it")
+    add("--check-premises", **switch, help="check what the question takes for granted")
     add("--on-doubt", choices=get_args(OnDoubt), help="how adaptive goes deeper (default: auto)")
     add("--max-views", type=int, metavar="N", help="closer views for the question")
     add("--doubt-model", metavar="ALIAS", help="who takes over on doubt, from VIC_MODELS")
@@ -47,11 +61,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-reflect", action="store_true", help="answer without checking the findings")
     add("--router", metavar="FILE", type=Path, help="a file from 'vic calibrate'")
     add("--json", action="store_true", help="print the answer and the trace as JSON")
+    add("--each", action="store_true", help="ask about each file, or each in a folder, by itself")
+    add(
+        "--out",
+        metavar="FILE",
+        type=Path,
+        help="with --each: add the lines here, and skip those done",
+    )
+    add(
+        "--concurrency",
+        type=int,
+        default=4,
+        metavar="N",
+        help="with --each: files at once (default: 4)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     if args.router and args.strategy not in (None, "auto"):
         raise VicInputError("--router serves the auto strategy. Drop --strategy or --router.")
+    if args.out and not args.each:
+        raise VicInputError("--out serves --each. For one answer, use --json.")
+    if args.concurrency < 1:
+        raise VicInputError("--concurrency must be at least 1.")
     given = {name: getattr(args, name) for name in _SETTINGS if getattr(args, name) is not None}
     strategy: Any = args.strategy or ("auto" if args.router else "vic")
     settings = VicSettings(strategy=strategy, reflect=not args.no_reflect, **given)
@@ -70,6 +102,10 @@ def run(args: argparse.Namespace) -> int:
             trust_inputs=True,
         )
 
+    if args.each:
+        paths = [field.path for field in ResponseSchema(schema).fields] if schema else []
+        return ask_each(graph, inputs, paths, args.out, args.concurrency)
+
     output: Any = {}
     event: Any
     for mode, event in graph.stream(inputs, stream_mode=["custom", "updates"]):
@@ -82,7 +118,7 @@ def run(args: argparse.Namespace) -> int:
         else:
             (output,) = event.values()
 
-    _show_outcome(output["trace"])
+    show_outcome(output["trace"])
     whole = {
         key: output[key] for key in ("answer", "structured_response", "trace") if key in output
     }
@@ -103,15 +139,4 @@ def _inputs(args: argparse.Namespace) -> Any:
 
 
 def _names_an_image(word: str) -> bool:
-    return bool(re.fullmatch(r"\w+://\S+|data:.*|.*\.\w{3,4}", word)) or os.path.isfile(word)  # noqa: PTH113
-
-
-def _show_outcome(trace: Trace) -> None:
-    for warning in trace["warnings"]:
-        show("Warning", warning)
-    for path, field in trace["fields"].items():
-        if field["unsure"] is not None:
-            show("Field", f"{path}: {rating(field['confidence'], field['unsure'])}")
-    if trace["unsure"] is not None:
-        show("Rating", f"confidence {rating(trace['confidence'], trace['unsure'])}")
-    show("Cost", cost(trace["calls"]))
+    return bool(re.fullmatch(r"\w+://\S+|data:.*|.*\.\w{3,4}", word)) or os.path.exists(word)  # noqa: PTH110

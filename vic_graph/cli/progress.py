@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from vic_graph.prompts.composing import numbered
-from vic_graph.summaries import rating
+from vic_graph.summaries import cost, leaves, premise_line, rating, source_line
 from vic_graph.terminal import printable
+from vic_graph.trace import Trace
 
 _LABEL_WIDTH = 9
 
@@ -36,3 +37,21 @@ def show_event(event: Mapping[str, Any]) -> None:
         case "regions":
             count = len(event["regions"])
             show("Closer", f"{count} view{'s' * (count != 1)}")
+
+
+def show_outcome(trace: Trace) -> None:
+    for warning in trace["warnings"]:
+        show("Warning", warning)
+    for premise in trace["premises"]:
+        show("Premise", premise_line(premise))
+    for path, leaf in leaves(trace["fields"]):
+        if leaf["unsure"] is not None:
+            rated = f"{path}: {rating(leaf['confidence'], leaf['unsure'], leaf['doubts'])}"
+            show("Field", "\n".join([rated, *map(source_line, leaf["sources"][:1])]))
+    if trace["sources"] and not trace["fields"]:
+        show("Source", source_line(trace["sources"][0]))
+    if trace["unsure"] is not None:
+        show(
+            "Rating", f"confidence {rating(trace['confidence'], trace['unsure'], trace['doubts'])}"
+        )
+    show("Cost", cost(trace["calls"]))

@@ -76,7 +76,10 @@ def path_of(keys: Iterable[str]) -> str:
 def value_at(value: Any, path: str) -> Any:
     """A field's value, or None if it or an object above it is absent."""
     for key in keys_of(path):
-        value = value.get(key) if isinstance(value, Mapping) else None
+        if isinstance(value, list) and key.isdecimal() and int(key) < len(value):
+            value = value[int(key)]
+        else:
+            value = value.get(key) if isinstance(value, Mapping) else None
     return value
 
 
