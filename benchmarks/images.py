@@ -1,6 +1,7 @@
 """CPU time to make an image ready, and to cut its closer views, against Pillow's own."""
 
 import io
+import math
 import random
 import time
 from collections.abc import Callable
@@ -44,16 +45,12 @@ def with_vic(data: bytes) -> None:
 
 def cut_views(turn: dict[str, Any], model: str) -> list[View]:
     """What a closer look does with no box to go by: lay out a grid, then fetch its views."""
-    profile = profile_for("openai", model)
     cropper = Cropper(
         pictures=turn["pictures"],
         originals=turn["originals"],
-        sees=profile.sees,
-        view_area=profile.view_area,
-        short_side=profile.view_side,
-        long_side=MAX_SIDE,
-        most=6,
-        overlap=0.08,
+        profile=profile_for("openai", model),
+        max_views=6,
+        max_side=math.inf,
         recent=RecentViews(),
     )
     return cropper.cut(cropper.lay_out(1, cropper.most))

@@ -29,13 +29,19 @@ def draft_answer(
     state: Turn, resources: Resources, builder: RequestBuilder, wording: Wording
 ) -> Calls[Update]:
     """The update of a node whose answer is final."""
+    update = yield from draft_or_glance(state, resources, builder, wording)
+    return final(state, resources, update)
+
+
+def draft_or_glance(
+    state: Turn, resources: Resources, builder: RequestBuilder, wording: Wording
+) -> Calls[Update]:
     try:
-        update = yield from read_draft(state, resources, builder, wording)
+        return (yield from read_draft(state, resources, builder, wording))
     except VicModelError as error:  # No call came back, as when the views overflow the context.
         if not (glance := state.get("first_draft")) or not _is_valid(glance):
             raise
-        update = {"draft": glance, "warnings": [f"{error} {_FALLBACK}"]}
-    return final(state, resources, update)
+        return {"draft": glance, "warnings": [f"{error} {_FALLBACK}"]}
 
 
 def final(state: Turn, resources: Resources, update: Update) -> Update:
@@ -116,9 +122,10 @@ def _rated_look(
     """The answering look, with the replies of any other calls that it took to rate it."""
     settings, source = builder.settings, builder.settings.confidence_source
     builder = replace(builder, host_instructions=state["host_instructions"])
-    by_tokens = source in ("auto", "tokens") and builder.model.gives_logprobs
+    by_tokens = source in ("auto", "tokens") and builder.model.gives_logprobs_with(question.schema)
+    is_provisional = builder.node == "glance" or state.get("doubt") == "whole"
     # An answer that may yet be repaired, overruled or corrected is sent whole, by `finish`.
-    may_change = question.schema or builder.node == "glance" or settings.review_answer != "never"
+    may_change = question.schema or is_provisional or settings.review_answer != "never"
     asking = look_at(
         question, replace(builder, logprobs=by_tokens, streamed=not may_change), wording
     )

@@ -27,6 +27,10 @@ def after_glance(state: Turn) -> str:
     return {"closer": "locate", "vic": "plan"}[doubt] if doubt else after_draft(state)
 
 
+def after_closer(state: Turn) -> str:
+    return "locate" if state["doubt"] == "whole" else after_draft(state)
+
+
 def after_plan(state: Turn) -> str:
     return "review" if settings_of(state).review_plan else after_review(state)
 

@@ -140,6 +140,7 @@ def create_vic_graph(
     branch("route", edges.after_route, routes)
     branch("glance", edges.after_glance, [*ends, "locate", "plan"])
     builder.add_edge("locate", "closer")
+    branch("closer", edges.after_closer, [*ends, "locate"])
     branch("plan", edges.after_plan, ["review", "recall", *looks])
     branch("review", edges.after_review, ["recall", *looks])
     branch("recall", edges.after_recall, looks)
@@ -149,7 +150,7 @@ def create_vic_graph(
         builder.add_edge(node, "reflect_answer")
     branch("reflect_answer", edges.after_answer, [*ends, "cot", "reconcile"])
     branch("cot", edges.after_answer, [*ends, "reconcile", END])
-    for node in ("direct", "closer", "reconcile"):
+    for node in ("direct", "reconcile"):
         branch(node, edges.after_draft, ends)
     builder.add_edge("review_answer", "finish")
     builder.add_edge("finish", END)

@@ -1,5 +1,6 @@
 """What the builder of a graph gave it, and which part of that a node uses in one run."""
 
+import math
 from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
@@ -18,10 +19,6 @@ from vic_graph.state import ExtractInput, RouteInput
 from vic_graph.strategies import EXTRA_LOOKS
 from vic_graph.views.cropping import Cropper, RecentViews
 from vic_graph.views.locator import Locator
-
-# So that a word on the edge between two views is whole in one. The embedded model was trained
-# on tiles that only touch.
-_VIEW_OVERLAP = 0.08
 
 
 @dataclass(frozen=True)
@@ -72,15 +69,13 @@ class Resources:
         return self.budget.holding(size)
 
     def cropper(self, state: ExtractInput) -> Cropper:
-        settings, profile = settings_of(state), self.model(state).profile
+        settings = settings_of(state)
+        is_capped = "max_image_side" in settings.model_fields_set  # The default caps no view.
         return Cropper(
             pictures=state["pictures"],
             originals=state["originals"],
-            sees=profile.sees,
-            view_area=profile.view_area,
-            short_side=profile.view_side,
-            long_side=settings.max_image_side,
-            most=settings.max_views,
-            overlap=0 if profile.embedded else _VIEW_OVERLAP,
+            profile=self.model(state).profile,
+            max_views=settings.max_views,
+            max_side=settings.max_image_side if is_capped else math.inf,
             recent=self.recent_views,
         )

@@ -78,8 +78,8 @@ class Draft(TypedDict):
 
 class _WithSettings(TypedDict):
     resolved_settings: dict[str, Any]
-    doubt: NotRequired[Literal["", "closer", "vic"]]
-    """How `adaptive` went deeper, if it did."""
+    doubt: NotRequired[Literal["", "closer", "whole", "vic"]]
+    """How `adaptive` went deeper, if it did. "whole" is a closer look that crops may follow."""
 
 
 class RouteInput(_WithSettings):

@@ -35,8 +35,11 @@ def _vic(settings: VicSettings) -> int:
 
 
 def _adaptive(settings: VicSettings) -> int:
-    deeper = 1 if settings.on_doubt == "closer" else max(3, _planning_and_looking(settings))
-    return _answering(settings) + deeper + _answering(settings, EXTRA_LOOKS_ON_DOUBT)
+    again = _answering(settings, EXTRA_LOOKS_ON_DOUBT)
+    closer = again + 1  # An answer from the whole images in more detail, then a call to point.
+    planning = max(3, _planning_and_looking(settings))
+    deeper = {"closer": closer, "vic": planning, "auto": max(closer, planning)}[settings.on_doubt]
+    return _answering(settings) + deeper + again
 
 
 # Those that a router may pick come cheapest first, which is how it breaks ties.

@@ -91,8 +91,8 @@ def test_a_fallback_without_log_probabilities_is_rated_by_agreement(provider, im
 @pytest.mark.parametrize(
     ("name", "wording", "box"),
     [
-        ("openai:gpt-5.4-mini", "0 to 999", "[599, 200, 799, 400]"),
-        ("google_genai:gemini-3-test", "[ymin, xmin", '[{"box_2d": [200, 600, 400, 800]}]'),
+        ("openai:gpt-5.5", "0 to 999", "[599, 200, 799, 400]"),
+        ("google_genai:gemini-2.5-test", "[ymin, xmin", '[{"box_2d": [200, 600, 400, 800]}]'),
         ("openai:Qwen3-VL-8B", "0 to 1000", '{"bbox_2d": [600, 200, 800, 400]}'),
         ("openai:Qwen2.5-VL-7B", "in pixels", '{"bbox_2d": [1229, 273, 1638, 546]}'),
         ("openai:claude-sonnet-4-5", "in pixels", "[788, 175, 1051, 350]"),
@@ -111,7 +111,7 @@ def test_on_doubt_each_family_points_and_gets_that_part_of_the_original(
         )
 
     provider.respond = respond
-    result = ask("Which colour is the patch?", poster, model=name, strategy="adaptive")
+    result = ask("Which colour?", poster, model=name, strategy="adaptive", max_image_side=2048)
     assert (result.answer, result.unsure, result.warnings) == ("Red.", False, [])
     assert wording in next(filter(is_pointing, provider.requests)).text
     (region,) = result.regions
@@ -121,7 +121,7 @@ def test_on_doubt_each_family_points_and_gets_that_part_of_the_original(
     assert view.getpixel((390, 260)) == pytest.approx((255, 0, 0), abs=4)
 
 
-@pytest.mark.parametrize(("name", "calls"), [("openai:gpt-5.4-mini", 1), ("openai:gpt-4o", 0)])
+@pytest.mark.parametrize(("name", "calls"), [("openai:qwen3-vl", 1), ("openai:gpt-4o", 0)])
 def test_a_grid_serves_after_a_nonsense_box_and_where_a_model_cannot_point(
     provider, poster, name, calls
 ):
@@ -141,7 +141,7 @@ def test_the_doubt_model_is_asked_in_its_own_way(provider, poster):
         return '{"box_2d": [200, 600, 400, 800]}' if is_pointing(request) else "Red."
 
     provider.respond = respond
-    models = {"strong": "google_genai:gemini-3-test"}
+    models = {"strong": "google_genai:gemini-2.5-test"}
     result = ask(
         "Colour?",
         poster,
@@ -151,7 +151,7 @@ def test_the_doubt_model_is_asked_in_its_own_way(provider, poster):
         doubt_model="strong",
     )
     assert (result.answer, result.confidence) == ("Red.", 1)
-    assert [request.model for request in provider.requests] == ["a", *["gemini-3-test"] * 3]
+    assert [request.model for request in provider.requests] == ["a", *["gemini-2.5-test"] * 3]
     assert result.regions[0]["box"][0] == pytest.approx(0.57)
 
 

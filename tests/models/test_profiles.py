@@ -31,6 +31,9 @@ def test_log_probabilities_are_asked_for_where_they_may_come(name, fields, logpr
     [
         ("openai:gpt-4o", 1536 * 768),
         ("openai:gpt-5.4-mini", 2048 * 1024),
+        ("openai:gpt-5.2", 2048 * 1024),
+        ("openai:gpt-4.1-mini", 2048 * 1024),
+        ("openai:gpt-5-mini", 1728 * 864),
         ("openai:gpt-5.6", 4000 * 2000),
         ("google_genai:gemini-3.8-flash", 1120 * 32 * 32),
         ("openai:unheard-of", 1024 * 1024),
@@ -49,4 +52,4 @@ def test_only_the_embedded_model_is_asked_for_no_json():
     assert (embedded.embedded, embedded.writes_json, embedded.takes_schema) == (True, False, False)
     assert (served.embedded, served.writes_json, served.takes_schema) == (False, True, True)
     for profile in (embedded, served):
-        assert (profile.prompt_style, profile.view_side, profile.boxes) == ("small", 512, None)
+        assert (profile.prompt_style, profile.view_size.short_side, profile.boxes) == ("small", 512, None)

@@ -61,7 +61,7 @@ def _as_json(
     """All the fields at once. An invalid reply gets one repair."""
     asked = schema.only(question.paths)
     # A provider caches its schema ahead of the images, so every look sends it the same one.
-    sent = schema if builder.model.profile.takes_schema else asked
+    sent = schema if builder.model.takes_schema(schema.for_provider) else asked
     parts = wording(question_with_fields(question.text, asked))
     request = builder.looking(*parts, schema=sent.for_provider)
     first = _checked((yield request), question, schema)

@@ -16,7 +16,6 @@ _ADVICE = (
     "Send fewer or smaller images, or give it a larger context: Ollama's default of 4,096 tokens "
     "is raised with OLLAMA_CONTEXT_LENGTH or num_ctx"
 )
-DROPPED_IMAGES = f"dropped images that did not fit its context ({_ADVICE})"
 # The wordings of llama.cpp, Ollama and vLLM, which LangChain does not know.
 _OVERFLOW = re.compile(
     r"(?:exceed|longer than|maximum)\w*[ _][\w ]{0,20}context[ _](?:size|length)"
@@ -24,7 +23,7 @@ _OVERFLOW = re.compile(
 
 
 class ContextFullError(VicModelError, ContextOverflowError):
-    """A model refused a request that is longer than its context."""
+    """A request was longer than the model's context."""
 
 
 def is_overflow(error: Exception) -> bool:
@@ -36,11 +35,17 @@ def explaining_overflow(model: str, node: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if not is_overflow(error):
+        if isinstance(error, ContextFullError) or not is_overflow(error):
             raise
         raise ContextFullError(
             f"The request of the {node} step does not fit the context of {model}. {_ADVICE}."
         ) from error
+
+
+def images_dropped(model: str, node: str) -> ContextFullError:
+    return ContextFullError(
+        f"{model} dropped images that did not fit its context at the {node} step. {_ADVICE}."
+    )
 
 
 def may_drop_images(messages: Sequence[BaseMessage], reply: AIMessage) -> bool:

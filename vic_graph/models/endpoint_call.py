@@ -41,7 +41,6 @@ class EndpointCall(Runnable[Any, Any]):
         asks = options.logprobs and endpoint.gives_logprobs(options.schema)
         self._options = replace(options, logprobs=asks)
         self.warnings: list[str] = []
-        self.failure: str | None = None
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **bound: Any) -> Any:
         steps = self._call(input, config or {}, bound)
@@ -150,9 +149,8 @@ class EndpointCall(Runnable[Any, Any]):
         shorter = context_window.without_first_image(messages)
         recount = yield _Invocation(counting, shorter, {"callbacks": []})
         if recount.usage_metadata["input_tokens"] >= reply.usage_metadata["input_tokens"]:
-            self.failure = context_window.DROPPED_IMAGES
-        else:
-            fitted[:] = [size, *(each for each in fitted if not size.holds(each))]
+            raise context_window.images_dropped(self.endpoint.name, self._options.node)
+        fitted[:] = [size, *(each for each in fitted if not size.holds(each))]
 
 
 def _may_refuse_logprobs(error: Exception) -> bool:

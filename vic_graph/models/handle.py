@@ -140,8 +140,7 @@ def _reply(message: object, call: EndpointCall, options: CallOptions, started: f
         )
     name = _answerer(endpoint, message)
     reply = read_reply(message, node=options.node, model=name, seconds=seconds)
-    warnings = (*reply.warnings, *call.warnings)
-    return reply._replace(failure=call.failure or reply.failure, warnings=warnings)
+    return reply._replace(warnings=(*reply.warnings, *call.warnings))
 
 
 def _answerer(endpoint: Endpoint, message: AIMessage) -> str:

@@ -1,27 +1,17 @@
 """All that differs between models: one table, in which a quirk is one entry."""
 
+import math
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from vic_graph.models.boxes import BoxFormat
+from vic_graph.models.sizes import SizeLimit
 from vic_graph.models.strict_schemas import suits_claude
 
-Sees = Callable[[int, int], float]
-
-
-@dataclass(frozen=True)
-class _AtMost:
-    """An image is shrunk, keeping its shape, until it is within all of these."""
-
-    area: float = float("inf")
-    long_side: float = float("inf")
-    short_side: float = float("inf")
-
-    def __call__(self, width: int, height: int) -> float:
-        scale = min(1, self.long_side / max(width, height), self.short_side / min(width, height))
-        return min(self.area, width * height * scale**2)
+_ASSUMED = SizeLimit(area=1024 * 1024)
+_ASSUMED_VIEW = SizeLimit(long_side=2048, short_side=1024)
 
 
 @dataclass(frozen=True)
@@ -33,12 +23,18 @@ class Profile:
     """How a reply's token limit is passed, or None where none is."""
     logprobs: bool = False
     """Whether it is worth asking for log-probabilities."""
-    sees: Sees = _AtMost(area=1024 * 1024)
-    """How many pixels of an image of this width and height the model makes out."""
-    view_side: int = 1024
-    """A closer view is scaled down until its shorter side is no longer than this."""
-    view_area: float = float("inf")
-    """The most that it makes out of one crop, where that is less than of a whole image."""
+    sees: SizeLimit = _ASSUMED
+    """What the model makes out of an image."""
+    view_sees: SizeLimit = _ASSUMED
+    """The same for a closer view, which is sent with `view_options`."""
+    view_options: Mapping[str, Any] = field(default_factory=dict)
+    """The keys of an image's block that ask for the provider's highest detail."""
+    view_size: SizeLimit = _ASSUMED_VIEW
+    """A closer view is scaled down to this before it is sent."""
+    sizes_known: bool = False
+    """Whether these sizes are documented or stated, and not our estimates."""
+    most_views: int | None = None
+    """Where a small view costs as much as a page: how many are worth sending."""
     boxes: BoxFormat | None = None
     """None where the model cannot point."""
     writes_json: bool = True
@@ -53,6 +49,8 @@ class Profile:
     omits_opening_tag: bool = False
     """Whether its chat template opens the reasoning, so that a reply only closes it."""
     embedded: bool = False
+    takes_tiles: bool = False
+    """Whether a grid of views takes the place of the model's own tiling of their image."""
 
     @property
     def takes_schema(self) -> bool:
@@ -65,14 +63,25 @@ def _boxes(written: str, scale: int | None, **rest: Any) -> BoxFormat:
     return BoxFormat(request, scale, **rest)
 
 
-def _claude(sees: Sees) -> dict[str, Any]:
-    return {"sees": sees, "boxes": _boxes("[x1, y1, x2, y2]", None, seen_area=sees)}
+def _sizes(sees: SizeLimit, view_sees: SizeLimit | None = None) -> dict[str, Any]:
+    view_sees = view_sees or sees
+    return {"sees": sees, "view_sees": view_sees, "view_size": view_sees, "sizes_known": True}
 
 
-def _tiles(count: int) -> dict[str, Any]:
-    return {"sees": _AtMost(area=256 * 256 * count)}
+def _claude(sees: SizeLimit) -> dict[str, Any]:
+    return {**_sizes(sees), "boxes": _boxes("[x1, y1, x2, y2]", None, seen_area=sees)}
 
 
+def _gpt_patches(count: int, long_side: int = 2048) -> SizeLimit:
+    return SizeLimit.of_patches(count, 32, long_side)
+
+
+def _tiles(count: int) -> SizeLimit:
+    return SizeLimit(area=256 * 256 * count)
+
+
+_GPT_HIGH, _GPT_ORIGINAL = _gpt_patches(2500), _gpt_patches(10_000, 6000)
+_ORIGINAL_DETAIL = {"view_options": {"extras": {"detail": "original"}}}
 BoxFormatName = Literal["xyxy_1000", "yxyx_1000", "xyxy_pixels"]
 BOX_FORMATS: Mapping[BoxFormatName, BoxFormat] = {
     "xyxy_1000": _boxes('{"bbox_2d": [x1, y1, x2, y2]}', 1000),
@@ -102,45 +111,54 @@ _TABLE: tuple[tuple[str, Mapping[str, Any]], ...] = (
     ),
     (
         r"^local-vision ",
-        {"token_limit": "max_tokens", "logprobs": True, "writes_json": False, "embedded": True},
+        {"token_limit": "max_tokens", "logprobs": True, "embedded": True},
+    ),
+    (
+        rf"^local-vision (?:.*(?:{_SMOLVLM}|{_MILLIONS})|(?!.*{_CAPABLE}))",
+        {"writes_json": False, "takes_tiles": True},
     ),
     (r"^fake-vision ", {"logprobs": True}),
-    (rf"^local-vision (?!.*{_SMOLVLM}|.*{_MILLIONS}).*{_CAPABLE}", {"writes_json": True}),
     # By the model's name, whoever serves it.
     (r"\bft:", {"strict_constraints": False}),
     (r"-thinking\b|\bqvq\b", {"omits_opening_tag": True}),
     (_MILLIONS, {"prompt_style": "small"}),
-    (r"\bgpt-(?:4|5\b)|\bo\d\b", {"sees": _AtMost(long_side=2048, short_side=768)}),
-    (
-        r"\bgpt-(?:5\.[4-9]|[6-9])",
-        {
-            "sees": _AtMost(area=2500 * 32 * 32, long_side=2048),
-            "view_side": 1600,
-            "boxes": _boxes("[x1, y1, x2, y2]", 999),
-        },
-    ),
-    (r"\bgpt-(?:5\.[5-9]|[6-9])", {"sees": _AtMost(area=10_000 * 32 * 32, long_side=6000)}),
+    (r"\bgpt-(?:4|5\b)|\bo\d\b", _sizes(SizeLimit(long_side=2048, short_side=768))),
+    (r"\b(?:gpt-5-(?:mini|nano)|gpt-4\.1-nano|o4-mini)", _sizes(_gpt_patches(1536))),
+    (r"\bgpt-(?:5\.[23]\b|4\.1-mini)", _sizes(_gpt_patches(6144))),
+    (r"\bgpt-(?:5\.[4-9]|[6-9])", {**_sizes(_GPT_HIGH), "boxes": _boxes("[x1, y1, x2, y2]", 999)}),
+    (r"^(?:openai|responses) .*\bgpt-5\.4", _sizes(_GPT_HIGH, _GPT_ORIGINAL) | _ORIGINAL_DETAIL),
+    (r"\bgpt-(?:5\.[5-9]|[6-9])", _sizes(_GPT_ORIGINAL) | _ORIGINAL_DETAIL),
+    # These shrink nothing, and refuse over 30,000 patches. A view stops at twice a glance's sides.
+    (r"\bgpt-(?:5\.[6-9]|[6-9])", _sizes(_gpt_patches(30_000, 65_535), _gpt_patches(16_384, 6000))),
     # GPT-5.1 to 5.4 reason only when asked to.
     (r"\b(?:o\d\b|gpt-(?:5(?!\.[1-4]\b)|[6-9]))(?!.* effort=none$)", _REASONS),
     (r"^(?:openai|responses) .* effort=(?!none$).", _REASONS),
     (
         r"gemini",
         {
+            **_sizes(SizeLimit(area=1120 * 32 * 32)),
+            # How many pixels a token stands for is our estimate, so it is sent more.
+            "view_size": SizeLimit(long_side=3072),
+            "most_views": 3,
             "logprobs": False,
-            "sees": _AtMost(area=1120 * 32 * 32),
             "boxes": BOX_FORMATS["yxyx_1000"],
         },
     ),
-    (r"claude", {"logprobs": False, "suits_schema": suits_claude, "many_images": (20, 2000)}),
-    (r"claude", _claude(_AtMost(area=1_150_000, long_side=1568))),
     (
-        r"claude-[a-z]+-(?:4[-.][7-9]\b|[5-9])",
-        {"view_side": 1600, **_claude(_AtMost(area=3_750_000, long_side=2576))},
+        r"^chat-google-generative-ai .*gemini-[3-9]",
+        {
+            "view_sees": SizeLimit(area=2240 * 32 * 32),
+            "view_options": {"media_resolution": "MEDIA_RESOLUTION_ULTRA_HIGH"},
+        },
     ),
+    (r"claude", {"logprobs": False, "suits_schema": suits_claude, "many_images": (20, 2000)}),
+    (r"claude", _claude(SizeLimit(area=1_150_000, long_side=1568))),
+    (r"claude-[a-z]+-(?:4[-.][7-9]\b|[5-9])", _claude(SizeLimit.of_patches(4784, 28, 2576))),
     (r"qwen-?2[._]5-?vl", {"boxes": BOX_FORMATS["xyxy_pixels"]}),
     (r"qwen-?3(?:-?vl|\.[5-9])", {"boxes": BOX_FORMATS["xyxy_1000"]}),
-    (_SMOLVLM, {"view_side": 512, "view_area": 256 * 256, **_tiles(1)}),
-    *((rf"{_SMOLVLM}.*\?tiles={count} ", _tiles(count)) for count in (5, 10, 17)),
+    (_SMOLVLM, {"sees": _tiles(1), "view_sees": _tiles(1)}),
+    (_SMOLVLM, {"view_size": SizeLimit(long_side=2048, short_side=512)}),
+    *((rf"{_SMOLVLM}.*\?tiles={count} ", {"sees": _tiles(count)}) for count in (5, 10, 17)),
 )
 
 
@@ -160,9 +178,8 @@ def overridden(profile: Profile, stated: Mapping[str, Any]) -> Profile:
     if "structured_output" in stated:
         fields["structured_output"] = None
     if "max_side" in stated or "max_pixels" in stated:
-        unlimited = float("inf")
-        sees = _AtMost(stated.get("max_pixels", unlimited), stated.get("max_side", unlimited))
-        fields |= {"sees": sees}
+        sees = SizeLimit(stated.get("max_pixels", math.inf), stated.get("max_side", math.inf))
+        fields |= {**_sizes(sees), "view_options": {}}
     boxes = BOX_FORMATS.get(stated["boxes"]) if "boxes" in stated else profile.boxes
     if boxes and "sees" in fields:
         boxes = replace(boxes, seen_area=fields["sees"])

@@ -1,11 +1,12 @@
 """Spending only on doubt: a glance that may stand, and the closer look that may overrule it."""
 
-from vic_graph.drafts import draft_answer, final, read_draft
+from vic_graph.answers.answer import Answer
+from vic_graph.drafts import draft_or_glance, final, read_draft
 from vic_graph.nodes.answer import plainly
 from vic_graph.nodes.locate import with_views
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, InThread, Update, emit
-from vic_graph.settings import settings_of
+from vic_graph.settings import VicSettings, settings_of
 from vic_graph.state import Turn
 from vic_graph.tracing import answer_in
 
@@ -32,17 +33,27 @@ def glance(state: Turn, resources: Resources) -> Calls[Update]:
     if doubt == "closer" and not (shows_more or settings.doubt_model or resources.locator):
         update["warnings"].append("A closer look would show nothing new, so the glance stands.")
         return final(state, resources, update)
-    doubted = [
-        path for path, field in answer.fields.items() if field.doubts_at(settings.sure_above)
-    ]
-    return update | {"draft": None, "doubt": doubt, "doubted_fields": doubted or [*answer.fields]}
+    return update | {"draft": None, "doubt": doubt, "doubted_fields": _doubted(answer, settings)}
 
 
 def closer(state: Turn, resources: Resources) -> Calls[Update]:
     """Ask again, with all the views together: one that lacks the answer would invent it."""
-    if state["first_draft"] and not state["regions"] and not settings_of(state).doubt_model:
+    settings, from_whole = settings_of(state), state.get("draft")
+    state = {**state, "first_draft": from_whole or state["first_draft"]}
+    if state["first_draft"] and not state["regions"] and (from_whole or not settings.doubt_model):
         # Too few views were allowed to show anything new.
         return final(state, resources, {"draft": state["first_draft"]})
     builder = yield from with_views("closer", state, resources)
     wording = plainly(state, builder.prompt("direct_prompt"))
-    return (yield from draft_answer(state, resources, builder, wording))
+    update = yield from draft_or_glance(state, resources, builder, wording)
+    if state["doubt"] == "whole" and (draft := update["draft"]):
+        answer = answer_in(draft, resources.schema(state))
+        if "problem" in draft or answer.doubts_at(settings.sure_above):
+            return update | {"doubted_fields": _doubted(answer, settings)}
+    return final(state, resources, update) | {"doubt": "closer"}
+
+
+def _doubted(answer: Answer, settings: VicSettings) -> list[str]:
+    """The fields to ask for again: all of them, if none is in doubt by itself."""
+    fields = answer.fields
+    return [path for path in fields if fields[path].doubts_at(settings.sure_above)] or [*fields]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from vic_graph.models import Reply
+from vic_graph.models.context_window import ContextFullError
 from vic_graph.nodes.locate import with_views
 from vic_graph.plans.reading import read_findings
 from vic_graph.prompts.composing import numbered, section
@@ -20,7 +21,12 @@ def extract(state: ExtractInput, resources: Resources) -> Calls[Update]:
 def extract_closer(state: ExtractInput, resources: Resources) -> Calls[Update]:
     """All the steps in one call, with the closer views that `locate_steps` chose."""
     builder = yield from with_views("extract_closer", state, resources)
-    return (yield from _all_steps(builder, steps_of(state)))
+    try:
+        return (yield from _all_steps(builder, steps_of(state)))
+    except ContextFullError as error:
+        if not state.get("doubt"):
+            raise
+        return {"warnings": [str(error)]}  # The answer's views overflow too, and the glance stands.
 
 
 def extract_step(state: ExtractInput, resources: Resources) -> Calls[Update]:

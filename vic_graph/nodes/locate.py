@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from vic_graph.answers.schemas import question_with_fields
 from vic_graph.conversation.numbering import listed
+from vic_graph.errors import VicModelError
 from vic_graph.images.blocks import by_number
 from vic_graph.prompts import standard
 from vic_graph.prompts.composing import numbered
@@ -12,7 +13,7 @@ from vic_graph.runtime import Calls, InThread, Update, emit
 from vic_graph.runtime.requests import RequestBuilder, conversation
 from vic_graph.state import ExtractInput, Turn, steps_of
 from vic_graph.trace import Call, Region
-from vic_graph.views.cropping import Cropper, sent_size
+from vic_graph.views.cropping import WHOLE, Cropper, sent_size
 from vic_graph.views.locator import locate_by_function
 from vic_graph.views.original_images import OriginalImages
 from vic_graph.views.pointing import read_regions
@@ -28,7 +29,12 @@ class _Found:
 def locate(state: Turn, resources: Resources) -> Calls[Update]:
     """For `adaptive`, which may ask the question of the views."""
     question = question_with_fields(state["asked"], resources.schema_in_question(state))
-    return (yield from _locate("locate", state, resources, question, conversation(state)))
+    update = yield from _locate("locate", state, resources, question, conversation(state))
+    cropper = resources.cropper(state)
+    wholes = [region for region in update["regions"] if region["box"] == WHOLE]
+    is_first = state["doubt"] != "whole"
+    may_crop = is_first and (yield InThread(lambda: any(map(cropper.could_be_closer, wholes))))
+    return update | {"doubt": "whole" if may_crop else "closer"}
 
 
 def locate_steps(state: ExtractInput, resources: Resources) -> Calls[Update]:
@@ -48,14 +54,17 @@ def with_views(node: str, state: ExtractInput, resources: Resources) -> Calls[Re
 def _locate(
     node: str, state: ExtractInput, resources: Resources, sought: str, context: str = ""
 ) -> Calls[Update]:
-    """The first of these that finds a place: the user's locator, the model, a grid."""
+    """The first of these that finds a place: the user's locator, whole images, pointing, a grid."""
     builder, cropper = resources.builder(node, state), resources.cropper(state)
     found = _Found()
     if (locator := resources.locator) and cropper.most:
         images = OriginalImages(state["pictures"], state["originals"])
         found.regions = yield InThread(lambda: locate_by_function(locator, sought, images))
+    if not found.regions and state.get("doubt") != "whole":
+        found.regions = yield InThread(lambda: _whole_images(cropper, may_crop=node == "locate"))
     if not found.regions and (worth := (yield InThread(cropper.worth_a_look))):
         found = yield from _locate_by_pointing(builder, worth, context, sought)
+        found.regions = yield InThread(lambda: cropper.fitted(found.regions))
         if not found.regions:
             found.regions = yield InThread(lambda: _locate_by_grid(cropper, worth))
             if left_out := sorted(set(worth) - {region["image"] for region in found.regions}):
@@ -68,13 +77,23 @@ def _locate(
     return vars(found)
 
 
+def _whole_images(cropper: Cropper, *, may_crop: bool) -> list[Region]:
+    """Where no crops can follow, only if they would not be needed."""
+    wholes = cropper.whole_views()
+    return wholes if may_crop or not any(map(cropper.could_be_closer, wholes)) else []
+
+
 def _locate_by_pointing(builder: RequestBuilder, worth: list[int], *sought: str) -> Calls[_Found]:
     images, boxes = by_number(builder.pictures), builder.model.profile.boxes
     # A box on one piece of a long picture would not say which piece.
     if not boxes or any(len(pieces) > 1 for pieces in images.values()):
         return _Found()
     which = standard.LOCATE_AMONG_SEVERAL if len(images) > 1 else ""
-    reply = yield builder.looking(builder.prompt("locate_prompt"), boxes.request, which, *sought)
+    prompt = builder.prompt("locate_prompt")
+    try:
+        reply = yield builder.looking(prompt, boxes.request, which, *sought)
+    except VicModelError as error:
+        return _Found(warnings=[f"{error} A grid is the fallback."])
     sizes = yield InThread(lambda: {n: sent_size(pieces[0]) for n, pieces in images.items()})
     pointed = [] if reply.failure else read_regions(reply.text, boxes, sizes)
     if regions := [region for region in pointed if region["image"] in worth]:

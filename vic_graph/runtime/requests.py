@@ -80,7 +80,7 @@ class RequestBuilder:
             self.pictures,
             self.views,
             among_others=self.among_others,
-            as_tiles=self.as_tiles and self.model.profile.embedded,
+            as_tiles=self.as_tiles and self.model.profile.takes_tiles,
             captions=not self.small,
             cache_breakpoint=self.settings.cache_breakpoint,
         )
@@ -100,7 +100,7 @@ class RequestBuilder:
         return replace(request, messages=[*request.messages, *turns])
 
     def _format(self, schema: dict[str, Any]) -> str:
-        if self.model.profile.takes_schema:
+        if self.model.takes_schema(schema):
             return standard.FILL_FIELDS
         spelled = json.dumps(schema, ensure_ascii=False)
         return f"{standard.FILL_FIELDS} It must fit this JSON Schema:\n{spelled}"
@@ -114,7 +114,7 @@ class RequestBuilder:
             node=self.node,
             max_tokens=limit if self.small else None,
             logprobs=self.logprobs,
-            schema=schema if schema and self.model.profile.takes_schema else None,
+            schema=schema if schema and self.model.takes_schema(schema) else None,
         )
         return Request(self.model, messages, options, self.streamed)
 

@@ -12,6 +12,7 @@ Box = tuple[float, float, float, float]
 """Left, top, right and bottom, from 0 to 1."""
 Sees = Callable[[int, int], float]
 """How many of the pixels of a crop of this width and height a model makes out."""
+_Span = tuple[float, float]
 
 _SURVEY_SIDE = 768
 _EDGE_CONTRAST = 6
@@ -25,8 +26,13 @@ _SAME_AS_WHOLE = 0.67
 _BEST_ASPECT = 0.8
 
 
-def grid_over(image: Image.Image, sees: Sees, most: int, overlap: float) -> list[Box]:
-    """At most `most` boxes in reading order, or none if that few would show nothing new."""
+def grid_over(
+    image: Image.Image, sees: Sees, most: int, overlap: float, wanted_scale: float = 0
+) -> list[Box]:
+    """At most `most` boxes in reading order, or none if that few would show nothing new.
+
+    Where it can, the model sees every box at `wanted_scale` of its size or more.
+    """
     detail = _detail(image)
     left, right = _extent(_profile(detail, across=True))
     top, bottom = _extent(_profile(detail, across=False))
@@ -42,6 +48,21 @@ def grid_over(image: Image.Image, sees: Sees, most: int, overlap: float) -> list
     if not grids:
         return []
 
+    by_column, by_row = _profile(content, across=True), _profile(content, across=False)
+
+    def spans(rows: int, columns: int) -> tuple[list[_Span], list[_Span]]:
+        across = _spans(by_column, columns, overlap, left, detail.width)
+        return across, _spans(by_row, rows, overlap, top, detail.height)
+
+    def shortfall(grid: tuple[int, int]) -> float:
+        if not wanted_scale:
+            return 0
+        width, height = (
+            math.ceil(side * max(end - start for start, end in parts))
+            for side, parts in zip(image.size, spans(*grid), strict=True)
+        )
+        return max(0, wanted_scale - math.sqrt(sees(width, height) / (width * height)))
+
     def cost(grid: tuple[int, int]) -> tuple[bool, float]:
         width = math.ceil(content.width * scale / grid[1])
         height = math.ceil(content.height * scale / grid[0])
@@ -51,9 +72,7 @@ def grid_over(image: Image.Image, sees: Sees, most: int, overlap: float) -> list
             return False, grid[0] * grid[1] * max(width / height, height / width) ** 0.75
         return True, distortion**0.25 / seen
 
-    rows, columns = min(grids, key=cost)
-    across = _spans(_profile(content, across=True), columns, overlap, left, detail.width)
-    down = _spans(_profile(content, across=False), rows, overlap, top, detail.height)
+    across, down = spans(*min(grids, key=lambda grid: (shortfall(grid), cost(grid))))
     return [(x0, y0, x1, y1) for y0, y1 in down for x0, x1 in across]
 
 
@@ -84,7 +103,7 @@ def _extent(profile: Sequence[float]) -> tuple[int, int]:
 
 def _spans(
     profile: Sequence[float], count: int, overlap: float, offset: int, whole: int
-) -> list[tuple[float, float]]:
+) -> list[_Span]:
     """Nearly equal parts, cut where there is least detail: between lines of text, not through."""
     step = len(profile) / count
 

@@ -6,6 +6,7 @@ from typing import NotRequired
 
 from vic_graph.models.boxes import Box, BoxFormat, read_boxes
 from vic_graph.trace import Region
+from vic_graph.views.regions import around
 
 _PLACE_BREAK = re.compile(r"(?<=\})\s*,?\s*(?=\{)|\n\s*\n")
 _IMAGE = re.compile(r"\bimage(?:_number)?\W{0,4}(\d{1,4})\b(?!\s*,\s*\d)", re.IGNORECASE)
@@ -72,19 +73,12 @@ def regions_by_field(
             for path, name in named.items():
                 if not any(name in other and name != other for other in named.values()):
                     by_name.setdefault(path, []).append(region)
-    around = {path: _around(own) for path, own in (found | by_name).items()}
-    return {path: region for path, region in around.items() if region}
+    places = {path: around(own) for path, own in (found | by_name).items()}
+    return {path: region for path, region in places.items() if region}
 
 
 def _words(text: str) -> str:
     return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])
-
-
-def _around(regions: Sequence[Region]) -> Region | None:
-    if len({region["image"] for region in regions}) != 1:
-        return None
-    lefts, tops, rights, bottoms = zip(*(region["box"] for region in regions), strict=True)
-    return Region(image=regions[0]["image"], box=[min(lefts), min(tops), max(rights), max(bottoms)])
 
 
 def _with_numbers(places: list[str], number: int) -> Iterator[tuple[int, str]]:

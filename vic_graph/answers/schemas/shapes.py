@@ -32,7 +32,12 @@ _SENT_BY_TYPE = {
     "number": ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"),
     "integer": ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"),
 }
-_SENT_FORMATS = ("date", "date-time", "time", "duration", "email", "uuid")
+_SENT_FORMATS = ("date", "duration", "email", "uuid")
+# JSON Schema's formats for these demand a time zone, so a model that is held to them invents one.
+_DESCRIBED_FORMATS = {
+    "date-time": "Written as YYYY-MM-DDTHH:MM:SS. Add a time zone only if one is shown.",
+    "time": "Written as HH:MM:SS. Add a time zone only if one is shown.",
+}
 # llama.cpp refuses a grammar that repeats a rule thousands of times.
 _MAX_SENT_LENGTH = 1000
 
@@ -149,6 +154,8 @@ def _sent(shape: Schema, *, or_null: bool = False) -> Schema:
             sent[key] = shape[key]
     if kind == "string" and shape.get("format") in _SENT_FORMATS:
         sent["format"] = shape["format"]
+    if kind == "string" and (form := _DESCRIBED_FORMATS.get(shape.get("format", ""))):
+        sent["description"] = f"{sent.get('description', '')} {form}".strip()
     if kind == "string" and "pattern" in shape:
         # Each provider knows another dialect of regular expressions, and refuses the rest.
         sent["description"] = f"{sent.get('description', '')} Matches {shape['pattern']}".strip()
