@@ -28,7 +28,7 @@ def _add_each(stored: Any, writes: Sequence[Any]) -> Any:
 _add_messages = getattr(message, "_messages_delta_reducer", _add_each)
 
 # A delta channel stores an image once, where a plain one may copy it into every checkpoint.
-MESSAGES = DeltaChannel(_add_messages)
+MESSAGES = DeltaChannel(_add_messages, snapshot_frequency=1000)
 Messages = Annotated[list[AnyMessage], MESSAGES]
 Pictures = Annotated[list[Picture], DeltaChannel(_keep_last, snapshot_frequency=10)]
 Originals = Annotated[dict[str, Any], DeltaChannel(_merge, snapshot_frequency=1000)]
