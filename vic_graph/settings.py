@@ -143,22 +143,24 @@ class VicSettings(BaseModel):
 
 _PROMPTS = {n: f.default for n, f in VicSettings.model_fields.items() if n.endswith("_prompt")}
 _ONLY_IF_SET = {*_PROMPTS, "max_image_side"}
-_NAMES = tuple(VicSettings.model_fields)
+_DEFAULTS = {name: field.default for name, field in VicSettings.model_fields.items()}
 _FORMAT = 2
 
 
 def run_settings(defaults: VicSettings, context: object) -> VicSettings:
     """The defaults, with the fields that a run's context sets."""
     # A subgraph is handed its parent's context, whose `strategy` may mean something else.
-    if not isinstance(context, VicSettings):
-        return defaults
-    return defaults.model_copy(update={n: getattr(context, n) for n in context.model_fields_set})
+    layers = [defaults, context] if isinstance(context, VicSettings) else [defaults]
+    # A subclass may change a default, and may add fields that are no concern of the graph's.
+    given = {name: value for name, value in defaults if value != _DEFAULTS.get(name)}
+    given |= {name: getattr(each, name) for each in layers for name in each.model_fields_set}
+    return VicSettings(**{name: value for name, value in given.items() if name in _DEFAULTS})
 
 
 def stored_settings(settings: VicSettings) -> dict[str, Any]:
     """As a thread holds them: a prompt only if it was set, and no schema for blind nodes to see."""
     left_out = {"response_schema", *(_ONLY_IF_SET - settings.model_fields_set)}
-    stored = {name: getattr(settings, name) for name in _NAMES if name not in left_out}
+    stored = {name: getattr(settings, name) for name in _DEFAULTS if name not in left_out}
     return stored | {"format": _FORMAT}
 
 
