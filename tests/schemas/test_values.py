@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vic_graph.answers.values import read_amount, read_dates
+from vic_graph.answers.values import find_amounts, find_dates, read_amount, read_dates
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 
@@ -45,6 +45,10 @@ DATES = {
     "10:30 Mar 4 2018": ["2018-03-04"],
     "03/04/2018 (March 4, 2018)": ["2018-03-04"],
     "2018年2月22日": ["2018-02-22"],
+    "05.03.2018": ["2018-03-05"],
+    "le 1er août 2018": ["2018-08-01"],
+    "5. März 2018": ["2018-03-05"],
+    "5 de marzo de 2018": ["2018-03-05"],
     "31/02/2018": [],
     "May 2018": [],
     "March 4 10:30": [],
@@ -65,6 +69,22 @@ def test_no_single_amount(text):
 @pytest.mark.parametrize(("text", "dates"), DATES.items())
 def test_dates(text, dates):
     assert [day.isoformat() for day in read_dates(text)] == dates
+
+
+def test_every_value_in_a_line_has_its_place_and_readings():
+    line = "Größe 2 100.00, 9.00-  1.250 kg"
+    assert [(line[a:b], [*map(str, readings)]) for a, b, readings in find_amounts(line)] == [
+        ("2 100.00", ["2100.00"]),
+        ("2", ["2"]),
+        ("100.00", ["100.00"]),
+        ("9.00", ["-9.00"]),
+        ("1.250", ["1.250", "1250"]),
+    ]
+    line = "Fällig: 5. März 2018 (03/04/2018)"
+    assert [(line[a:b], len(readings)) for a, b, readings in find_dates(line)] == [
+        ("5. März 2018", 1),
+        ("03/04/2018", 2),
+    ]
 
 
 @quick

@@ -200,7 +200,8 @@ def _in_figures(text: str, start: int, end: int) -> tuple[Decimal, ...]:
     elif re.match(" ?[¼¾⅐-⅞]", after):
         return ()
     sizes = _with_decimal_point(figures, f"{before}|{after}")
-    signs = _signs(before, after, alone=start == len(before) and end + len(after) == len(text))
+    alone = start == len(before) and end + len(after) == len(text)
+    signs = _signs(before, figures, after, alone=alone)
     amounts = (Decimal(f"{sign}{size}e{power}") for sign in signs for size in sizes)
     return tuple(dict.fromkeys(amounts))
 
@@ -219,9 +220,11 @@ def _with_decimal_point(figures: str, around: str) -> list[str]:
     return [f"{re.sub('[.,]', '', whole)}.{fraction}"]
 
 
-def _signs(before: str, after: str, *, alone: bool) -> str:
-    if _MINUS.search(before) or _TRAILING_MINUS.match(after):
+def _signs(before: str, figures: str, after: str, *, alone: bool) -> str:
+    if _MINUS.search(before):
         return "-"
+    if _TRAILING_MINUS.match(after):
+        return "+-" if figures.isdigit() else "-"  # A code may end in a hyphen.
     if re.search(rf"- {_LEADING}?$", before):
         return "+-"  # A dash, a bullet or a minus.
     if side := _CREDIT_OR_DEBIT.match(after):
