@@ -12,6 +12,8 @@ REPLIES = [
     "No. 48213",
     "NO. G-5, Jalan Sagu",
     "A. Smith",
+    "Yes, I can find the missing term. It is 12.",
+    "The answer is |(B).\n\nAdd the sides. Therefore it is 16.|",
     "True, Inc.",
     "Yes\nNo\nYes",
     "(a) 5 (b) 7",

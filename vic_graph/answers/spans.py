@@ -17,6 +17,7 @@ _VERDICT = r"(?i:yes|no|true|false)"
 # Words in lower case, unlike the rest of "NO. 53 JALAN SAGU" or "Acme Co. Ltd".
 _PROSE = r"(?:[A-Z][a-z'’]*,? [a-z]|[a-z][a-z'’]+\b(?![-/]?\d))"
 _OPENING_VERDICT = re.compile(
+    r"(?!Yes, I(?: can| will|'ll)\b)"  # It agrees to answer.
     rf"[\s*]*+(?:({_VERDICT})\**(?:[.!*]*+(?: *\n\n|\s*\Z)|(?:[.,!:;\n]| ?[-–—])[\s*]*+{_PROSE})"
     r"|\(?([A-Ha-h])(?:[.*]*+(?: *\n\n|\s*\Z)|\)(?![\s\S]*\b[A-Ha-h]\))))"
 )
@@ -27,7 +28,9 @@ _BREAK = re.compile(
     r"(?: *+\n\s*+| (?=[A-Z][a-z'’]*,? [a-z]))"
     r"|\n\n\s*+|(?<=。)(?=.)"
 )
-_SECOND_THOUGHT = re.compile(r"(?i)\b(?:but|however|wait|actually|instead|correction)\b")
+_SECOND_THOUGHT = re.compile(
+    r"(?i)\b(?:but|however|wait|actually|instead|correction|therefore|thus)\b"
+)
 _COURTESY = re.compile(
     r"(?i)(?:(?<=[.!?] )|(?<=\n))(?:(?:i )?hope (?:this|that|it)|(?:please )?let me know|feel free"
     r"|is there anything|would you like|if you (?:have|need))\b[^\d\n]{0,200}\Z"
