@@ -1,5 +1,6 @@
 """The errors that this package raises. Provider errors pass through unchanged."""
 
+from importlib.metadata import requires
 from typing import Any
 
 from vic_graph.trace import Trace
@@ -30,7 +31,10 @@ class MissingExtraError(VicInputError, ImportError):
     """A feature needs packages that the core install leaves out."""
 
     def __init__(self, feature: str, extra: str) -> None:
+        # By their own names: vic-graph is not on PyPI, and the user may have no clone of it.
+        lines = (line.partition(";") for line in requires("vic-graph") or ())
+        packages = " ".join(f'"{name}"' for name, _, when in lines if f"'{extra}'" in when)
         super().__init__(
-            f"{feature} needs the '{extra}' extra. "
-            f"In your clone of vic-graph, run: pip install '.[{extra}]'"
+            f"{feature} needs the '{extra}' extra. Run: pip install {packages} "
+            f"(or, in a clone of vic-graph, pip install '.[{extra}]')"
         )

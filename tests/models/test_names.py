@@ -122,5 +122,7 @@ def test_an_unusable_model_gets_one_line(name, message):
 
 def test_without_the_extra_the_error_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(VicInputError, match=r"pip install '\.\[local\]'"):
+    with pytest.raises(
+        VicInputError, match=r'pip install "cachetools.*" "transformers[^"]*" \(or, in a'
+    ):
         resolve_model(EMBEDDED_MODEL)
