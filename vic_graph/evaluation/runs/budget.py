@@ -8,6 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.messages import AIMessage
 from langchain_core.outputs import LLMResult
 from langchain_core.rate_limiters import InMemoryRateLimiter
 
@@ -15,6 +16,7 @@ from vic_graph.errors import VicError
 from vic_graph.evaluation.runs.failures import requested_wait
 from vic_graph.evaluation.runs.prices import dollars_of, is_embedded, is_priced
 from vic_graph.evaluation.runs.progress import say
+from vic_graph.models.replies import call_of
 from vic_graph.trace import Call
 
 LONGEST_WAIT_SECONDS = 600
@@ -161,18 +163,8 @@ class Meter(BaseCallbackHandler):
     def on_llm_end(self, response: LLMResult, *, run_id: UUID, **_: Any) -> None:
         node, model, started = self._started.pop(run_id)
         reply = response.generations[0][0]
-        message = getattr(reply, "message", None)
-        usage = getattr(message, "usage_metadata", None) or {}
-        worked = getattr(message, "response_metadata", {}).get("work_seconds")
-        call = Call(
-            node=node,
-            model=model,
-            reply=str(reply.text),
-            input_tokens=usage.get("input_tokens"),
-            output_tokens=usage.get("output_tokens"),
-            cached_tokens=usage.get("input_token_details", {}).get("cache_read"),
-            seconds=round(time.perf_counter() - started if worked is None else worked, 3),
-        )
+        message = getattr(reply, "message", None) or AIMessage(reply.text)
+        call = call_of(message, node=node, model=model, seconds=time.perf_counter() - started)
         self.calls.append(call)
         self._budget.finish(1, [call])
 

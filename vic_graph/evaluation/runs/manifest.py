@@ -77,7 +77,8 @@ class Manifest(BaseModel):
             own = without_planning(in_effect(own))
             if "model" not in own:
                 shared |= {"model": self.model, **self.sampling_of("model")}
-            if plans(own.get("strategy")) and self._plans_with_another_model():
+            uses_planner = plans(own.get("strategy")) or own.get("check_premises")
+            if uses_planner and self._plans_with_another_model():
                 shared |= {"planner": self.planner, **self.sampling_of("planner")}
         return {name: value for name, value in (shared | own).items() if value is not None}
 

@@ -44,7 +44,7 @@ class LocalGraph:
         """The models that a method may call, by role."""
         settings, models = method.settings, self.models
         used = {"model": models.choose(settings.model)}
-        if plans(settings.strategy):
+        if plans(settings.strategy) or settings.check_premises:
             used["planner"] = models.planner if models.has_planner else used["model"]
         if settings.doubt_model is not None:
             used["doubt_model"] = models.choose(settings.doubt_model)
