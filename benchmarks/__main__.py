@@ -14,12 +14,13 @@ SPEED = (
     "documents",
     "concurrency",
     "scaling",
+    "conversation",
     "mutual",
     "eval_throughput",
     "embedded",
     "closer_look",
 )
-NEED_DATA = ("eval_throughput", "embedded", "closer_look")
+NEED_DATA = ("conversation", "eval_throughput", "embedded", "closer_look")
 
 
 def main() -> int:

@@ -28,6 +28,8 @@ def _add_each(stored: Any, writes: Sequence[Any]) -> Any:
 _add_messages = getattr(message, "_messages_delta_reducer", _add_each)
 
 # A delta channel stores an image once, where a plain one may copy it into every checkpoint.
+# A snapshot copies the whole value, which later turns must then read past, so those that grow
+# take one seldom.
 MESSAGES = DeltaChannel(_add_messages, snapshot_frequency=1000)
 Messages = Annotated[list[AnyMessage], MESSAGES]
 Pictures = Annotated[list[Picture], DeltaChannel(_keep_last, snapshot_frequency=10)]

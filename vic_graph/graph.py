@@ -156,7 +156,10 @@ def create_vic_graph(
     builder.add_edge("finish", END)
     if schema:
         builder.channels["structured_response"] = response_channel(schema)
-    return builder.compile(checkpointer, name="vic")
+    graph = builder.compile(checkpointer, name="vic")
+    # Whole files, which a server would otherwise send to its client again at every step.
+    graph.stream_channels = [key for key in graph.stream_channels_list if key != "originals"]
+    return graph
 
 
 def _mismatch(router: route.Router, model: ModelHandle) -> list[str]:
