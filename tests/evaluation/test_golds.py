@@ -247,7 +247,7 @@ def test_rows_without_a_gold_answer_are_skipped_and_counted(tmp_path):
     rows = [{"question": "Well?", "answer": answer} for answer in ("", "yes", None, "no")]
     replies = tmp_path / "replies.json"
     replies.write_text(json.dumps(dict.fromkeys("1234", "yes")))
-    with pytest.warns(UserWarning, match="Skipped 2 rows with an empty answer: 1, 3"):
+    with pytest.warns(UserWarning, match="Skipped 2 rows with an empty answer: rows 1, 3"):
         assert [question.id for question in questions(*rows)] == ["2", "4"]
     with pytest.warns(UserWarning, match="Skipped 2 rows"):
         metrics = score("custom", rows, replies)

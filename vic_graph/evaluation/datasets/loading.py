@@ -59,8 +59,9 @@ def load(
     if skipped and not any(question.answer for question in questions.values()):
         raise VicInputError(f"{source.path} has no gold answer in any row. Fill in 'answer'.")
     if skipped:
-        rows = f"{len(skipped):,} row{'s' * (len(skipped) > 1)}"
-        warnings.warn(f"Skipped {rows} with an empty answer: {some_of(skipped)}.", stacklevel=1)
+        rows = "rows" if skipped[1:] else "row"
+        said = f"Skipped {len(skipped):,} {rows} with an empty answer: {rows} {some_of(skipped)}."
+        warnings.warn(said, stacklevel=1)
     if not questions:
         raise VicInputError(f"{source.path} holds no {benchmark.name} questions. Check --data.")
     if text := str(notes):
