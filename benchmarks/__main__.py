@@ -11,6 +11,7 @@ SPEED = (
     "startup",
     "overhead",
     "images",
+    "closeness",
     "documents",
     "concurrency",
     "scaling",

@@ -34,9 +34,9 @@ def vic_data():
 
 @pytest.fixture
 def provider(monkeypatch):
-    """A loopback provider that the environment points OpenAI's, Gemini's and Claude's SDKs at."""
+    """A loopback provider that the environment points every provider's SDK at."""
     with Provider() as server:
-        for name, value in (server.env | server.gemini_env | server.claude_env).items():
+        for name, value in server.all_env.items():
             monkeypatch.setenv(name, value)
         yield server
 

@@ -150,7 +150,7 @@ def test_the_doubt_model_is_asked_in_its_own_way(provider, poster):
         strategy="adaptive",
         doubt_model="strong",
     )
-    assert (result.answer, result.confidence) == ("Red.", 1)
+    assert (result.answer, result.unsure) == ("Red.", False)
     assert [request.model for request in provider.requests] == ["a", *["gemini-2.5-test"] * 3]
     assert result.regions[0]["box"][0] == pytest.approx(0.57)
 

@@ -10,10 +10,7 @@ from vic_graph import VicModelError, ask, create_vic_graph
 
 ChatOllama = pytest.importorskip("langchain_ollama").ChatOllama
 
-
-@pytest.fixture(autouse=True)
-def _host(provider, monkeypatch):
-    monkeypatch.setenv("OLLAMA_HOST", provider.url)
+pytestmark = pytest.mark.usefixtures("provider")
 
 
 def test_a_small_models_token_limit_joins_its_own_options(provider, image):

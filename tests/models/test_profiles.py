@@ -52,4 +52,8 @@ def test_only_the_embedded_model_is_asked_for_no_json():
     assert (embedded.embedded, embedded.writes_json, embedded.takes_schema) == (True, False, False)
     assert (served.embedded, served.writes_json, served.takes_schema) == (False, True, True)
     for profile in (embedded, served):
-        assert (profile.prompt_style, profile.view_size.short_side, profile.boxes) == ("small", 512, None)
+        assert (profile.prompt_style, profile.view_size.short_side, profile.boxes) == (
+            "small",
+            512,
+            None,
+        )

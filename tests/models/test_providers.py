@@ -14,6 +14,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from tests.support.provider import Reply, usual_reply
 from vic_graph import VicModelError, ask, create_vic_graph
+from vic_graph.evaluation.runs.prices import dollars_of, price
 
 OPENAI, GEMINI = "openai:gpt-test", "google_genai:gemini-test"
 
@@ -171,3 +172,12 @@ def test_markup_reaches_the_trace_and_nothing_else(run_graph, provider, asked):
         assert all(call["reply"].startswith(thought) for call in output["trace"]["calls"])
     assert "Yes." in provider.requests[-1].text
     assert not any("Ponder" in r.text or "_box" in r.text for r in provider.requests)
+
+
+@pytest.mark.parametrize("name", ["openai:gpt-5.6", "anthropic:claude-sonnet-4-6"])
+def test_a_cache_write_costs_more_than_plain_input(run_graph, provider, asked, name):
+    provider.respond = lambda _: Reply("Yes.", cache_writes=30)
+    (call,) = run_graph(create_vic_graph(name), asked, strategy="direct")["trace"]["calls"]
+    assert call["cache_write_tokens"] == 30
+    surcharge = dollars_of([call]) - dollars_of([call | {"cache_write_tokens": 0}])
+    assert surcharge == pytest.approx(0.25 * price(name, 30, 0))

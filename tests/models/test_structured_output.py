@@ -52,7 +52,7 @@ def test_a_reply_cut_off_at_the_token_limit_gets_one_repair(run_graph, provider,
     provider.respond = lambda _: replies.pop(0)
     output = run_graph(graph, asked, strategy="direct")
     assert output["structured_response"] == RECEIPT
-    assert ["token limit" in warning for warning in output["trace"]["warnings"]] == [True]
+    assert "repaired. It was cut off at the token limit." in output["trace"]["warnings"][-1]
     assert provider.requests[0].schema == provider.requests[1].schema
 
 
@@ -95,3 +95,21 @@ def test_a_model_without_structured_output_reads_the_schema_in_the_prompt(provid
     (request,) = provider.requests
     assert request.schema is None
     assert '"properties"' in request.text
+
+
+class Ticket(BaseModel):
+    issued: datetime.datetime
+    departs: datetime.time | None = None
+
+
+@pytest.mark.parametrize("name", [*MODELS, "claude"])
+def test_a_time_stays_as_printed(provider, image, name):
+    def respond(request):
+        zone = "Z" * ("'format'" in str(request.schema))  # As decoding to RFC 3339 must.
+        return f'{{"issued": "2024-03-01T09:30:00{zone}", "departs": "10:15:00{zone}"}}'
+
+    provider.respond = respond
+    model = MODELS.get(name, lambda: "claude-sonnet-4-6")()
+    result = ask(None, image, model=model, response_format=Ticket, strategy="direct")
+    assert result.structured_response == Ticket(issued="2024-03-01T09:30", departs="10:15")
+    assert str(provider.requests[0].schema).count("only if one is shown") == 2

@@ -117,6 +117,7 @@ class Provider:
         self.env = {"OPENAI_API_KEY": "sk-loopback-secret", "OPENAI_BASE_URL": f"{self.url}/v1"}
         self.gemini_env = {"GOOGLE_API_KEY": "loopback-secret", "GOOGLE_GEMINI_BASE_URL": self.url}
         self.claude_env = {"ANTHROPIC_API_KEY": "loopback-secret", "ANTHROPIC_BASE_URL": self.url}
+        self.all_env = self.env | self.gemini_env | self.claude_env | {"OLLAMA_HOST": self.url}
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
