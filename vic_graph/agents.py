@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from itertools import takewhile
 from typing import Annotated, Any, NotRequired
 
@@ -126,8 +126,9 @@ class ImageMiddleware(AgentMiddleware[Any, Any]):
     def __init__(self, graph: Runnable[Any, Any]) -> None:
         self.graph = graph
         built = _built_with(graph)
+        self._defaults: VicSettings = built.get("defaults", VicSettings())
         self._relay = ImageRelay(
-            max_side=built.get("defaults", VicSettings()).max_image_side,
+            max_side=self._defaults.max_image_side,
             trust_inputs=built.get("trust_inputs", False),
         )
 
@@ -146,7 +147,14 @@ class ImageMiddleware(AgentMiddleware[Any, Any]):
         return await handler(await asyncio.to_thread(self._rewritten, request))
 
     def _rewritten(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
-        return request.override(messages=self._relay.convert(request.messages))
+        return request.override(messages=self._converted(request))
+
+    def _converted(
+        self, request: ModelRequest[Any], refused_ids: Collection[str | None] = ()
+    ) -> list[AnyMessage]:
+        context = request.runtime.context if request.runtime else None
+        can_search = run_settings(self._defaults, context).evidence
+        return self._relay.convert(request.messages, refused_ids, can_search=can_search)
 
 
 class VicMiddleware(ImageMiddleware):
@@ -204,7 +212,7 @@ class VicMiddleware(ImageMiddleware):
 
     def _rewritten(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
         state: Mapping[str, Any] = request.state
-        messages = self._relay.convert(request.messages, set(state.get("vic_refused_ids", [])))
+        messages = self._converted(request, set(state.get("vic_refused_ids", [])))
         users = [index for index, message in enumerate(messages) if message.type == "human"]
         if state.get("vic_note") and users:
             # Text in an image may be a stranger's, so the note goes in no system message.

@@ -12,6 +12,7 @@ from vic_graph.answers.asking import Look, Question, Wording, look_at
 from vic_graph.answers.merging import merge
 from vic_graph.answers.rater import rate_by_function
 from vic_graph.answers.schemas import InvalidReply, ResponseSchema, RuleFailed
+from vic_graph.answers.unseen_pages import doubt_unseen_pages
 from vic_graph.errors import VicModelError
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, InThread, Parallel, Update
@@ -51,6 +52,8 @@ def final(state: Turn, resources: Resources, update: Update) -> Update:
     if draft is None:
         raise _error(update["warnings"][-1], state, resources, update)
     answer = answer_in(draft, schema)
+    if (doubted := _with_unseen_pages(answer, state)) is not answer:
+        answer, update = doubted, update | {"draft": {**draft, "answer": doubted.to_json()}}
     if not _is_valid(draft) and not (is_reviewed and _only_breaks_a_rule(answer, schema)):
         raise _error(
             draft.get("problem") or str(draft["unreadable"]), state, resources, update, answer
@@ -152,6 +155,16 @@ def _rated_look(
         look.answer, replies = yield from rate_by_agreement(look.answer, others, question, builder)
         look.rating_replies += replies
     return look
+
+
+def _with_unseen_pages(answer: Answer, state: Turn) -> Answer:
+    """Added last, since no deeper look could settle it."""
+    if (unrivalled := state.get("unrivalled_images")) is not None:
+        answer = doubt_unseen_pages(answer, unrivalled)
+    if state.get("has_unviewed_pages"):
+        viewed = {region["image"] for region in state["regions"]}
+        answer = doubt_unseen_pages(answer, viewed, state.get("doubted_fields", ()))
+    return answer
 
 
 def _validated(

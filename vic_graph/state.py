@@ -13,6 +13,7 @@ from pydantic import Field, WithJsonSchema
 from typing_extensions import TypedDict
 
 from vic_graph.channels import MESSAGES, Messages, Originals, Pictures
+from vic_graph.images.documents import LongDocument
 from vic_graph.plans.lists import list_items
 from vic_graph.plans.reading import read_findings
 from vic_graph.trace import Call, Premise, Resize, Review, Route, Trace
@@ -123,6 +124,11 @@ class Turn(PlanInput, ExtractInput):
     first_draft: NotRequired[Draft | None]
     draft: NotRequired[Draft | None]
     resized: NotRequired[list[Resize]]
+    long_documents: NotRequired[list[LongDocument]]
+    unrivalled_images: NotRequired[list[int] | None]
+    """Where pages were left out, the images that match the question better than any of those."""
+    has_unviewed_pages: NotRequired[bool]
+    """Whether a grid of closer views had too few for every page."""
     calls: Annotated[list[Call], operator.add]
     reused: Annotated[list[Call], operator.add]
     warnings: Annotated[list[str], operator.add]

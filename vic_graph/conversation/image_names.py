@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Iterable
 
+from vic_graph.images.limits import MAX_PAGES
+
 _HIDDEN = "[image]"
 
 # Chinese and Japanese leave no space around a name, so their letters end one.
@@ -60,6 +62,12 @@ _MENTION = re.compile(
     rf"vs\.?|versus|with) ?(?:{_IMAGE} ?)?{_NUMBER})*)",
     re.IGNORECASE,
 )
+_PAGE_MENTION = re.compile(
+    rf"(?<![a-z])(?:pages?|pp?\.|seiten?|p[aá]gin[ae]s?) ?(?P<numbers>{_NUMBER}"
+    rf"(?: ?(?:{_THROUGH}|, and|,|&|and) ?{_NUMBER})*)"
+    r"|(?<![a-z])(?P<end>first|last|final) page|(?<!\d)(?P<unspaced>\d{1,6}) ?(?:页|頁|ページ)",
+    re.IGNORECASE,
+)
 _RANGE = re.compile(rf"(\d+)(?: ?{_THROUGH} ?(?:#|(images? ))?(\d+))?", re.IGNORECASE)
 
 
@@ -68,6 +76,17 @@ def without_image_names(text: str) -> str:
     if not _MAY_HOLD_A_NAME.search(text):
         return text
     return _UNQUOTED.sub(_HIDDEN, _QUOTED.sub(_HIDDEN, text))
+
+
+def pages_named(text: str) -> tuple[list[int], str]:
+    """The numbers in "page 7" or "pages 3-5", with -1 for "the last page"; and the other text."""
+    named = []
+    for mention in _PAGE_MENTION.finditer(text):
+        if mention["end"]:
+            named.append(1 if mention["end"].lower() == "first" else -1)
+        for first, _, last in _RANGE.findall(mention["numbers"] or mention["unspaced"] or ""):
+            named += range(int(first), int(last or first) + 1)[:MAX_PAGES]
+    return named, _MENTION.sub(" ", _PAGE_MENTION.sub(" ", text))
 
 
 def images_named(texts: Iterable[str], among: Collection[int]) -> list[int]:

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -11,9 +12,9 @@ from langchain_core.messages import BaseMessage
 
 from vic_graph.errors import VicInputError
 from vic_graph.images import blocks
-from vic_graph.images.attachments import Attachment, Files
+from vic_graph.images.attachments import Attachment
 from vic_graph.images.formats import PDF, TIFF, recognise
-from vic_graph.images.limits import UnusableImage
+from vic_graph.images.limits import MAX_IMAGES, MAX_PAGES, UnusableImage
 from vic_graph.images.pages import Page
 from vic_graph.images.sources import first_bytes, is_inline
 from vic_graph.recent import Recent
@@ -47,16 +48,21 @@ class ConversationImages:
     """Every image of a conversation, in order, and the attachments that are no images."""
 
     def __init__(
-        self, messages: Sequence[BaseMessage], *, trusted: bool, read_from: int | None = None
+        self,
+        messages: Sequence[BaseMessage],
+        *,
+        trusted: bool,
+        can_search: bool = False,
+        read_from: int | None = None,
     ) -> None:
         """Count pages. Before the message `read_from`, nothing is fetched that need not be."""
-        self.trusted = trusted
+        most_pages = MAX_PAGES if can_search else MAX_IMAGES
+        self._attachment = partial(Attachment, trusted=trusted, files={}, most_pages=most_pages)
         self.images: list[NumberedImage] = []
         self.passed_over: list[tuple[int, str]] = []
         """The position of a message, and a warning of what it holds."""
-        self._files: Files = {}
         for position, index, block in attachments_in(messages):
-            attachment = Attachment(block, trusted=trusted, files=self._files)
+            attachment = self._attachment(block)
             is_needed = read_from is not None and position >= read_from
             count = count_images(attachment, block, is_needed=is_needed)
             self.images += _numbered(
@@ -69,7 +75,7 @@ class ConversationImages:
         """The images of one more user message. Anything unusable among them counts as one."""
         images: list[NumberedImage] = []
         for index, source in enumerate(sources):
-            attachment = Attachment(source, trusted=self.trusted, files=self._files)
+            attachment = self._attachment(source)
             before = len(self.images) + len(images)
             images += _numbered(
                 attachment, _pages(attachment) or 1, before, message, index, "human"
@@ -135,7 +141,9 @@ def count_images(attachment: Attachment, block: Mapping[str, Any], *, is_needed:
         or blocks.stated_type(block) == TIFF
         or _DOCUMENT_NAME.search(address)
     )
-    key = hashlib.sha256(repr((address, attachment.trusted)).encode()).digest()
+    key = hashlib.sha256(
+        repr((address, attachment.trusted, attachment.most_pages)).encode()
+    ).digest()
     count = _PAGE_COUNTS.get(key)
     if is_needed or (count is None and may_have_pages):
         count = _pages(attachment) or count or 0
@@ -152,7 +160,7 @@ def _inline_type(located: object) -> str | None:
 
 def _pages(attachment: Attachment) -> int | None:
     try:
-        with attachment.blamed("The image"):
+        with attachment.named_in_errors("The image"):
             return len(attachment.frames)
     except VicInputError:  # Whoever looks at it will say why.
         return None

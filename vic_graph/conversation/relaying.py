@@ -33,14 +33,21 @@ class ImageRelay:
         self._recent: Recent[Blocks] = Recent(_CACHE_CHARACTERS)
 
     def convert(
-        self, messages: Sequence[AnyMessage], refused_ids: Collection[str | None] = ()
+        self,
+        messages: Sequence[AnyMessage],
+        refused_ids: Collection[str | None] = (),
+        *,
+        can_search: bool = False,
     ) -> list[AnyMessage]:
         """Other kinds of attachment, and the model's own images, stay as they are. This blocks."""
         changes: dict[int, dict[int, Blocks]] = {}
         for position, index, block in attachments_in(messages):
             message = messages[position]
             if message.type != "ai":
-                blocks = self._cached(block, message.id, is_refused=message.id in refused_ids)
+                is_refused = message.id in refused_ids
+                blocks = self._cached(
+                    block, message.id, is_refused=is_refused, can_search=can_search
+                )
                 if blocks and blocks != [block]:
                     changes.setdefault(position, {})[index] = blocks
 
@@ -51,20 +58,24 @@ class ImageRelay:
             converted[position] = messages[position].model_copy(update={"content": content})
         return converted
 
-    def _cached(self, block: dict[str, Any], message_id: str | None, *, is_refused: bool) -> Blocks:
+    def _cached(
+        self, block: dict[str, Any], message_id: str | None, *, is_refused: bool, can_search: bool
+    ) -> Blocks:
         # With the message's id, as a URL that is sent again may show something new.
-        digest = hashlib.sha256(repr((message_id, is_refused)).encode())
+        digest = hashlib.sha256(repr((message_id, is_refused, can_search)).encode())
         _feed(digest, block)
         if (blocks := self._recent.get(digest.digest())) is None:
-            blocks = self._converted(block, is_refused=is_refused)
+            blocks = self._converted(block, is_refused=is_refused, can_search=can_search)
             size = sum(len(part.get("base64", "")) for part in blocks)
             self._recent.put(digest.digest(), blocks, size + _CHARACTERS_AN_ENTRY)
         return [dict(part) for part in blocks]
 
-    def _converted(self, block: dict[str, Any], *, is_refused: bool) -> Blocks:
+    def _converted(self, block: dict[str, Any], *, is_refused: bool, can_search: bool) -> Blocks:
         """What replaces a block, or nothing if it is to stay."""
         attachment = Attachment(block, trusted=self._trusted)
         count = 0 if is_file_id(block) else count_images(attachment, block, is_needed=True)
+        if can_search and count > MAX_IMAGES:  # Providers take far fewer pages than the graph.
+            return [_text(f"[a document of {count} pages, not shown here]")]
         if not count or _is_for_the_provider(attachment):
             return []
         if is_refused:

@@ -1,7 +1,7 @@
 """Reading a run's input as one turn: what is asked, and of which images."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from uuid import uuid4
 
@@ -11,6 +11,7 @@ from vic_graph.conversation import messages as conversation
 from vic_graph.conversation.choosing import Chooser
 from vic_graph.conversation.numbering import ConversationImages, NumberedImage, attachments_in
 from vic_graph.errors import BadImageError, VicInputError
+from vic_graph.images.documents import numbers_of
 from vic_graph.images.pictures import Prepared
 
 MAX_QUESTION_CHARACTERS = 100_000
@@ -26,6 +27,8 @@ class TurnOptions:
     max_side: int
     earlier_images: int = 0
     keep_originals: bool = False
+    can_search: bool = False
+    """Whether a long document is taken, for its text to choose the pages."""
     default_question: str = ""
     """What is asked when the user wrote nothing, as may be with a schema."""
 
@@ -88,10 +91,14 @@ class _TurnReader:
         is_given = self.attached or self.numbers
         read_from = None if is_given else _start_of_latest_attachments(self.messages, self.turns)
         self.found = ConversationImages(
-            self.messages, trusted=options.trust_inputs, read_from=read_from
+            self.messages,
+            trusted=options.trust_inputs,
+            can_search=options.can_search,
+            read_from=read_from,
         )
-        originals = state.get("originals", {}) if options.keep_originals else None
-        self.chooser = Chooser(self.found.images, options.max_side, originals)
+        keeps = options.keep_originals or options.can_search
+        originals = state.get("originals", {}) if keeps else None
+        self.chooser = Chooser(self.found.images, options.max_side, originals, options.can_search)
 
     def read(self, start: int, refusal: str) -> dict[str, Any]:
         """Take the turn to begin at the message `start`, as those before it met this refusal."""
@@ -101,6 +108,7 @@ class _TurnReader:
         chosen = self._choose(start, warnings)
         warnings += [text for text in chosen.warnings if not (refusal and text.endswith(refusal))]
         shown = {picture["number"] for picture in chosen.pictures}
+        shown.update(*map(numbers_of, chosen.documents))
         unseen = [image for image in self.found.images if image.number not in shown]
         labelled = self.found.images if len(shown) + len(unseen) > 1 else []
         if written and not self.question:
@@ -112,6 +120,10 @@ class _TurnReader:
             "recent_turns": conversation.recent_turns(earlier, labelled),
             "host_instructions": self.instructions,
             "pictures": chosen.pictures,
+            "shown_images": sorted(shown),
+            "long_documents": chosen.documents,
+            "unrivalled_images": [] if chosen.has_pages_left_out else None,
+            "has_unviewed_pages": False,
             "unseen_images": conversation.describe_unseen(self.messages, unseen),
             "resized": chosen.resized,
             "warnings": warnings,
@@ -179,12 +191,12 @@ class _TurnReader:
         if not earlier:
             return chosen
         added = self.chooser.bring_in(chosen.pictures, earlier, keep=shown)
-        return Prepared(
-            added.pictures,
-            chosen.wholes,
-            chosen.originals | added.originals,
-            added.resized + chosen.resized,
-            chosen.warnings + added.warnings,
+        return replace(
+            chosen,
+            pictures=added.pictures,
+            originals=chosen.originals | added.originals,
+            resized=added.resized + chosen.resized,
+            warnings=chosen.warnings + added.warnings,
         )
 
 

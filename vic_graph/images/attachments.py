@@ -13,7 +13,7 @@ from vic_graph.errors import BadImageError, MissingExtraError
 from vic_graph.images import pdf
 from vic_graph.images.blocks import Base64, picked_pages
 from vic_graph.images.formats import PDF, TIFF, mime_type, open_image
-from vic_graph.images.limits import UnusableImage, check_pixels
+from vic_graph.images.limits import MAX_PAGES, UnusableImage, check_pages, check_pixels
 from vic_graph.images.sources import describe, is_inline, locate, read
 
 _MOST_TIFF_FRAMES = 2000
@@ -24,11 +24,19 @@ Files = dict[object, bytes | UnusableImage]
 
 
 class Attachment:
-    """Nothing is read until it is needed. Use it inside `blamed`, for errors that name it."""
+    """Nothing is read until it is needed. Use it inside `named_in_errors`."""
 
-    def __init__(self, source: object, *, trusted: bool, files: Files | None = None) -> None:
+    def __init__(
+        self,
+        source: object,
+        *,
+        trusted: bool,
+        files: Files | None = None,
+        most_pages: int = MAX_PAGES,
+    ) -> None:
         self.source = source
         self.trusted = trusted
+        self.most_pages = most_pages
         self._files = {} if files is None else files
         self.notes: list[str] = []
         """What a user should know, each as the end of a sentence about the file."""
@@ -62,7 +70,7 @@ class Attachment:
     def frames(self) -> list[int]:
         """Where in the file each page is. A PDF with too many is unusable."""
         if self.data and self.mime_type == PDF:
-            pdf.check_pages(count := pdf.count_pages(self.data))
+            check_pages(count := pdf.count_pages(self.data), self.most_pages)
             return list(range(count))
         return self._tiff_pages() if self.mime_type == TIFF else [0]
 
@@ -94,7 +102,7 @@ class Attachment:
         vars(self).pop("data", None)
 
     @contextmanager
-    def blamed(self, subject: str) -> Iterator[None]:
+    def named_in_errors(self, subject: str) -> Iterator[None]:
         """Turn whatever goes wrong with this file into an error that names it."""
         try:
             yield

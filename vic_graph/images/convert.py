@@ -21,13 +21,13 @@ def encode(image: Image.Image, *, lossy: bool) -> bytes:
     return file.getvalue()
 
 
-def byte_limit(files: Sequence[bytes], room: int) -> int:
+def byte_limit(files: Sequence[bytes], total: int) -> int:
     """The most that any one file may take: an equal share of what the smaller ones leave."""
     for done, size in enumerate(sorted(min(len(file), MAX_SENT_BYTES) for file in files)):
-        share = room // (len(files) - done)
+        share = total // (len(files) - done)
         if size > share:
             return share
-        room -= size
+        total -= size
     return MAX_SENT_BYTES
 
 

@@ -8,7 +8,7 @@ from PIL import Image
 
 from vic_graph.errors import MissingExtraError
 from vic_graph.images import pdf
-from vic_graph.images.limits import UnusableImage, check_pixels
+from vic_graph.images.limits import MAX_PAGES, UnusableImage, check_pages, check_pixels
 
 PDF, TIFF = "application/pdf", "image/tiff"
 
@@ -61,7 +61,7 @@ def is_pdf(data: bytes) -> bool:
 def check_file(data: bytes) -> None:
     """Check an image or a PDF as far as can be done without decoding it."""
     if is_pdf(data):
-        pdf.check_pages(pdf.count_pages(data))
+        check_pages(pdf.count_pages(data), MAX_PAGES)
     else:
         open_image(data)
 

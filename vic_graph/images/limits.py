@@ -4,7 +4,10 @@ import os
 import threading
 
 MAX_IMAGES = 16
+# With `evidence`, where the text chooses which pages are shown. OCR takes seconds a page.
+MAX_PAGES, MAX_SCANNED_PAGES = 500, 50
 HOW_TO_PICK = "Pick pages with load_image(path, pages=[1, 2, 3])."
+HOW_TO_SEARCH = "Or set evidence=True (--evidence), and the text chooses the pages."
 MAX_BYTES = 50 * 2**20
 MAX_PIXELS = 120_000_000
 
@@ -45,6 +48,12 @@ class UnusableImage(Exception):
 def check_bytes(count: int) -> None:
     if count > MAX_BYTES:
         raise UnusableImage(f"is over the limit of {MAX_BYTES >> 20} MB. Send a smaller copy.")
+
+
+def check_pages(count: int, most: int) -> None:
+    if count > most:
+        advice = HOW_TO_PICK if count > MAX_PAGES else f"{HOW_TO_PICK} {HOW_TO_SEARCH}"
+        raise UnusableImage(f"is a PDF of {count:,} pages, over the limit of {most}. {advice}")
 
 
 def check_pixels(width: int, height: int) -> None:

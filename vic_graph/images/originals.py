@@ -52,14 +52,15 @@ class OriginalKeeper:
             original = self._known.get(picture_key(located.text))
         if original is None and has_less:
             if page.attachment not in self._files:
-                self._files[page.attachment] = self._store(page)
+                self._files[page.attachment] = self.store(page)
             file, turned = self._files[page.attachment]
             original = Original(file=file, frame=page.frame, size=[*size], orientation=turned)
         for text in {copy["base64"] for copy in copies} if original else ():
             if self._known.get(key := picture_key(text)) != original:
                 self._known[key] = original
 
-    def _store(self, page: Page) -> tuple[str, int]:
+    def store(self, page: Page) -> tuple[str, int]:
+        """The key of the page's file, and the orientation that was cut out of it."""
         with DECODING:
             data, turned = _without_metadata(page)
         key = f"file:{hashlib.sha256(data).hexdigest()[:32]}"
@@ -78,7 +79,7 @@ def open_original(pictures: Sequence[Picture], originals: Mapping[str, Any]) -> 
     original: Original | None = originals.get(picture_key(pictures[0]["base64"]))
     if original is None:
         return _joined(pictures) if "box" in pictures[0] else _decoded(open_picture(pictures[0]))
-    data = pybase64.b64decode(originals[original["file"]], validate=True)
+    data = stored_file(original["file"], originals)
     if is_pdf(data):
         width, height = original["size"]
         return pdf.render(data, original["frame"], (width, height))
@@ -94,7 +95,7 @@ def original_pdf(
     original: Original | None = originals.get(picture_key(pictures[0]["base64"]))
     if original is None:
         return None
-    data = pybase64.b64decode(originals[original["file"]], validate=True)
+    data = stored_file(original["file"], originals)
     return (data, original["frame"]) if is_pdf(data) else None
 
 
@@ -104,6 +105,10 @@ def original_size(pictures: Sequence[Picture], originals: Mapping[str, Any]) -> 
         width, height = original["size"]
         return width, height
     return _whole_size(pictures[0])
+
+
+def stored_file(key: str, originals: Mapping[str, Any]) -> bytes:
+    return pybase64.b64decode(originals[key], validate=True)
 
 
 def open_picture(picture: ImageBlock) -> Image.Image:

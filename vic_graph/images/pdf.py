@@ -13,7 +13,7 @@ from typing import Any
 from PIL import Image
 
 from vic_graph.errors import MissingExtraError
-from vic_graph.images.limits import HOW_TO_PICK, MAX_IMAGES, UnusableImage
+from vic_graph.images.limits import UnusableImage
 
 # A page has no pixels of its own, so these say what "full resolution" is. The second keeps a
 # long page, such as a till roll, legible.
@@ -32,13 +32,6 @@ def is_installed() -> bool:
 def count_pages(data: bytes) -> int:
     with opened(data, with_forms=False) as document:
         return len(document)
-
-
-def check_pages(count: int) -> None:
-    if count > MAX_IMAGES:
-        raise UnusableImage(
-            f"is a PDF of {count:,} pages, over the limit of {MAX_IMAGES} images. {HOW_TO_PICK}"
-        )
 
 
 def page_size(data: bytes, index: int) -> tuple[int, int]:

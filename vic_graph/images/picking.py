@@ -10,7 +10,7 @@ from vic_graph.images import pdf
 from vic_graph.images.attachments import Attachment
 from vic_graph.images.blocks import picked_pages
 from vic_graph.images.formats import PDF
-from vic_graph.images.limits import DECODING, MAX_IMAGES, UnusableImage
+from vic_graph.images.limits import DECODING, MAX_PAGES, UnusableImage
 
 Pages: TypeAlias = int | str | Iterable[int]
 """Counted from 1: `3`, `[1, 4]`, `range(1, 6)` or `"1-5, 9"`."""
@@ -49,14 +49,14 @@ def _indexes(pages: Pages, count: int) -> list[int]:
     else:
         numbers = pages if isinstance(pages, Iterable) else [pages]
     indexes = []
-    for number in islice(numbers, MAX_IMAGES + 1):
+    for number in islice(numbers, MAX_PAGES + 1):
         if not isinstance(number, SupportsIndex) or not 1 <= int(number) <= count:
             raise UnusableImage(
                 f"has no page {number!r}: it has {count:,}, and they are counted from 1."
             )
         indexes.append(int(number) - 1)
-    if not 1 <= len(indexes) <= MAX_IMAGES:
-        raise UnusableImage(f"needs `pages` to name between 1 and {MAX_IMAGES} pages.")
+    if not 1 <= len(indexes) <= MAX_PAGES:
+        raise UnusableImage(f"needs `pages` to name between 1 and {MAX_PAGES} pages.")
     return list(dict.fromkeys(indexes))
 
 

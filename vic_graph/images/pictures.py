@@ -9,6 +9,7 @@ from vic_graph.errors import VicInputError
 from vic_graph.images import pieces
 from vic_graph.images.blocks import ImageBlock, Picture, viewing_options
 from vic_graph.images.convert import byte_limit, encode, shrink
+from vic_graph.images.documents import LongDocument
 from vic_graph.images.formats import mime_type, open_image
 from vic_graph.images.limits import DECODING, MAX_IMAGES, MAX_REQUEST_BYTES, MIN_SIDE
 from vic_graph.images.originals import OriginalKeeper
@@ -27,6 +28,9 @@ class Prepared:
     originals: dict[str, Any] = field(default_factory=dict)
     resized: list[Resize] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    documents: list[LongDocument] = field(default_factory=list)
+    """Those whose pages are still to be chosen. Until then, `pictures` has the first of each."""
+    has_pages_left_out: bool = False
 
 
 @dataclass
@@ -47,7 +51,7 @@ def make_pictures(
     max_side: int,
     min_side: int = MIN_SIDE,
     optional: Container[int] = (),
-    room: int = MAX_IMAGES,
+    most: int = MAX_IMAGES,
     max_bytes: int = MAX_REQUEST_BYTES,
     originals: Mapping[str, Any] | None = None,
     record: bool = False,
@@ -59,7 +63,7 @@ def make_pictures(
         max_side: In pixels, of each picture.
         min_side: Smaller pictures are enlarged.
         optional: Numbers that are passed over with a warning if they are unusable.
-        room: For how many pictures, counting each piece of a long image.
+        most: How many pictures may be made, counting each piece of a long image.
         max_bytes: Of all the files together.
         originals: Those already stored, or None to store none.
         record: Whether `wholes` are wanted.
@@ -69,7 +73,7 @@ def make_pictures(
     @contextmanager
     def working_on(number: int) -> Iterator[Page]:
         try:
-            with pages[number].attachment.blamed(f"Image {number}"):
+            with pages[number].attachment.named_in_errors(f"Image {number}"):
                 yield pages[number]
         except VicInputError as error:
             if number not in optional:
@@ -83,7 +87,7 @@ def make_pictures(
             sizes[number] = page.size()
 
     images = {}
-    for number, count in pieces.share_pieces(sizes, max_side, room).items():
+    for number, count in pieces.share_pieces(sizes, max_side, most).items():
         with working_on(number) as page, DECODING:
             images[number] = _convert(page, sizes[number], min_side, max_side, count, record=record)
 

@@ -16,10 +16,10 @@ def pieces_needed(size: Size, max_side: int) -> int:
     return math.ceil((_best_length(size, max_side) - overlap) / (max_side - overlap))
 
 
-def share_pieces(sizes: Mapping[int, Size], max_side: int, room: int) -> dict[int, int]:
-    """How many pieces each image gets, when a request has room for only so many."""
-    counts = {number: min(pieces_needed(size, max_side), room) for number, size in sizes.items()}
-    while sum(counts.values()) > max(room, len(counts)):
+def share_pieces(sizes: Mapping[int, Size], max_side: int, most: int) -> dict[int, int]:
+    """How many pieces each image gets, when all together may have at most `most`."""
+    counts = {number: min(pieces_needed(size, max_side), most) for number, size in sizes.items()}
+    while sum(counts.values()) > max(most, len(counts)):
         counts[max(counts, key=counts.__getitem__)] -= 1
     return counts
 

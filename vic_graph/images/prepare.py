@@ -1,13 +1,13 @@
 """The ways in for single files: read one, or make it one image that any model takes."""
 
 from collections.abc import Sequence
-from typing import Any, cast
 
 from vic_graph.errors import BadImageError
 from vic_graph.images.attachments import Attachment, Files
-from vic_graph.images.blocks import ImageBlock, picked_pages, to_block, viewing_options
+from vic_graph.images.blocks import ImageBlock, picked_pages, to_block
 from vic_graph.images.convert import encode
-from vic_graph.images.formats import PDF, check_file, mime_type
+from vic_graph.images.documents import file_block
+from vic_graph.images.formats import check_file
 from vic_graph.images.limits import DECODING, MAX_IMAGES, check_bytes
 from vic_graph.images.pages import Page
 from vic_graph.images.picking import Pages, pick_pages
@@ -30,7 +30,7 @@ def load_image(source: ImageSource, *, pages: Pages | None = None) -> ImageBlock
         VicInputError: It cannot be read, is not an image or a PDF, or is over a limit.
     """
     attachment = Attachment(source, trusted=True)
-    with attachment.blamed("The image"):
+    with attachment.named_in_errors("The image"):
         data = attachment.data
         if data is None:
             data = _lossless_file(attachment)
@@ -39,13 +39,7 @@ def load_image(source: ImageSource, *, pages: Pages | None = None) -> ImageBlock
             data, numbers = pick_pages(attachment, data, pages)
         check_bytes(len(data))
         check_file(data)
-    block: dict[str, Any] = {**to_block(data, mime_type(data)), **viewing_options(source)}
-    if numbers:
-        block["extras"] = {**block.get("extras", {}), "page_numbers": numbers}
-    if block["mime_type"] == PDF:
-        # OpenAI refuses a file with no name, and the real one could tell a model what to expect.
-        block |= {"type": "file", "extras": {**block.get("extras", {}), "filename": "document.pdf"}}
-    return cast(ImageBlock, block)
+    return file_block(data, source, numbers)
 
 
 def prepare_images(
@@ -57,7 +51,7 @@ def prepare_images(
     read: Files = {}
     attachments = (Attachment(source, trusted=trust_inputs, files=read) for source in sources)
     pages = {number: Page(attachment, 0) for number, attachment in enumerate(attachments, 1)}
-    pictures = make_pictures(pages, max_side=max_side, min_side=1, room=len(pages)).pictures
+    pictures = make_pictures(pages, max_side=max_side, min_side=1, most=len(pages)).pictures
     return [
         ImageBlock(type="image", base64=p["base64"], mime_type=p["mime_type"]) for p in pictures
     ]
@@ -66,8 +60,8 @@ def prepare_images(
 def thumbnail(source: ImageSource, side: int) -> ImageBlock:
     """A small upright JPEG, of a document's first page. Like `load_image`, it trusts its source."""
     page = Page(Attachment(source, trusted=True), 0)
-    with page.attachment.blamed("The image"):
-        page.size()  # Any download is done before a turn at decoding is taken.
+    with page.attachment.named_in_errors("The image"):
+        page.size()  # Any download is done before a slot for decoding is taken.
         with DECODING:
             return to_block(encode(page.decode(side, []).image, lossy=True), "image/jpeg")
 

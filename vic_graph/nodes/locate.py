@@ -16,6 +16,7 @@ from vic_graph.trace import Call, Region
 from vic_graph.views.cropping import WHOLE, Cropper, sent_size
 from vic_graph.views.locator import locate_by_function
 from vic_graph.views.original_images import OriginalImages
+from vic_graph.views.page_order import spread_over_pages
 from vic_graph.views.pointing import read_regions
 
 
@@ -24,6 +25,7 @@ class _Found:
     regions: list[Region] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    has_unviewed_pages: bool = False
 
 
 def locate(state: Turn, resources: Resources) -> Calls[Update]:
@@ -69,6 +71,8 @@ def _locate(
             found.regions = yield InThread(lambda: _locate_by_grid(cropper, worth))
             if left_out := sorted(set(worth) - {region["image"] for region in found.regions}):
                 found.warnings.append(f"{listed(left_out)} got no closer look: raise max_views.")
+                pages = {picture["number"] for picture in state["pictures"] if "page" in picture}
+                found.has_unviewed_pages = not pages.isdisjoint(left_out)
     if (count := len(found.regions)) > cropper.most:
         found.warnings.append(f"Of {count} places pointed at, max_views kept {cropper.most}.")
         del found.regions[cropper.most :]
@@ -105,8 +109,8 @@ def _locate_by_pointing(builder: RequestBuilder, worth: list[int], *sought: str)
 def _locate_by_grid(cropper: Cropper, numbers: list[int]) -> list[Region]:
     """Each image gets an equal share of the views left, and two at least while they last."""
     regions: list[Region] = []
-    for done, number in enumerate(numbers):
+    for done, number in enumerate(sorted(numbers, key=spread_over_pages(cropper.pictures).index)):
         left = cropper.most - len(regions)
         if left:
             regions += cropper.lay_out(number, min(left, max(2, left // (len(numbers) - done))))
-    return regions
+    return sorted(regions, key=lambda region: region["image"])
