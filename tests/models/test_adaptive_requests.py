@@ -95,7 +95,7 @@ def test_a_fallback_without_log_probabilities_is_rated_by_agreement(provider, im
         ("google_genai:gemini-2.5-test", "[ymin, xmin", '[{"box_2d": [200, 600, 400, 800]}]'),
         ("openai:Qwen3-VL-8B", "0 to 1000", '{"bbox_2d": [600, 200, 800, 400]}'),
         ("openai:Qwen2.5-VL-7B", "in pixels", '{"bbox_2d": [1229, 273, 1638, 546]}'),
-        ("openai:claude-sonnet-4-5", "in pixels", "[788, 175, 1051, 350]"),
+        ("openai:claude-sonnet-4-5", "in pixels", "[806, 179, 1075, 358]"),
     ],
 )
 def test_on_doubt_each_family_points_and_gets_that_part_of_the_original(

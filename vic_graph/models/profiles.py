@@ -152,7 +152,7 @@ _TABLE: tuple[tuple[str, Mapping[str, Any]], ...] = (
         },
     ),
     (r"claude", {"logprobs": False, "suits_schema": suits_claude, "many_images": (20, 2000)}),
-    (r"claude", _claude(SizeLimit(area=1_150_000, long_side=1568))),
+    (r"claude", _claude(SizeLimit.of_patches(1568, 28, 1568))),
     (r"claude-[a-z]+-(?:4[-.][7-9]\b|[5-9])", _claude(SizeLimit.of_patches(4784, 28, 2576))),
     (r"qwen-?2[._]5-?vl", {"boxes": BOX_FORMATS["xyxy_pixels"]}),
     (r"qwen-?3(?:-?vl|\.[5-9])", {"boxes": BOX_FORMATS["xyxy_1000"]}),
