@@ -22,7 +22,7 @@ from vic_graph.images.limits import (
 from vic_graph.images.originals import OriginalKeeper
 from vic_graph.images.pictures import Prepared, make_pictures
 
-# What a turn leaves of a request, for earlier images that may join it.
+# Kept free in a request, for earlier images that a plan may ask for.
 _SPARE_BYTES, _SPARE_PICTURES = 2_000_000, 2
 
 
@@ -43,7 +43,7 @@ class Chooser:
         return self._prepare(numbered, warnings, others=bool(self.images), record=record)
 
     def this_turn(self, images: Sequence[NumberedImage]) -> Prepared:
-        """A bad one is an error, so that no older image is taken for it."""
+        """An unusable image is an error here, or the question would be put to an older one."""
         kept, warnings = self._within_limit(images)
         optional = [image.number for image in kept if image.sender == "ai"]
         return self._prepare(kept, warnings, optional)
@@ -59,7 +59,7 @@ class Chooser:
         if len(indexes) > MAX_IMAGES:
             raise VicInputError(f"Got {len(indexes)} image numbers. Give at most {MAX_IMAGES}.")
         prepared = self._prepare([self.images[index] for index in indexes], [])
-        return replace(prepared, has_pages_left_out=False)  # Not of those that were asked for.
+        return replace(prepared, has_pages_left_out=False)  # The caller chose them.
 
     def latest_usable(self, turns: Sequence[int], before: int) -> Prepared:
         """For a follow-up: those of the latest turn that has any. Bad ones are passed over.

@@ -103,9 +103,9 @@ def _caption(messages: Sequence[BaseMessage], turns: list[int], image: NumberedI
         )
     if image.sender == "ai":
         text = without_markup(text)
-    # Cut at a space, as half of a file's name would not be known for one.
-    opening = text if len(text) <= 1000 else re.sub(r"\S*\Z", "", text[:1000])
-    text = " ".join(without_image_names(opening).split())
+    # Cut at a space: half of a file's name would not be recognised, and so not hidden.
+    start = text if len(text) <= 1000 else re.sub(r"\S*\Z", "", text[:1000])
+    text = " ".join(without_image_names(start).split())
     return text if len(text) <= _CHARACTERS_A_CAPTION else f"{text[:_CHARACTERS_A_CAPTION]}..."
 
 

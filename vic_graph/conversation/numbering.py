@@ -27,8 +27,8 @@ _OTHER_NAME = re.compile(
     r"\.(csv|docx?|html?|json|md|mov|mp[34]|pptx?|txt|wav|xlsx?|zip)(\Z|[?#])", re.IGNORECASE
 )
 
-# What URLs and paths held, so that later numbers stay the same after a link has expired. It is
-# not in the graph's state, which a subgraph or a tool does not keep between turns.
+# How many pages each URL or path had, so that later numbers stay the same after a link expires.
+# It is not in the graph's state, which a subgraph or a tool does not keep between turns.
 _PAGE_COUNTS: Recent[int] = Recent(20_000)
 
 
@@ -55,7 +55,7 @@ class ConversationImages:
         can_search: bool = False,
         read_from: int | None = None,
     ) -> None:
-        """Count pages. Before the message `read_from`, nothing is fetched that need not be."""
+        """Links before the message `read_from` are fetched only if their pages must be counted."""
         most_pages = MAX_PAGES if can_search else MAX_IMAGES
         self._attachment = partial(Attachment, trusted=trusted, files={}, most_pages=most_pages)
         self.images: list[NumberedImage] = []
@@ -162,7 +162,7 @@ def _pages(attachment: Attachment) -> int | None:
     try:
         with attachment.named_in_errors("The image"):
             return len(attachment.frames)
-    except VicInputError:  # Whoever looks at it will say why.
+    except VicInputError:  # The error is raised again if the image is shown.
         return None
 
 

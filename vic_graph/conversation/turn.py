@@ -82,7 +82,7 @@ class _TurnReader:
             isinstance(last := self.messages[-1], AIMessage) and not last.tool_calls
         )
         self.is_recorded = bool(self.question or (self.attached and self.fallback and is_answered))
-        """Whether the turn came beside the messages, and so must join them."""
+        """Whether it came as `question` and `images`, and so must be added to the messages."""
         if self.is_recorded and (self.attached or not _is_in_a_tool_call(self.messages)):
             self.start = len(self.messages)
         else:
@@ -101,7 +101,7 @@ class _TurnReader:
         self.chooser = Chooser(self.found.images, options.max_side, originals, options.can_search)
 
     def read(self, start: int, refusal: str) -> dict[str, Any]:
-        """Take the turn to begin at the message `start`, as those before it met this refusal."""
+        """Read the turn from the message `start` on. `refusal` says why earlier ones failed."""
         written = self.question or self._user_text(start, ())
         question = checked_question(written or self.fallback)
         warnings = [f"An earlier message was passed over. {refusal}"] if refusal else []
@@ -139,7 +139,7 @@ class _TurnReader:
         return update
 
     def next_start(self, start: int) -> int | None:
-        """Where else a question could begin: after a whole one, or at another image."""
+        """The next user message that could begin a question: one after text, or with an image."""
         if self.is_recorded:
             return None
         with_text = [p for p in self.user if p >= start and conversation.text_of(self.messages[p])]
@@ -214,7 +214,7 @@ def _last_user_turn(messages: Sequence[BaseMessage], last_read: str | None) -> l
 
 
 def _is_in_a_tool_call(messages: Sequence[BaseMessage]) -> bool:
-    """An agent's question is about the turn that it is in the middle of."""
+    """If so, `question` is the agent's, and is about the images of the user's current turn."""
     last = messages[-1] if messages else None
     return isinstance(last, ToolMessage) or (isinstance(last, AIMessage) and bool(last.tool_calls))
 

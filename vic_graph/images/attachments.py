@@ -47,7 +47,7 @@ class Attachment:
 
     @cached_property
     def data(self) -> bytes | None:
-        """The file, which a PIL image does not have."""
+        """The file's bytes, or None for a PIL image."""
         if isinstance(self.located, Image.Image):
             return None
         if is_inline(self.located):
@@ -68,7 +68,7 @@ class Attachment:
 
     @cached_property
     def frames(self) -> list[int]:
-        """Where in the file each page is. A PDF with too many is unusable."""
+        """Each page's frame in the file. Raises for a PDF of over `most_pages`."""
         if self.data and self.mime_type == PDF:
             check_pages(count := pdf.count_pages(self.data), self.most_pages)
             return list(range(count))

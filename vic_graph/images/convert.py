@@ -41,4 +41,4 @@ def shrink(file: bytes, max_bytes: int) -> bytes:
             if len(data) <= max_bytes or side <= MIN_SIDE:
                 return data
             side = max(MIN_SIDE, int(side * 0.95 * (max_bytes / len(data)) ** 0.5))
-            image.info.pop("icc_profile", None)  # It would not get smaller with the picture.
+            image.info.pop("icc_profile", None)  # A profile keeps its size as the picture shrinks.

@@ -27,7 +27,7 @@ def _from_deep_grey(image: Image.Image, notes: list[str]) -> Image.Image:
     white: float
     if image.mode.startswith("I;16"):
         white = 2 ** _bits_in_use(int(high), notes) - 1
-    else:  # 32-bit values have no agreed white. Take a usual one, if they come near it.
+    else:  # 32-bit values have no agreed white. Take 1 or 255, if the brightest is near.
         white = next((usual for usual in (1, 255) if usual / 4 <= high <= usual), high)
     scale = 255 / (white - black or 1)
     grey = values.point(lambda value: (value - black) * scale + 0.5).convert("L")

@@ -38,11 +38,11 @@ class _Decoding(threading.local):
 
 
 DECODING = _Decoding()
-"""Held while an image's pixels are, which take ten times its file."""
+"""Hold this while an image is decoded: its pixels take ten times the memory of its file."""
 
 
 class UnusableImage(Exception):
-    """Says why, as the end of a sentence. Whoever knows the image's name supplies the start."""
+    """Says why, as the end of a sentence. `named_in_errors` adds the image's name."""
 
 
 def check_bytes(count: int) -> None:

@@ -1,4 +1,4 @@
-"""One page of an attachment, which for most is the only one: its size, pixels and file."""
+"""One page of an attachment: its size, pixels and file. A plain image has one page."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,8 +7,8 @@ from PIL import Image
 
 from vic_graph.images import pdf
 from vic_graph.images.attachments import Attachment
+from vic_graph.images.background import has_transparency
 from vic_graph.images.formats import PDF, TIFF
-from vic_graph.images.ground import shows_through
 from vic_graph.images.limits import UnusableImage
 from vic_graph.images.metadata import strip_jpeg, strip_png
 from vic_graph.images.pixels import as_seen, fit, orientation
@@ -41,7 +41,7 @@ class Page:
         return self.attachment.data if self.attachment.mime_type == PDF else None
 
     def size(self) -> tuple[int, int]:
-        """From the header, so perhaps not upright."""
+        """As the header states it, before any EXIF rotation."""
         if self.pdf:
             return pdf.page_size(self.pdf, self.frame)
         return self.attachment.open(self.frame).size
@@ -54,7 +54,7 @@ class Page:
         image = self.attachment.open()
         if image.format == "JPEG":
             stripped = strip_jpeg(data) if image.mode in ("RGB", "L") else None
-        elif data[_PNG_BIT_DEPTH_OFFSET] <= 8 and b"IDAT" in data and not shows_through(image):
+        elif data[_PNG_BIT_DEPTH_OFFSET] <= 8 and b"IDAT" in data and not has_transparency(image):
             stripped = strip_png(data)
         else:
             return None

@@ -15,8 +15,8 @@ from PIL import Image
 from vic_graph.errors import MissingExtraError
 from vic_graph.images.limits import UnusableImage
 
-# A page has no pixels of its own, so these say what "full resolution" is. The second keeps a
-# long page, such as a till roll, legible.
+# A page has no pixels of its own, so these say what "full resolution" is. The least short side
+# keeps a long page, such as a till roll, legible.
 _LONG_SIDE, _SHORT_SIDE, _MOST_PIXELS = 4000, 1400, 40_000_000
 _LONGEST_FONT_NAME = 128
 

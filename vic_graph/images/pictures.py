@@ -66,7 +66,7 @@ def make_pictures(
         most: How many pictures may be made, counting each piece of a long image.
         max_bytes: Of all the files together.
         originals: Those already stored, or None to store none.
-        record: Whether `wholes` are wanted.
+        record: Whether to make `wholes`, for a message.
     """
     prepared = Prepared()
 
@@ -80,7 +80,7 @@ def make_pictures(
                 raise
             prepared.warnings.append(f"An earlier image was passed over. {error}")
 
-    # Open all before decoding any, so that a limit refuses at once.
+    # Read every header first, so that an image over a limit is refused before any is decoded.
     sizes = {}
     for number in pages:
         with working_on(number) as page:
@@ -154,8 +154,10 @@ def _add(
     whole = _block(page, image.whole) if image.whole else blocks[0]
     in_file = page.attachment.page_numbers[page.index : page.index + 1]
     if keeper:
-        has_less = bool(page.pdf) or image.is_shrunk or max(image.size) < max(image.full_size)
-        keeper.keep(page, image.full_size, [blocks[0], whole], has_less=has_less)
+        has_more_detail = (
+            bool(page.pdf) or image.is_shrunk or max(image.size) < max(image.full_size)
+        )
+        keeper.keep(page, image.full_size, [blocks[0], whole], has_more_detail=has_more_detail)
     if record:
         extras = cast(Picture, whole).get("extras", {}) | {"page_numbers": in_file}
         prepared.wholes.append(cast(ImageBlock, {**whole, "extras": extras}) if in_file else whole)
@@ -163,7 +165,7 @@ def _add(
     numbers = {"number": number} | ({"page": in_file[0]} if in_file else {})
     for block, place in zip(blocks, places, strict=True):
         prepared.pictures.append(cast(Picture, {**block, **numbers, **place}))
-    if image.size != image.full_size and not page.pdf:  # A PDF has no pixels to lose.
+    if image.size != image.full_size and not page.pdf:  # A PDF has no size in pixels.
         prepared.resized.append(
             Resize(image=number, original=[*image.full_size], sent=[*image.size])
         )

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 Size = tuple[int, int]
 
-# A phone's screen is not long, and an image that keeps two thirds of its size is still legible.
+# An image is cut only if it is narrower than a phone's screen, and if fitting it into one
+# picture would take over a third of its size.
 _LONG_SHAPE, _LONG_SIZE = 2.5, 1.5
 
 

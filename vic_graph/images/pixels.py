@@ -4,8 +4,8 @@ import io
 
 from PIL import ExifTags, Image
 
+from vic_graph.images.background import on_background
 from vic_graph.images.depth import eight_bit
-from vic_graph.images.ground import on_ground
 
 TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -34,7 +34,7 @@ def as_seen(
     turn = TO_UPRIGHT.get(orientation(image))
     profile = image.info.get("icc_profile")
     if seen.has_transparency_data:
-        seen = on_ground(seen, notes)
+        seen = on_background(seen, notes)
     elif seen.mode not in ("RGB", "L", "CMYK"):
         seen = seen.convert("L" if seen.mode == "1" else "RGB")
     if max(seen.size) > max_side:

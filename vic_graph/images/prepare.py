@@ -1,4 +1,4 @@
-"""The ways in for single files: read one, or make it one image that any model takes."""
+"""Public functions for single files: read one, or convert it to an image that any model takes."""
 
 from collections.abc import Sequence
 
@@ -61,7 +61,7 @@ def thumbnail(source: ImageSource, side: int) -> ImageBlock:
     """A small upright JPEG, of a document's first page. Like `load_image`, it trusts its source."""
     page = Page(Attachment(source, trusted=True), 0)
     with page.attachment.named_in_errors("The image"):
-        page.size()  # Any download is done before a slot for decoding is taken.
+        page.size()  # Download first, so that no slot for decoding waits on a server.
         with DECODING:
             return to_block(encode(page.decode(side, []).image, lossy=True), "image/jpeg")
 

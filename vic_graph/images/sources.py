@@ -1,4 +1,4 @@
-"""From wherever an image is to its bytes, and what to call it in an error."""
+"""Reading a path, URL or inline source into bytes, and naming it in an error."""
 
 import binascii
 import os
@@ -19,7 +19,7 @@ ImageSource: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | Mapping[
 
 _SCHEME = re.compile(r"\s*(data(?=:)|[a-z][a-z0-9+.-]{1,15}(?=://))", re.IGNORECASE)
 _LONGEST_NAME = 120
-_OPENING = 1600
+_HEAD_LENGTH = 1600
 
 
 def locate(source: object) -> object:
@@ -78,14 +78,14 @@ def first_bytes(source: object) -> bytes:
     """Enough of an inline source to tell its format."""
     match source:
         case Base64(text):
-            return read(Base64(_whole_groups(text[:_OPENING])), trusted=False)
+            return read(Base64(_whole_groups(text[:_HEAD_LENGTH])), trusted=False)
         case str(url):
-            header, _, text = url[:_OPENING].partition(",")
+            header, _, text = url[:_HEAD_LENGTH].partition(",")
             if header.lower().endswith(";base64"):
                 return first_bytes(Base64(text))
             return unquote_to_bytes(text)
         case bytes() | bytearray() | memoryview():
-            return bytes(source[:_OPENING])
+            return bytes(source[:_HEAD_LENGTH])
     return b""
 
 

@@ -1,14 +1,14 @@
-"""What a transparent image is laid on: white, unless that would hide part of it."""
+"""The background for a transparent image: white, unless that would hide part of it."""
 
 from functools import reduce
 
 from PIL import Image, ImageChops
 
 _SAMPLE_SIDE = 2048
-_GROUNDS = {"white": (255, 255, 255), "grey": (128, 128, 128), "black": (0, 0, 0)}
+_BACKGROUNDS = {"white": (255, 255, 255), "grey": (128, 128, 128), "black": (0, 0, 0)}
 
 
-def shows_through(image: Image.Image) -> bool:
+def has_transparency(image: Image.Image) -> bool:
     """Whether any pixel is transparent. Most screenshots have an alpha channel and use none."""
     if not image.has_transparency_data:
         return False
@@ -16,18 +16,18 @@ def shows_through(image: Image.Image) -> bool:
     return rgba.getchannel("A").getextrema()[0] != 255
 
 
-def on_ground(image: Image.Image, notes: list[str]) -> Image.Image:
+def on_background(image: Image.Image, notes: list[str]) -> Image.Image:
     rgba = image if image.mode == "RGBA" else image.convert("RGBA")
-    ground = _ground_for(rgba) if shows_through(rgba) else "white"
-    if ground != "white":
-        notes.append(f"is light on a transparent ground, and was laid on {ground}.")
-    page = Image.new("RGB", image.size, _GROUNDS[ground])
+    background = _background_for(rgba) if has_transparency(rgba) else "white"
+    if background != "white":
+        notes.append(f"is light on a transparent background, and was laid on {background}.")
+    page = Image.new("RGB", image.size, _BACKGROUNDS[background])
     page.paste(rgba, mask=rgba)
     return page
 
 
-def _ground_for(rgba: Image.Image) -> str:
-    """Go by the outline of what is drawn, since only there does it meet the ground."""
+def _background_for(rgba: Image.Image) -> str:
+    """Go by the outline of what is drawn, since only there does it meet the background."""
     size = min(rgba.width, _SAMPLE_SIDE), min(rgba.height, _SAMPLE_SIDE)
     sample = rgba.resize(size, Image.Resampling.NEAREST)
     *colours, alpha = sample.split()
