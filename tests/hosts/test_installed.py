@@ -39,22 +39,25 @@ def repository(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def empty_environment(tmp_path_factory):
+def core_environment(tmp_path_factory):
     folder = tmp_path_factory.mktemp("venv")
     venv.create(folder, symlinks=True)
+    # uv fetches the dependencies in seconds. pip then installs the package, as a user would.
+    install = [sys.executable, "-m", "uv", "pip", "install", "--python", folder]
+    call(*install, "--requirements", ROOT / "pyproject.toml")
     return folder / "bin"
 
 
 @pytest.fixture(scope="module", params=["wheel", "git URL"])
-def programs(request, repository, empty_environment):
+def programs(request, repository, core_environment):
     """One environment serves both installs, so that the dependencies are fetched once."""
     source = f"git+{repository.as_uri()}"
     if request.param == "wheel":
         call(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", "dist", ".", cwd=repository)
         (source,) = repository.glob("dist/*.whl")
-    pip(empty_environment, "install", "--no-compile", source)
-    yield empty_environment
-    pip(empty_environment, "uninstall", "--yes", "vic-graph")
+    pip(core_environment, "install", "--no-compile", source)
+    yield core_environment
+    pip(core_environment, "uninstall", "--yes", "vic-graph")
 
 
 @pytest.fixture
@@ -81,3 +84,11 @@ def test_the_core_install_is_light_and_typed(programs):
     assert (packages / "vic_graph" / "py.typed").exists()
     heavy = ("torch", "transformers", "pyarrow", "sklearn", "langgraph_api", "pillow_heif")
     assert not [name for name in heavy if (packages / name).exists()]
+
+
+def test_a_missing_extra_is_named_by_its_packages(programs, provider, folder):
+    flag().convert("RGB").save(folder / "form.pdf")
+    command = [programs / "vic", "ask", "form.pdf", "Is it red?"]
+    env = environment({"PYTHONPATH": "", **provider.env})
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+    assert 'pip install "pypdfium2>=' in done.stderr
