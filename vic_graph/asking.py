@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from vic_graph.answers.rater import Rater
+from vic_graph.evidence.reading import ReadFunction
 from vic_graph.graph import VicGraph, create_vic_graph
 from vic_graph.images import ImageSource
 from vic_graph.models import ModelLike
@@ -23,6 +24,7 @@ def ask(
     response_format: Any = None,
     rater: Rater | None = None,
     locator: Locator | None = None,
+    reader: ReadFunction | None = None,
     chain: Sequence[str] | None = None,
     findings: Sequence[str] | None = None,
     **settings: Any,
@@ -39,11 +41,17 @@ def ask(
         response_format: As for `create_vic_graph`. The object is `structured_response`.
         rater: As for `create_vic_graph`.
         locator: As for `create_vic_graph`.
+        reader: As for `create_vic_graph`.
         chain: Your own plan: the steps to look at, then how to word the answer.
         findings: What was seen at each of those steps, so that only the answer is asked.
         **settings: Fields of `VicSettings`, such as `strategy="adaptive"`.
     """
-    parts = {"response_format": response_format, "rater": rater, "locator": locator}
+    parts = {
+        "response_format": response_format,
+        "rater": rater,
+        "locator": locator,
+        "reader": reader,
+    }
     graph = _graph(model, planner, models, parts, settings)
     return VicResult._from_output(graph.invoke(_input(question, images, chain, findings)))
 
@@ -57,12 +65,18 @@ async def aask(
     response_format: Any = None,
     rater: Rater | None = None,
     locator: Locator | None = None,
+    reader: ReadFunction | None = None,
     chain: Sequence[str] | None = None,
     findings: Sequence[str] | None = None,
     **settings: Any,
 ) -> VicResult:
     """`ask`, for async code."""
-    parts = {"response_format": response_format, "rater": rater, "locator": locator}
+    parts = {
+        "response_format": response_format,
+        "rater": rater,
+        "locator": locator,
+        "reader": reader,
+    }
     graph = await asyncio.to_thread(_graph, model, planner, models, parts, settings)
     return VicResult._from_output(await graph.ainvoke(_input(question, images, chain, findings)))
 

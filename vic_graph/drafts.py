@@ -13,6 +13,7 @@ from vic_graph.answers.merging import merge
 from vic_graph.answers.rater import rate_by_function
 from vic_graph.answers.schemas import InvalidReply, ResponseSchema, RuleFailed
 from vic_graph.answers.unseen_pages import doubt_unseen_pages
+from vic_graph.cross_check import cross_check
 from vic_graph.errors import VicModelError
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, InThread, Parallel, Update
@@ -85,7 +86,7 @@ def read_draft(
                 raise
 
     question = Question(state["asked"], schema, paths, validate)
-    look = yield from _rated_look(state, question, builder, wording)
+    look = yield from _rated_look(state, resources, question, builder, wording)
     calls = [reply.call for reply in (*look.replies, *look.rating_replies)]
     update: Update = {"calls": calls, "warnings": look.warnings}
     who = look.replies[-1].call["model"] if look.replies else builder.model.name
@@ -111,6 +112,8 @@ def read_draft(
 
     message = (look.replies[-1].message if look.replies else None) or AIMessage("")
     draft = Draft(answer=answer.to_json(), message=message_to_dict(message))
+    if look.regions:
+        draft["regions"] = look.regions
     if problem:
         tries = (
             " in two tries" if len(look.replies) == 2 and builder.model.profile.writes_json else ""
@@ -120,13 +123,14 @@ def read_draft(
 
 
 def _rated_look(
-    state: Turn, question: Question, builder: RequestBuilder, wording: Wording
+    state: Turn, resources: Resources, question: Question, builder: RequestBuilder, wording: Wording
 ) -> Calls[Look]:
     """The answering look, with the replies of any other calls that it took to rate it."""
     settings, source = builder.settings, builder.settings.confidence_source
     builder = replace(builder, host_instructions=state["host_instructions"])
     by_tokens = source in ("auto", "tokens") and builder.model.gives_logprobs_with(question.schema)
-    is_provisional = builder.node == "glance" or state.get("doubt") == "whole"
+    has_text = bool(builder.printed)
+    is_provisional = has_text or builder.node == "glance" or state.get("doubt") == "whole"
     # An answer that may yet be repaired, overruled or corrected is sent whole, by `finish`.
     may_change = question.schema or is_provisional or settings.review_answer != "never"
     asking = look_at(
@@ -134,18 +138,21 @@ def _rated_look(
     )
     count = EXTRA_LOOKS_ON_DOUBT if state.get("first_draft") else EXTRA_LOOKS
     independent = [
-        independent_look(question, builder, conversation(state), reframed=not number)
+        independent_look(question, builder.pixels_only(), conversation(state), reframed=not number)
         for number in range(count)
     ]
 
     others: Sequence[Look] = []
     look: Look
-    if source == "agreement" or (source == "auto" and not by_tokens):
+    by_agreement = source == "agreement" or (source == "auto" and not by_tokens)
+    if by_agreement and not has_text:
         look, *others = yield Parallel([asking, *independent])
     else:
         look = yield from asking
+        if has_text and (yield from cross_check(look, question, builder, state, resources)):
+            return look
         is_unrated = look.answer and look.answer.confidence is None
-        if is_unrated and source == "auto":
+        if look.answer and (by_agreement or (is_unrated and source == "auto")):
             others = yield Parallel(independent)
         elif is_unrated and source == "tokens":
             model = look.replies[-1].call["model"]

@@ -15,6 +15,10 @@ FIRST_LOOKS = {
 
 
 def after_prepare(state: Turn) -> list[str]:
+    return ["read"] if settings_of(state).evidence else after_read(state)
+
+
+def after_read(state: Turn) -> list[str]:
     return [after_review(state)] if state.get("has_given_findings") else after_route(state)
 
 

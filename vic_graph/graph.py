@@ -14,6 +14,7 @@ from vic_graph import edges
 from vic_graph.answers.rater import Rater
 from vic_graph.answers.schemas import ResponseSchema
 from vic_graph.answers.schemas.channel import response_channel
+from vic_graph.evidence.reading import OCR_READER, Reader, ReadFunction
 from vic_graph.models import ModelHandle, ModelLike, load_models
 from vic_graph.nodes import (
     adaptive,
@@ -23,6 +24,7 @@ from vic_graph.nodes import (
     locate,
     plan,
     prepare,
+    read,
     recall,
     review,
     route,
@@ -36,6 +38,7 @@ from vic_graph.state import (
     ExtractInput,
     PlanInput,
     PrepareInput,
+    ReadInput,
     RouteInput,
     Turn,
     VicInput,
@@ -58,6 +61,7 @@ def create_vic_graph(
     response_format: Any = None,
     settings: VicSettings | None = None,
     router: route.Router | None = None,
+    reader: ReadFunction | None = None,
     rater: Rater | None = None,
     locator: Locator | None = None,
     cache: BaseCache[Any] | None = None,
@@ -75,6 +79,8 @@ def create_vic_graph(
         settings: Defaults for every run. A run's `context` overrides the fields that it sets.
         router: For the `auto` strategy, a function from a question to "vic", "cot" or "direct".
             The default asks the planner.
+        reader: For `evidence`, from a PIL image to its lines, each with its `text` and `box`. The
+            default is OCR.
         rater: From a claim (the text answer, or each leaf of an object) to its confidence, or to
             None to keep ours.
         locator: From what is sought and the images to the regions to look at closely. Where it
@@ -89,9 +95,10 @@ def create_vic_graph(
         `structured_response`.
     """
     schema = None if response_format is None else ResponseSchema(response_format)
-    check_functions(rater=rater, locator=locator)
+    check_functions(reader=reader, rater=rater, locator=locator)
+    reading = Reader(reader) if reader else OCR_READER
     resources = Resources(
-        load_models(model, planner, models), ReplyCache(cache), schema, rater, locator
+        load_models(model, planner, models), ReplyCache(cache), schema, rater, locator, reading
     )
     defaults = VicSettings.model_validate(settings or {})
     builder: StateGraph[VicState, Any, VicInput, VicOutput] = StateGraph(
@@ -107,6 +114,7 @@ def create_vic_graph(
 
     trust = {"trust_inputs": trust_inputs}
     add("prepare", prepare.prepare, PrepareInput, resources=resources, defaults=defaults, **trust)
+    add("read", read.read, ReadInput, resources=resources)
     if router is None:
         add_calling("route", route.route_by_planner, RouteInput)
     else:
@@ -114,7 +122,7 @@ def create_vic_graph(
         add("route", route.route_by_function, RouteInput, router=router, warnings=mismatch)
     add_calling("plan", plan.plan, PlanInput)
     add("review", review.review_plan, Turn)
-    add("recall", recall.recall, VicState, **trust)
+    add("recall", recall.recall, VicState, resources=resources, **trust)
     add_calling("extract", extract.extract, ExtractInput)
     add_calling("extract_step", extract.extract_step, ExtractInput)
     add_calling("extract_parallel", extract.extract_parallel, ExtractInput)
@@ -136,7 +144,8 @@ def create_vic_graph(
     ends = ["review_answer", "finish"]
     branch = builder.add_conditional_edges
     builder.add_edge(START, "prepare")
-    branch("prepare", edges.after_prepare, [*entries, "recall", "reflect_answer"])
+    branch("prepare", edges.after_prepare, ["read", *entries, "recall", "reflect_answer"])
+    branch("read", edges.after_read, [*entries, "recall", "reflect_answer"])
     branch("route", edges.after_route, routes)
     branch("glance", edges.after_glance, [*ends, "locate", "plan"])
     builder.add_edge("locate", "closer")

@@ -9,13 +9,16 @@ from typing import Any
 from langgraph.config import get_config
 
 from vic_graph.answers.rater import Rater
-from vic_graph.answers.schemas import ResponseSchema
+from vic_graph.answers.schemas import ResponseSchema, question_with_fields
+from vic_graph.evidence.finding import Page, pages_of
+from vic_graph.evidence.prompting import with_text
+from vic_graph.evidence.reading import OCR_READER, Reader
 from vic_graph.models import ModelHandle, Models
 from vic_graph.plans.cache import ReplyCache
 from vic_graph.runtime.budget import ByteBudget
 from vic_graph.runtime.requests import RequestBuilder
 from vic_graph.settings import settings_of
-from vic_graph.state import ExtractInput, RouteInput
+from vic_graph.state import ExtractInput, ReadInput, RouteInput, steps_of
 from vic_graph.strategies import EXTRA_LOOKS
 from vic_graph.views.cropping import Cropper, RecentViews
 from vic_graph.views.locator import Locator
@@ -28,6 +31,7 @@ class Resources:
     response_format: ResponseSchema | None = None
     rater: Rater | None = None
     locator: Locator | None = None
+    reader: Reader = OCR_READER
     recent_views: RecentViews = field(default_factory=RecentViews)
     budget: ByteBudget = field(default_factory=ByteBudget)
 
@@ -37,8 +41,23 @@ class Resources:
         alias = settings.doubt_model if state.get("doubt") else None
         return self.models.choose(alias or settings.model or None).for_config(get_config())
 
-    def builder(self, node: str, state: Mapping[str, Any]) -> RequestBuilder:
-        return RequestBuilder.of(node, self.model(state), state)
+    def builder(self, node: str, state: Any) -> RequestBuilder:
+        builder = RequestBuilder.of(node, self.model(state), state)
+        if not (builder.settings.evidence and (readings := state.get("readings"))):
+            return builder
+        if "asked" not in state:  # A blind node.
+            return with_text(builder, readings, "\n".join(steps_of(state)), {})
+        schema = self.schema_in_question(state)
+        one_by_one = schema.fields if schema and not builder.model.profile.writes_json else []
+        fields = {each.path: f"{each.label}\n{each.description}" for each in one_by_one}
+        return with_text(builder, readings, question_with_fields(state["asked"], schema), fields)
+
+    def pages(self, state: ReadInput) -> list[Page]:
+        """The images on which `evidence` read any text."""
+        return pages_of(state.get("readings", [])) if settings_of(state).evidence else []
+
+    def is_small(self, state: ReadInput) -> bool:
+        return RequestBuilder.of("", self.model(state), state).small
 
     def planner(self, node: str, state: RouteInput) -> RequestBuilder:
         if not self.models.has_planner:

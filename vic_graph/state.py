@@ -13,6 +13,7 @@ from pydantic import Field, WithJsonSchema
 from typing_extensions import TypedDict
 
 from vic_graph.channels import MESSAGES, Messages, Originals, Pictures
+from vic_graph.evidence.lines import ImageReading
 from vic_graph.images.documents import LongDocument
 from vic_graph.plans.lists import list_items
 from vic_graph.plans.reading import read_findings
@@ -75,6 +76,8 @@ class Draft(TypedDict):
     problem: NotRequired[str]
     """Why the object is not valid. A deeper look or a person may yet mend it."""
     review: NotRequired[Review]
+    regions: NotRequired[list[LabelledRegion]]
+    """The views that were cut to check it against the print."""
 
 
 class _WithSettings(TypedDict):
@@ -100,18 +103,25 @@ class PlanInput(RouteInput):
     given_chain: list[str]
 
 
-class ExtractInput(_WithSettings):
-    """The images and the steps, but not the question, the conversation or the format step."""
+class ReadInput(_WithSettings):
+    """The images alone."""
 
     pictures: Pictures
     originals: Originals
+    readings: NotRequired[list[ImageReading]]
+    """Without `evidence`, they are an earlier turn's."""
+
+
+class ExtractInput(ReadInput):
+    """The images and the steps, but not the question, the conversation or the format step."""
+
     regions: NotRequired[list[LabelledRegion]]
     steps: list[str]
     rationales: list[str]
 
 
 class Turn(PlanInput, ExtractInput):
-    """One turn's working state, in plain JSON. `prepare` resets all of it but `originals`."""
+    """One turn's working state, in plain JSON. `prepare` resets all but what is of the images."""
 
     host_instructions: list[str]
     path: Route

@@ -37,7 +37,7 @@ def trace_of(state: Turn, answer: Answer, schema: ResponseSchema | None) -> Trac
             for path, field in answer.fields.items()
         },
         images=list(by_number(state["pictures"])),
-        regions=[Region(image=region["image"], box=region["box"]) for region in regions],
+        regions=_all_regions(state),
         calls=state["calls"],
         reused=state["reused"],
         warnings=state["warnings"],
@@ -65,6 +65,14 @@ def unsure_parts(answer: Answer, threshold: float) -> list[UnsurePart]:
         )
         for path, part in own
         if (doubts := part.doubts_at(threshold))
+    ]
+
+
+def _all_regions(state: Turn) -> list[Region]:
+    first, last = ((state.get(key) or {}).get("regions", []) for key in ("first_draft", "draft"))
+    regions = (*first, *state.get("regions", []), *last)
+    return [
+        *{(r["image"], *r["box"]): Region(image=r["image"], box=r["box"]) for r in regions}.values()
     ]
 
 

@@ -13,6 +13,7 @@ from vic_graph.models import Reply
 from vic_graph.prompts import standard
 from vic_graph.runtime import Calls
 from vic_graph.runtime.requests import RequestBuilder
+from vic_graph.views.pointing import LabelledRegion
 
 Wording = Callable[[str], Sequence[str]]
 """From a question to the paragraphs of the request that asks it."""
@@ -38,6 +39,8 @@ class Look:
     is_partial: bool = False
     """Whether the problem is only that some fields, asked one by one, could not be read."""
     rating_replies: list[Reply] = field(default_factory=list)
+    regions: list[LabelledRegion] = field(default_factory=list)
+    """The views that were cut to rate it."""
 
 
 def look_at(question: Question, builder: RequestBuilder, wording: Wording) -> Calls[Look]:
@@ -48,7 +51,7 @@ def look_at(question: Question, builder: RequestBuilder, wording: Wording) -> Ca
 
 
 def _as_text(question: Question, builder: RequestBuilder, wording: Wording) -> Calls[Look]:
-    reply = yield builder.looking(*wording(question.text))
+    reply = yield builder.about("").looking(*wording(question.text))
     if reply.failure:
         return Look(None, [reply])
     span = answer_span(reply.text, reasoned=builder.node == "cot")
@@ -104,7 +107,9 @@ def _field_by_field(
     question: Question, schema: ResponseSchema, builder: RequestBuilder, wording: Wording
 ) -> Calls[Look]:
     context = "" if question.text == standard.FIELDS_QUESTION else f"{question.text}\n"
-    asker = FieldAsker(schema, lambda text: builder.looking(*wording(context + text)))
+    asker = FieldAsker(
+        schema, lambda path, text: builder.about(path).looking(*wording(context + text))
+    )
     answer = yield from asker.ask(schema.only(question.paths).fields)
     reasons = " ".join(f"{path}: {reason}" for path, reason in asker.unreadable.items())
     problem = InvalidReply(reasons) if reasons else None

@@ -41,7 +41,7 @@ class _Place:
 class FieldAsker:
     """Asks for all the fields side by side, so that their calls share a batch and an image."""
 
-    def __init__(self, schema: ResponseSchema, request: Callable[[str], Request]) -> None:
+    def __init__(self, schema: ResponseSchema, request: Callable[[str, str], Request]) -> None:
         self._schema, self._request = schema, request
         self._items_left = MAX_ITEMS_IN_ALL
         self._replies: list[tuple[str, Reply]] = []
@@ -147,7 +147,7 @@ class FieldAsker:
         return _Unreadable(problem) if problem else answer
 
     def _call(self, place: _Place, *texts: str) -> Calls[list[Reply]]:
-        replies = yield Parallel([self._request(text) for text in texts])
+        replies = yield Parallel([self._request(place.path, text) for text in texts])
         self._replies += [(place.path, reply) for reply in replies]
         for warning in dict.fromkeys(text for reply in replies for text in reply.warnings):
             self._warn(place, warning)

@@ -35,6 +35,8 @@ def merge(earlier: Answer, later: Answer, sure_above: float, asked: Collection[s
     """
     if not earlier.fields:
         is_same = same_value(stated(earlier.value), stated(later.value))
+        if _is_less_printed(later, earlier):
+            return earlier
         return later if is_same else _overruling(earlier, later, sure_above)
     asked, fields = set(asked), {}
     for path, field in earlier.fields.items():
@@ -42,16 +44,18 @@ def merge(earlier: Answer, later: Answer, sure_above: float, asked: Collection[s
         if path in asked:
             fields[path] = _merged(field, again, sure_above)
         elif not _is_blank(again) and not same_value(field.value, again.value):
-            fields[path] = field.doubted({"looks_disagree": _CONTRADICTED})
+            fields[path] = _contradicted(field)
     return earlier.with_parts(fields)
 
 
 def _merged(earlier: Answer, later: Answer, sure_above: float) -> Answer:
     if _is_blank(later) and not _is_blank(earlier):
-        was_refused = "rule_failed" in earlier.doubts_at(0)
+        was_refused = {"rule_failed", "not_printed"}.intersection(earlier.doubts_at(0))
         return (later if was_refused else earlier).doubted({"looks_disagree": 0})
+    if _is_less_printed(later, earlier) and "rule_failed" not in earlier.doubts:
+        return earlier if earlier.doubts_at(sure_above) else _contradicted(earlier)
     if len(later.items) < len(earlier.items) or not earlier.fields.keys() <= later.fields.keys():
-        return later.doubted({"looks_disagree": _CONTRADICTED})
+        return _contradicted(later)
     if earlier.is_leaf or len(later.items) > len(earlier.items):
         if not matches(later, earlier):
             return _overruling(earlier, later, sure_above)
@@ -63,7 +67,7 @@ def _merged(earlier: Answer, later: Answer, sure_above: float) -> Answer:
 
 def _overruling(earlier: Answer, later: Answer, sure_above: float) -> Answer:
     if not earlier.doubts_at(sure_above):
-        return later.doubted({"looks_disagree": _CONTRADICTED})
+        return _contradicted(later)
     allowed = round(1 - _OVERRULED_WEIGHT * (earlier.confidence or 0), 4)
     return later.doubted({"looks_disagree": max(allowed, sure_above)})
 
@@ -75,6 +79,14 @@ def matches(part: Answer, other: Answer | None) -> bool:
     if part.items:
         return len(part.items) == len(other.items)
     return same_value(part.value, other.value)
+
+
+def _contradicted(part: Answer) -> Answer:
+    return part.doubted({"looks_disagree": _CONTRADICTED})
+
+
+def _is_less_printed(later: Answer, earlier: Answer) -> bool:
+    return "not_printed" in later.doubts and not later.sources and bool(earlier.sources)
 
 
 def _is_blank(part: Answer) -> bool:

@@ -11,10 +11,24 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from vic_graph.answers.values import CURRENCY, FIGURES, find_amounts, find_dates
-from vic_graph.evidence.lines import Line, blocks_of, height, overlap_across, rows_of
+from vic_graph.evidence.lines import (
+    ImageReading,
+    Line,
+    around,
+    blocks_of,
+    height,
+    overlap_across,
+    rows_of,
+    text_of,
+)
 from vic_graph.evidence.relevance import label_score, words
+from vic_graph.trace import Source
+from vic_graph.views.turning import turn_box
 
 _AMOUNT = re.compile(rf"(?i)[-(]?(?:{CURRENCY}\.? ?)?-?(?!0\d){FIGURES}(?: ?{CURRENCY}| ?%)?\)?")
+_CLOCK = r"(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::(?P<second>\d\d))?"
+_MOMENT = re.compile(rf"(?:(?P<day>\d{{4}}-\d\d-\d\d)T)?{_CLOCK}(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)?")
+_TIME = re.compile(rf"(?i)(?<!\d:){_CLOCK}(?!\d) ?(?:(?P<half>[ap])\.?m)?")
 _IN_A_CODE_BEFORE = re.compile(r"(?:\d[/:-]|[^\W\d]-?)$")
 _IN_A_CODE_AFTER = re.compile(r"[/:-]\d|[^\W\d]+\d")
 _CURRENCY_BEFORE = re.compile(rf"(?i)(?:{CURRENCY}|\bx)-?$")
@@ -25,6 +39,7 @@ _SHORTEST_NEAR_MISS = 5
 
 
 class Match(NamedTuple):
+    page: "Page"
     lines: list[Line]
     printed: str
     """The part of those lines that is the value."""
@@ -33,12 +48,25 @@ class Match(NamedTuple):
     is_exact: bool = True
     """False for a near miss: its digits are the same, and some letters are not."""
 
+    @property
+    def place(self) -> tuple[int, int]:
+        return id(self.lines[0]), self.offset
+
+    @property
+    def source(self) -> Source:
+        box = turn_box(around(line["box"] for line in self.lines), -self.page.turn)
+        source = Source(image=self.page.image, box=box, text=text_of(self.lines))
+        if self.page.number:
+            source["page"] = self.page.number
+        return source
+
 
 class Page:
     """The lines of one picture, laid out for searching."""
 
-    def __init__(self, lines: Sequence[Line]) -> None:
-        self.rows = rows_of(lines)
+    def __init__(self, reading: ImageReading) -> None:
+        self.image, self.number, self.turn = reading["image"], reading["page"], reading["turn"]
+        self.rows = rows_of(reading["lines"])
         self.lines = [line for row in self.rows for line in row]
         self._row_numbers = {id(line): n for n, row in enumerate(self.rows) for line in row}
 
@@ -51,6 +79,11 @@ class Page:
         if not isinstance(value, str):
             return self._amounts({Decimal(str(value))})
         text = " ".join(value.split())
+        if moment := _MOMENT.fullmatch(text):
+            times = self._times(int(moment["hour"]), moment["minute"], moment["second"] or "00")
+            if not moment["day"]:
+                return times or self._texts(text)
+            return self.find(moment["day"]) if times or "T00:00" in text else []
         if dates := [found for found in find_dates(text) if found[:2] == (0, len(text))]:
             return self._dates(dates[0].readings[0]) or self._texts(text)
         if _AMOUNT.fullmatch(text) and (amounts := find_amounts(text)):
@@ -84,23 +117,35 @@ class Page:
     @cached_property
     def _runs(self) -> list["_Run"]:
         """A value may go on along its row, or down its column."""
-        return [_Run(self.lines), _Run([line for block in self.blocks for line in block])]
+        return [
+            _Run(self, self.lines),
+            _Run(self, [line for block in self.blocks for line in block]),
+        ]
 
     def _texts(self, text: str) -> list[Match]:
         found = [match for run in self._runs for match in run.find(text)]
-        return list({(id(match.lines[0]), match.offset): match for match in found}.values())
+        return list({match.place: match for match in found}.values())
 
     def _dates(self, wanted: date) -> list[Match]:
         return [
-            Match([line], line["text"][start:end], start)
+            Match(self, [line], line["text"][start:end], start)
             for line in self.lines
             for start, end, readings in _printed_dates(line["text"])
             if wanted in readings
         ]
 
+    def _times(self, hour: int, minute: str, second: str) -> list[Match]:
+        return [
+            Match(self, [line], found[0], found.start())
+            for line in self.lines
+            for found in _TIME.finditer(line["text"])
+            if (_hour(found), found["minute"]) == (hour, minute)
+            and second in ("00", found["second"])
+        ]
+
     def _amounts(self, wanted: set[Decimal]) -> list[Match]:
         return [
-            Match([line], line["text"][start:end], start)
+            Match(self, [line], line["text"][start:end], start)
             for line in self.lines
             for start, end, readings in _printed_amounts(line["text"])
             if wanted.intersection(readings)
@@ -110,8 +155,8 @@ class Page:
 class _Run:
     """Lines one after another, compared by their letters and digits alone."""
 
-    def __init__(self, lines: Sequence[Line]) -> None:
-        self._lines = lines
+    def __init__(self, page: Page, lines: Sequence[Line]) -> None:
+        self._page, self._lines = page, lines
         self._text = "\n".join(line["text"] for line in lines)
         self._starts = [0, *accumulate(len(line["text"]) + 1 for line in lines)]
         spelled = [(at, c) for at, character in enumerate(self._text) for c in _plain(character)]
@@ -162,7 +207,13 @@ class _Run:
     def _match(self, start: int, end: int) -> Match:
         first, last = (bisect_right(self._starts, at) - 1 for at in (start, end - 1))
         printed = self._text[start:end].replace("\n", " ")
-        return Match([*self._lines[first : last + 1]], printed, start - self._starts[first])
+        lines = [*self._lines[first : last + 1]]
+        return Match(self._page, lines, printed, start - self._starts[first])
+
+
+def pages_of(readings: Sequence[ImageReading]) -> list[Page]:
+    """Those that have any text."""
+    return [Page(reading) for reading in readings if reading["lines"]]
 
 
 def plain(text: str) -> str:
@@ -172,6 +223,11 @@ def plain(text: str) -> str:
 
 def likeness(first: str, second: str) -> float:
     return SequenceMatcher(None, first, second, autojunk=False).ratio()
+
+
+def _hour(time: re.Match[str]) -> int:
+    hour, half = int(time["hour"]), (time["half"] or "").lower()
+    return hour % 12 + 12 * (half == "p") if half else hour
 
 
 def _digits(text: str) -> str:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from typing_extensions import TypedDict
 
+from vic_graph.images.blocks import Picture
+
 
 class Line(TypedDict):
     """Words that are printed side by side. Plain JSON, since threads store it."""
@@ -20,6 +22,17 @@ class Reading(TypedDict):
     """Their boxes are those of the picture once it is turned."""
     turn: int
     """By how many degrees anticlockwise the picture must be turned for its text to be level."""
+
+
+class ImageReading(Reading):
+    """The reading of one of a turn's images."""
+
+    key: str
+    """The same for the same pixels."""
+    image: int
+    page: int | None
+    turned: list[Picture]
+    """If it must be turned, what a model is shown in its place."""
 
 
 def rows_of(lines: Iterable[Line]) -> list[list[Line]]:

@@ -22,12 +22,9 @@ _PAGE_LINES = 4
 _PAGE_SHARE = 0.7
 
 
-def require_ocr() -> None:
-    if not all(map(importlib.util.find_spec, ("rapidocr", "onnxruntime"))):
-        raise MissingExtraError("Reading an image for `evidence`", "ocr")
-
-
 def read_picture(image: Image.Image) -> Reading:
+    if not all(map(importlib.util.find_spec, ("rapidocr", "onnxruntime"))):
+        raise MissingExtraError("Reading a picture for evidence", "ocr")
     corners, crops, directions = _find_lines(image)
     turn = _page_direction(directions)
     if turn:

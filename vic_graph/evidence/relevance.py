@@ -41,8 +41,7 @@ def label_score(sought: str, line: str) -> float:
     A label consists of the words sought, where a sentence merely contains them. If some of those
     words are in quotes, the rest are passed over.
     """
-    sought = " ".join(_QUOTED.findall(sought)) or sought
-    wanted, long_words = _trigrams(sought), {w for w in words(sought) if len(w) >= _LONG_WORD}
+    wanted, long_words = _label_words(sought)
     best = 0.0
     for part in (line, *_LABEL_END.split(line)):
         if own := _trigrams(part):
@@ -53,6 +52,10 @@ def label_score(sought: str, line: str) -> float:
     return best
 
 
+def without_quotes(text: str) -> str:
+    return _QUOTED.sub("", text)
+
+
 def words(text: str) -> list[str]:
     """In lower case and without accents. In Chinese and Japanese, each character is a word."""
     if not text.isascii():
@@ -60,6 +63,13 @@ def words(text: str) -> list[str]:
             c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)
         )
     return _WORD.findall(text.casefold())
+
+
+@lru_cache(maxsize=256)
+def _label_words(sought: str) -> tuple[frozenset[str], frozenset[str]]:
+    sought = " ".join(_QUOTED.findall(sought)) or sought
+    long_words = (word for word in words(sought) if len(word) >= _LONG_WORD and word.isalpha())
+    return _trigrams(sought), frozenset(long_words)
 
 
 def _spaced(text: str) -> str:

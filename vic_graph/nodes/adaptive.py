@@ -1,6 +1,7 @@
 """Spending only on doubt: a glance that may stand, and the closer look that may overrule it."""
 
 from vic_graph.answers.answer import Answer
+from vic_graph.cross_check import regions_after_glance
 from vic_graph.drafts import draft_or_glance, final, read_draft
 from vic_graph.nodes.answer import plainly
 from vic_graph.nodes.locate import with_views
@@ -25,15 +26,19 @@ def glance(state: Turn, resources: Resources) -> Calls[Update]:
     if not unsure:
         return final(state, resources, update)
 
-    doubting: Turn = {**state, "doubt": "closer"}
-    shows_more = bool((yield InThread(resources.cropper(doubting).worth_a_look)))
+    doubted = _doubted(answer, settings)
+    doubting: Turn = {**state, "doubt": "closer", "first_draft": draft, "doubted_fields": doubted}
+    cropper = resources.cropper(doubting)
+    shows_more = yield InThread(
+        lambda: cropper.worth_a_look() or regions_after_glance(doubting, resources)
+    )
     doubt = settings.on_doubt
     if doubt == "auto":
         doubt = "closer" if shows_more and not state["given_chain"] else "vic"
     if doubt == "closer" and not (shows_more or settings.doubt_model or resources.locator):
         update["warnings"].append("A closer look would show nothing new, so the glance stands.")
         return final(state, resources, update)
-    return update | {"draft": None, "doubt": doubt, "doubted_fields": _doubted(answer, settings)}
+    return update | {"draft": None, "doubt": doubt, "doubted_fields": doubted}
 
 
 def closer(state: Turn, resources: Resources) -> Calls[Update]:

@@ -1,10 +1,13 @@
 """Choosing where to look closer: where the model points, or else by the picture's own layout."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from vic_graph.answers.schemas import question_with_fields
 from vic_graph.conversation.numbering import listed
+from vic_graph.cross_check import regions_after_glance, regions_for_steps
 from vic_graph.errors import VicModelError
+from vic_graph.evidence.prompting import with_regions
 from vic_graph.images.blocks import by_number
 from vic_graph.prompts import standard
 from vic_graph.prompts.composing import numbered
@@ -18,6 +21,7 @@ from vic_graph.views.locator import locate_by_function
 from vic_graph.views.original_images import OriginalImages
 from vic_graph.views.page_order import spread_over_pages
 from vic_graph.views.pointing import read_regions
+from vic_graph.views.turning import turn_box
 
 
 @dataclass
@@ -31,7 +35,8 @@ class _Found:
 def locate(state: Turn, resources: Resources) -> Calls[Update]:
     """For `adaptive`, which may ask the question of the views."""
     question = question_with_fields(state["asked"], resources.schema_in_question(state))
-    update = yield from _locate("locate", state, resources, question, conversation(state))
+    by_text = yield InThread(lambda: regions_after_glance(state, resources))
+    update = yield from _locate("locate", state, resources, by_text, question, conversation(state))
     cropper = resources.cropper(state)
     wholes = [region for region in update["regions"] if region["box"] == WHOLE]
     is_first = state["doubt"] != "whole"
@@ -41,7 +46,9 @@ def locate(state: Turn, resources: Resources) -> Calls[Update]:
 
 def locate_steps(state: ExtractInput, resources: Resources) -> Calls[Update]:
     """For `vic`, where only the plan says what to look for."""
-    return (yield from _locate("locate_steps", state, resources, numbered(steps_of(state))))
+    by_text = yield InThread(lambda: regions_for_steps(state, resources))
+    steps = numbered(steps_of(state))
+    return (yield from _locate("locate_steps", state, resources, by_text, steps))
 
 
 def with_views(node: str, state: ExtractInput, resources: Resources) -> Calls[RequestBuilder]:
@@ -49,23 +56,33 @@ def with_views(node: str, state: ExtractInput, resources: Resources) -> Calls[Re
     builder = resources.builder(node, state)
     if not (regions := state.get("regions")):
         return builder
-    cropper = resources.cropper(state)
-    return replace(builder, views=(yield InThread(lambda: cropper.cut(regions))))
+    cropper, pages = resources.cropper(state), resources.pages(state)
+    builder = yield InThread(lambda: with_regions(builder, regions, cropper, pages))
+    return builder
 
 
 def _locate(
-    node: str, state: ExtractInput, resources: Resources, sought: str, context: str = ""
+    node: str,
+    state: ExtractInput,
+    resources: Resources,
+    by_text: Sequence[Region],
+    sought: str,
+    context: str = "",
 ) -> Calls[Update]:
-    """The first of these that finds a place: the user's locator, whole images, pointing, a grid."""
+    """The first to find a place: the user's locator, the text, whole images, pointing, a grid."""
     builder, cropper = resources.builder(node, state), resources.cropper(state)
     found = _Found()
     if (locator := resources.locator) and cropper.most:
         images = OriginalImages(state["pictures"], state["originals"])
         found.regions = yield InThread(lambda: locate_by_function(locator, sought, images))
+    found.regions = found.regions or [*by_text]
     if not found.regions and state.get("doubt") != "whole":
         found.regions = yield InThread(lambda: _whole_images(cropper, may_crop=node == "locate"))
     if not found.regions and (worth := (yield InThread(cropper.worth_a_look))):
         found = yield from _locate_by_pointing(builder, worth, context, sought)
+        turns = {page.image: page.turn for page in resources.pages(state)}
+        for region in found.regions:  # The model pointed at the page as it was shown it.
+            region["box"] = turn_box(region["box"], -turns.get(region["image"], 0))
         found.regions = yield InThread(lambda: cropper.fitted(found.regions))
         if not found.regions:
             found.regions = yield InThread(lambda: _locate_by_grid(cropper, worth))

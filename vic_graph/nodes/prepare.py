@@ -51,7 +51,7 @@ def prepare(
         trust_inputs=trust_inputs,
         max_side=settings.max_image_side,
         earlier_images=settings.earlier_images,
-        keep_originals=settings.can_look_closer or bool(resources.rater),
+        keep_originals=settings.can_look_closer or settings.evidence or bool(resources.rater),
         default_question=FIELDS_QUESTION if schema else "",
     )
     turn = read_turn(state, options)

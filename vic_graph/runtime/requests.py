@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
@@ -27,6 +27,13 @@ def conversation(state: Mapping[str, Any]) -> str:
     )
 
 
+class Focus(NamedTuple):
+    """What the call for one field gets: its own excerpt, and perhaps one view and nothing else."""
+
+    printed: str
+    view: View | None = None
+
+
 @dataclass(frozen=True)
 class RequestBuilder:
     node: str
@@ -41,6 +48,9 @@ class RequestBuilder:
     host_instructions: Sequence[str] = ()
     logprobs: bool = False
     streamed: bool = False
+    printed: str = ""
+    """The paragraph that quotes what was read from the pictures."""
+    by_field: Mapping[str, Focus] = field(default_factory=dict)
 
     @classmethod
     def of(cls, node: str, model: ModelHandle, state: Mapping[str, Any]) -> Self:
@@ -57,6 +67,19 @@ class RequestBuilder:
         text: str = getattr(self.settings, field)
         is_set = field in self.settings.model_fields_set
         return small.PROMPTS.get(field, text) if self.small and not is_set else text
+
+    def about(self, path: str) -> Self:
+        """For the call that asks for one field or part of one, or with "" for a text answer."""
+        owners = (each for each in self.by_field if f"{path}.".startswith(f"{each}."))
+        printed, view = self.by_field.get(next(owners, path), Focus(self.printed))
+        if view is None:
+            return replace(self, printed=printed)
+        alone = [Picture(**view.block)]
+        return replace(self, printed=printed, pictures=alone, views=(), among_others=False)
+
+    def pixels_only(self) -> Self:
+        by_field = {path: Focus("", focus.view) for path, focus in self.by_field.items()}
+        return replace(self, printed="", by_field=by_field)
 
     def blind(self, text: str) -> Request:
         """A planner's call: its node's prompt, and no image."""
@@ -85,6 +108,7 @@ class RequestBuilder:
             cache_breakpoint=self.settings.cache_breakpoint,
         )
         text = paragraphs(
+            self.printed,
             self.prompt("closer_prompt") if self.views else "",
             *parts,
             self._format(schema) if schema else "",

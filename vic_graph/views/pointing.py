@@ -25,6 +25,8 @@ class LabelledRegion(Region):
     """A region, with what the model that pointed at it called it."""
 
     label: NotRequired[str]
+    fields: NotRequired[list[str]]
+    """Only where the text chose it: the paths of the fields that it is for."""
 
 
 def read_regions(

@@ -1,0 +1,157 @@
+"""Which parts of an answer claim to be copied from the print."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from vic_graph.answers.answer import Answer
+from vic_graph.answers.denials import cannot_tell, is_placeholder, says_absent
+from vic_graph.answers.merging import stated
+from vic_graph.answers.schemas import ResponseSchema
+from vic_graph.answers.schemas.fields import fields_of, keys_of
+from vic_graph.answers.schemas.shapes import Schema, variants, without_null
+from vic_graph.answers.values import find_dates
+from vic_graph.evidence.finding import Page
+from vic_graph.evidence.relevance import label_score, without_quotes, words
+
+
+def _any_of(*lists: str) -> re.Pattern[str]:
+    """For text that is in lower case and has no accents."""
+    return re.compile(rf"\b(?:{'|'.join(lists).replace(', ', '|')})\b")
+
+
+_COMPUTED = _any_of(
+    "how many, count, the number of (?!the), sum of, add up, altogether, combined, average, mean",
+    "difference, ratio, calculate, compute, estimate, roughly, approximately, would, times",
+    "how (?:much (?:more|less)|long|old), colou?rs?, describe, explain, why",
+    "summari[sz]e, translate",
+    "combien de, wie viele, wieviele, hoeveel, cuant[oa]s, quant[oa]s, quant[ie], somme de",
+    "couleur, farbe, kleur, colore, cor, 几, 多 少 个, 颜 色",
+)
+_COMPARED = _any_of(r"\w{2,}[^qruv]est, most, least, maximum, minimum")
+NAME = _any_of(
+    "name, called, company, shop, store, vendor, seller, supplier, merchant, issuer, title",
+    "nom, naam, nombre, nome, firma, 名",
+)
+ADDRESS = _any_of(
+    "(?<!mail )(?<!web )(?<!ip )(?:add?resse?|adres|anschrift|direccion|indirizzo|endereco|地 址)"
+)
+_READ = _any_of("says?, reads?, written, printed, text, words?, label, filled, who, 写")
+_VERDICT = re.compile(r"(?i)yes|no|true|false|oui|non|ja|nein|nee|s[ií]m?|não|是|否|\(?[a-h]\)?")
+_LEAD_IN = re.compile(r"[^\d:]{1,40}: +")
+_NAME_OR_FIGURE = r"(?:[^\s\d]*\d\S*|[A-ZÀ-Þ&]\S*)"
+_WITHIN_A_SENTENCE = r"(?<![a-z\d]{4}[.!?]) "
+_NAMES_AND_FIGURES = re.compile(
+    rf"(?<!\S){_NAME_OR_FIGURE}(?:{_WITHIN_A_SENTENCE}{_NAME_OR_FIGURE})*"
+)
+_MARKED = re.compile(r'\*\*(.+?)\*\*|["“«](.+?)["”»]')
+_LONGEST_WORDS = 40
+_PAGE_LINES = 4
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A leaf that may be printed."""
+
+    path: str | None
+    sought: str
+    """The words that its label may have: the question's, or the field's."""
+    values: Sequence[Any]
+    """One, or those that a sentence states."""
+    must_be_printed: bool = True
+    is_optional: bool = False
+    is_free_text: bool = False
+    """Whether other words may take the place of its own."""
+    entry: str | None = None
+    """The path of the list's entry that it is part of."""
+
+
+def claims_in(
+    answer: Answer, question: str, schema: ResponseSchema | None, pages: Sequence[Page]
+) -> list[Claim]:
+    if schema:
+        return [*_in_object(answer, schema.shape, Claim(None, "", ()))]
+    text = stated(answer.value).strip(" \n*`.!。")
+    is_judged = (
+        asks_for(_COMPUTED, question)
+        or _VERDICT.fullmatch(text)
+        or len(text.split()) > _LONGEST_WORDS
+        or any(gives_none(text) for gives_none in (says_absent, cannot_tell))
+    )
+    if is_judged or not (values := _values_in(text, question, pages)):
+        return []
+    lines = [line["text"] for page in pages for line in page.lines]
+    is_labelled = any(label_score(question, line) for line in lines)
+    if re.fullmatch(r"\d\d?", values[0]) and not is_labelled:
+        return []  # A count, asked for in a language that is not listed.
+    asks_to_read = any(asks_for(kind, question) for kind in (NAME, ADDRESS, _READ))
+    is_copied = _has_figures(values[0]) or (asks_to_read and len(lines) >= _PAGE_LINES)
+    is_copied = is_copied or (is_labelled and question != without_quotes(question))
+    must = is_copied and not (asks_for(_COMPARED, question) or is_placeholder(text))
+    return [Claim(None, question, values, must, is_free_text=True)]
+
+
+def asks_for(kind: re.Pattern[str], sought: str) -> bool:
+    return bool(kind.search(" ".join(words(without_quotes(sought)))))
+
+
+def _in_object(answer: Answer, shape: Schema, outer: Claim) -> Iterator[Claim]:
+    fields = {field.path: field for field in fields_of(shape)} if shape.get("properties") else {}
+    for key, part in answer.fields.items():
+        path = key if outer.path is None else f"{outer.path}.{key}"
+        if field := fields.get(key):
+            claim = Claim(path, f"{field.label}\n{field.description}", (), True, field.optional)
+            shapes = _shapes_along(shape, keys_of(key))
+        else:
+            claim, shapes = Claim(path, key, ()), [{}]
+        if all(each.get("x-printed", True) for each in shapes):
+            yield from _in_part(part, shapes[-1], claim, outer.entry)
+
+
+def _in_part(part: Answer, shape: Schema, claim: Claim, entry: str | None) -> Iterator[Claim]:
+    path, sought, value = claim.path, claim.sought, part.value
+    if not shape.get("x-printed", True):
+        return
+    yield from _in_object(part, shape, Claim(path, sought, (), entry=entry))
+    for number, item in enumerate(part.items):
+        inner = Claim(f"{path}.{number}", sought, ())
+        yield from _in_part(item, without_null(shape.get("items", {})), inner, inner.path)
+    is_chosen = any(value in choice.get("enum", ()) for choice in variants(shape))
+    is_default = "default" in shape and value == shape["default"]
+    if type(value) in (str, int, float) and value != "" and not is_chosen:
+        is_free = isinstance(value, str) and not {"pattern", "format", "maxLength"} & shape.keys()
+        yield Claim(path, sought, [value], not is_default, claim.is_optional, is_free, entry)
+
+
+def _shapes_along(shape: Schema, keys: Sequence[str]) -> list[Schema]:
+    shapes = []
+    for key in keys:
+        marked = shape["properties"][key]
+        shape = without_null(marked)
+        shapes += [marked, shape]
+    return shapes
+
+
+def _values_in(text: str, question: str, pages: Sequence[Page]) -> list[str]:
+    """The text itself, or what a sentence states: what it marks, else its figures or its names."""
+    bare = _LEAD_IN.sub("", text, count=1) if _LEAD_IN.match(text) else text
+    for whole in (text, bare):
+        if any(page.find(whole) for page in pages):
+            return [whole]
+    if not re.search(r"(?<!\S)[a-zß-ÿ]+ |(?<=\d) [a-z]+$|[\u3040-\u9fff]{4}", bare):
+        return [bare.strip('"“”*')]
+    asked = set(words(question))
+    dates = [bare[found.start : found.end] for found in find_dates(bare)]
+    rest = re.sub(r"^[^\W\d]+,? (?=[a-z])|[\u3000-\u9fff，]+|[*()]", " ", bare)
+    for day in dates:
+        rest = rest.replace(day, "  ")
+    marked = ["".join(parts) for parts in _MARKED.findall(bare)]
+    for found in (marked, [*dates, *_NAMES_AND_FIGURES.findall(rest)]):
+        if values := [each.strip(".,;:!") for each in found if not asked.issuperset(words(each))]:
+            return [*filter(_has_figures, values)] or values
+    return [bare] if len(bare.split()) < _PAGE_LINES else []
+
+
+def _has_figures(text: str) -> bool:
+    return any(map(str.isdigit, text))

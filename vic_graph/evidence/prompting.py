@@ -1,0 +1,61 @@
+"""What a call that looks is given under `evidence`: level pages, their text, and views of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from vic_graph.evidence.excerpts import excerpt
+from vic_graph.evidence.finding import Page, pages_of
+from vic_graph.evidence.lines import ImageReading
+from vic_graph.images.blocks import by_number
+from vic_graph.runtime.requests import Focus, RequestBuilder
+from vic_graph.trace import Region
+from vic_graph.views.cropping import Cropper, View
+from vic_graph.views.pointing import LabelledRegion
+from vic_graph.views.turning import turn_block, turn_box
+
+
+def with_text(
+    builder: RequestBuilder,
+    readings: Sequence[ImageReading],
+    sought: str,
+    fields: Mapping[str, str],
+) -> RequestBuilder:
+    """`fields` has the words of each field that is asked for by itself, by its path."""
+    pages, small = pages_of(readings), builder.small
+    turned = {reading["image"]: reading["turned"] for reading in readings}
+    pictures = [
+        piece
+        for number, pieces in by_number(builder.pictures).items()
+        for piece in turned.get(number) or pieces
+    ]
+    by_field = {path: Focus(excerpt(pages, text, is_small=small)) for path, text in fields.items()}
+    printed = excerpt(pages, sought, is_small=small)
+    return replace(builder, pictures=pictures, printed=printed, by_field=by_field)
+
+
+def with_regions(
+    builder: RequestBuilder,
+    regions: Sequence[LabelledRegion],
+    cropper: Cropper,
+    pages: Sequence[Page],
+) -> RequestBuilder:
+    """A builder whose calls show these regions too. This blocks."""
+    turns = {page.image: page.turn for page in pages}
+    cut = {(view.region["image"], *view.region["box"]): view for view in cropper.cut(regions)}
+    views = {key: _turned(view, turns.get(key[0], 0)) for key, view in cut.items()}
+    follow_lines = any("fields" in region for region in regions)
+    by_field = dict(builder.by_field)
+    # A very small model reads best from one view alone, with only that view's text.
+    for path in {path for region in regions for path in region.get("fields", ())}:
+        own = [region for region in regions if path in region.get("fields", ())]
+        if builder.small and len(own) == 1:
+            printed = excerpt(pages, "", is_small=True, within=own[0])
+            by_field[path] = Focus(printed, views[own[0]["image"], *own[0]["box"]])
+    return replace(builder, views=[*views.values()], by_field=by_field, as_tiles=not follow_lines)
+
+
+def _turned(view: View, degrees: int) -> View:
+    if not degrees:
+        return view
+    region = Region(image=view.region["image"], box=turn_box(view.region["box"], degrees))
+    return View(region, turn_block(view.block, degrees))
