@@ -162,3 +162,10 @@ def test_views_that_overflow_ollamas_context_leave_the_glance_unsure(provider, m
     provider.ollama_context = 32_768
     result = ask("Total?", PAGE, model=model, strategy="adaptive", on_doubt="closer")
     assert (result.answer, result.unsure, result.warnings) == ("12", False, [])
+
+
+def test_a_view_that_gives_up_pixels_to_fit_is_named(provider, monkeypatch):
+    monkeypatch.setattr("vic_graph.views.cropping.MAX_SENT_BYTES", 200_000)
+    provider.respond = sure_with_views
+    result = ask("Total?", PAGE, model=GPT, strategy="adaptive")
+    assert result.warnings == ["Image 1: a view was shrunk to fit the request."]

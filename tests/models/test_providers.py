@@ -177,7 +177,9 @@ def test_markup_reaches_the_trace_and_nothing_else(run_graph, provider, asked):
 @pytest.mark.parametrize("name", ["openai:gpt-5.6", "anthropic:claude-sonnet-4-6"])
 def test_a_cache_write_costs_more_than_plain_input(run_graph, provider, asked, name):
     provider.respond = lambda _: Reply("Yes.", cache_writes=30)
-    (call,) = run_graph(create_vic_graph(name), asked, strategy="direct")["trace"]["calls"]
+    output = run_graph(create_vic_graph(name), asked, strategy="direct", confidence="agreement")
+    assert output["messages"][-1].usage_metadata["input_token_details"]["cache_creation"] == 90
+    call = output["trace"]["calls"][0]
     assert call["cache_write_tokens"] == 30
     surcharge = dollars_of([call]) - dollars_of([call | {"cache_write_tokens": 0}])
     assert surcharge == pytest.approx(0.25 * price(name, 30, 0))

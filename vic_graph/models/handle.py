@@ -64,10 +64,15 @@ class ModelHandle:
 
     @cached_property
     def profile(self) -> Profile:
-        first = self._endpoints[0].profile
-        # A fallback with no structured output needs the schema in the prompt.
-        all_take_schema = all(endpoint.profile.takes_schema for endpoint in self._endpoints)
-        return first if all_take_schema else replace(first, structured_output=None)
+        """The first model's, within what all its fallbacks take."""
+        first, *rest = (endpoint.profile for endpoint in self._endpoints)
+        for other in rest:
+            first = replace(
+                first,
+                structured_output=first.structured_output if other.takes_schema else None,
+                max_request_bytes=min(first.max_request_bytes, other.max_request_bytes),
+            )
+        return first
 
     @property
     def chat_models(self) -> list[BaseChatModel]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from vic_graph.images.limits import MAX_REQUEST_BYTES
 from vic_graph.models.boxes import BoxFormat
 from vic_graph.models.sizes import SizeLimit
 from vic_graph.models.strict_schemas import suits_claude
@@ -33,6 +34,8 @@ class Profile:
     """A closer view is scaled down to this before it is sent."""
     sizes_known: bool = False
     """Whether these sizes are documented or stated, and not our estimates."""
+    max_request_bytes: int = MAX_REQUEST_BYTES
+    """Of all the image files in one request, before base64."""
     most_views: int | None = None
     """Where a small view costs as much as a page: how many are worth sending."""
     boxes: BoxFormat | None = None
@@ -103,6 +106,8 @@ _TABLE: tuple[tuple[str, Mapping[str, Any]], ...] = (
     # Ollama's /v1 ignores max_completion_tokens, to which ChatOpenAI renames the limit.
     (rf"^openai {_NOT_OPENAIS_OWN}", {"token_limit": "max_tokens_in_body"}),
     (r"^responses ", {"token_limit": "max_tokens", "structured_output": "responses"}),
+    (r"^(?:openai|responses) .*\bgpt-[5-9]", {"max_request_bytes": 35_000_000}),
+    (r"^anthropic-chat ", {"max_request_bytes": 22_000_000}),
     (r"^chat-google-generative-ai ", {"structured_output": "gemini"}),
     (r"^anthropic-chat .*claude-[a-z]+-(?:4-[5-9]\b|[5-9])", {"structured_output": "anthropic"}),
     (

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from langchain_core.messages import AIMessage, messages_from_dict
-from langchain_core.messages.ai import UsageMetadata
+from langchain_core.messages.ai import InputTokenDetails, UsageMetadata
 
 from vic_graph.answers.schemas.channel import as_written
 from vic_graph.resources import Resources
@@ -47,9 +47,12 @@ def _usage(calls: Sequence[Call]) -> UsageMetadata | None:
         return None
     read = sum(call["input_tokens"] or 0 for call in calls)
     written = sum(call["output_tokens"] or 0 for call in calls)
+    cache = InputTokenDetails(cache_read=sum(call["cached_tokens"] or 0 for call in calls))
+    if cache_writes := sum(call.get("cache_write_tokens", 0) for call in calls):
+        cache["cache_creation"] = cache_writes
     return UsageMetadata(
         input_tokens=read,
         output_tokens=written,
         total_tokens=read + written,
-        input_token_details={"cache_read": sum(call["cached_tokens"] or 0 for call in calls)},
+        input_token_details=cache,
     )

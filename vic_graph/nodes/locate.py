@@ -93,6 +93,8 @@ def _locate(
     if (count := len(found.regions)) > cropper.most:
         found.warnings.append(f"Of {count} places pointed at, max_views kept {cropper.most}.")
         del found.regions[cropper.most :]
+    if shrunk := found.regions and (yield InThread(lambda: cropper.shrunk(found.regions))):
+        found.warnings.append(f"{listed(shrunk)}: a view was shrunk to fit the request.")
     if found.regions:
         emit("regions", regions=[Region(image=r["image"], box=r["box"]) for r in found.regions])
     return vars(found)

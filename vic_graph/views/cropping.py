@@ -12,7 +12,7 @@ from PIL import Image
 from vic_graph.images.blocks import ImageBlock, Picture, by_number, to_block, viewing_options
 from vic_graph.images.convert import encode, shrink
 from vic_graph.images.formats import mime_type
-from vic_graph.images.limits import DECODING, MAX_REQUEST_BYTES, MAX_SENT_BYTES, MIN_SIDE
+from vic_graph.images.limits import DECODING, MAX_SENT_BYTES, MIN_SIDE
 from vic_graph.images.originals import open_original, open_picture, original_size, picture_key
 from vic_graph.models.profiles import Profile
 from vic_graph.models.sizes import SizeLimit
@@ -129,6 +129,15 @@ class Cropper:
             views += self._views(number, tuple(own), lambda _, own=own: own)  # type: ignore[misc]
         return [self._in_high_detail(view) for view in views]
 
+    def shrunk(self, regions: Sequence[Region]) -> list[int]:
+        """The numbers of the images with a view that gave up pixels to fit the request's bytes."""
+        numbers = set()
+        for region, block in self.cut(regions):
+            left, top, right, bottom = _in_pixels(region["box"], self._sizes[region["image"]])
+            if max(sent_size(block)) < max(self._view_size(right - left, bottom - top)):
+                numbers.add(region["image"])
+        return sorted(numbers)
+
     @cached_property
     def _images(self) -> dict[int, list[Picture]]:
         return by_number(self.pictures)
@@ -216,7 +225,8 @@ class Cropper:
     def _max_bytes(self, count: int) -> int:
         """For each of one image's `count` views, if the other images get as many."""
         sent = sum(len(picture["base64"]) for picture in self.pictures) * 3 // 4
-        share = (MAX_REQUEST_BYTES - sent) // max(1, min(self.most, count * len(self._images)))
+        left = self.profile.max_request_bytes - sent
+        share = left // max(1, min(self.most, count * len(self._images)))
         return min(MAX_SENT_BYTES, max(_LEAST_VIEW_BYTES, share))
 
     def _crop(self, image: Image.Image, box: Sequence[float]) -> Image.Image:
