@@ -59,7 +59,8 @@ def final(state: Turn, resources: Resources, update: Update) -> Update:
         raise _error(
             draft.get("problem") or str(draft["unreadable"]), state, resources, update, answer
         )
-    return update if is_reviewed else update | {"answer": answer.text}
+    may_change = is_reviewed or settings_of(state).check_premises
+    return update if may_change else update | {"answer": answer.text}
 
 
 def read_draft(
@@ -131,6 +132,7 @@ def _rated_look(
     by_tokens = source in ("auto", "tokens") and builder.model.gives_logprobs_with(question.schema)
     has_text = bool(builder.printed)
     is_provisional = has_text or builder.node == "glance" or state.get("doubt") == "whole"
+    is_provisional |= settings.check_premises and builder.node in ("direct", "cot")
     # An answer that may yet be repaired, overruled or corrected is sent whole, by `finish`.
     may_change = question.schema or is_provisional or settings.review_answer != "never"
     asking = look_at(

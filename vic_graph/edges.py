@@ -3,7 +3,7 @@
 from langgraph.graph import END
 
 from vic_graph.settings import settings_of
-from vic_graph.state import Turn, findings_of, steps_of
+from vic_graph.state import Turn, false_premises, findings_of, steps_of
 from vic_graph.strategies import STRATEGIES
 
 FIRST_LOOKS = {
@@ -23,12 +23,24 @@ def after_read(state: Turn) -> list[str]:
 
 
 def after_route(state: Turn) -> list[str]:
-    return list(STRATEGIES[state["path"]].entry)
+    entry = STRATEGIES[state["path"]].entry
+    # Premises ride in the plan where there is one, and are otherwise checked beside the answer.
+    is_beside = settings_of(state).check_premises and not {"plan", "route"}.intersection(entry)
+    return [*entry, "check_premises"] if is_beside else [*entry]
 
 
 def after_glance(state: Turn) -> str:
-    doubt = state["doubt"]
-    return {"closer": "locate", "vic": "plan"}[doubt] if doubt else after_draft(state)
+    return "weigh_premises" if settings_of(state).check_premises else after_weighing(state)
+
+
+def after_check(state: Turn) -> str:
+    return after_findings(state) if state.get("has_given_findings") else "weigh_premises"
+
+
+def after_weighing(state: Turn) -> str:
+    if (doubt := state.get("doubt")) and not state.get("draft"):
+        return "plan" if doubt == "vic" else "locate"
+    return _towards_finish(state)
 
 
 def after_closer(state: Turn) -> str:
@@ -45,13 +57,18 @@ def after_review(state: Turn) -> str:
 
 def after_recall(state: Turn) -> str:
     if state.get("has_given_findings"):
-        return "reflect_answer"
+        return "check_premises" if settings_of(state).check_premises else "reflect_answer"
     extraction = settings_of(state).extraction
     return FIRST_LOOKS["closer" if state.get("doubt") and extraction == "single" else extraction]
 
 
 def after_step(state: Turn) -> str:
-    return "extract_step" if len(findings_of(state)) < len(steps_of(state)) else "reflect_answer"
+    is_done = len(findings_of(state)) >= len(steps_of(state))
+    return after_findings(state) if is_done or _is_denied(state) else "extract_step"
+
+
+def after_findings(state: Turn) -> str:
+    return "weigh_premises" if _is_denied(state) else "reflect_answer"
 
 
 def after_answer(state: Turn) -> str:
@@ -64,4 +81,13 @@ def after_answer(state: Turn) -> str:
 
 
 def after_draft(state: Turn) -> str:
+    return "weigh_premises" if settings_of(state).check_premises else _towards_finish(state)
+
+
+def _is_denied(state: Turn) -> bool:
+    """A typed answer is asked for all the same, since some fields may not depend on the premise."""
+    return bool(false_premises(state)) and not state.get("schema")
+
+
+def _towards_finish(state: Turn) -> str:
     return "finish" if settings_of(state).review_answer == "never" else "review_answer"

@@ -19,6 +19,7 @@ from vic_graph.models import ModelHandle, ModelLike, load_models
 from vic_graph.nodes import (
     adaptive,
     answer,
+    check_premises,
     extract,
     finish,
     locate,
@@ -28,6 +29,7 @@ from vic_graph.nodes import (
     recall,
     review,
     route,
+    weigh_premises,
 )
 from vic_graph.plans.cache import ReplyCache
 from vic_graph.resources import Resources
@@ -135,32 +137,38 @@ def create_vic_graph(
     add_calling("glance", adaptive.glance, Turn)
     add_calling("locate", locate.locate, Turn)
     add_calling("closer", adaptive.closer, Turn)
+    add_calling("check_premises", check_premises.check_premises, Turn)
+    add_calling("weigh_premises", weigh_premises.weigh_premises, Turn)
     add("review_answer", review.review_answer, Turn, resources=resources)
     add("finish", finish.finish, Turn, resources=resources)
 
     entries = sorted({node for spec in STRATEGIES.values() for node in spec.entry})
+    entries.append("check_premises")
     routes = [node for name in ROUTABLE for node in STRATEGIES[name].entry]
-    looks = [*edges.FIRST_LOOKS.values(), "reflect_answer"]
-    ends = ["review_answer", "finish"]
+    looks = [*edges.FIRST_LOOKS.values(), "check_premises", "reflect_answer"]
+    answers = ["reflect_answer", "weigh_premises"]
+    ends = ["weigh_premises", "review_answer", "finish"]
     branch = builder.add_conditional_edges
     builder.add_edge(START, "prepare")
     branch("prepare", edges.after_prepare, ["read", *entries, "recall", "reflect_answer"])
     branch("read", edges.after_read, [*entries, "recall", "reflect_answer"])
-    branch("route", edges.after_route, routes)
+    branch("route", edges.after_route, [*routes, "check_premises"])
     branch("glance", edges.after_glance, [*ends, "locate", "plan"])
     builder.add_edge("locate", "closer")
     branch("closer", edges.after_closer, [*ends, "locate"])
     branch("plan", edges.after_plan, ["review", "recall", *looks])
     branch("review", edges.after_review, ["recall", *looks])
     branch("recall", edges.after_recall, looks)
-    branch("extract_step", edges.after_step, ["extract_step", "reflect_answer"])
+    branch("extract_step", edges.after_step, ["extract_step", *answers])
     builder.add_edge("locate_steps", "extract_closer")
     for node in ("extract", "extract_parallel", "extract_closer"):
-        builder.add_edge(node, "reflect_answer")
+        branch(node, edges.after_findings, answers)
     branch("reflect_answer", edges.after_answer, [*ends, "cot", "reconcile"])
     branch("cot", edges.after_answer, [*ends, "reconcile", END])
     for node in ("direct", "reconcile"):
         branch(node, edges.after_draft, ends)
+    branch("check_premises", edges.after_check, answers)
+    branch("weigh_premises", edges.after_weighing, ["review_answer", "finish", "locate", "plan"])
     builder.add_edge("review_answer", "finish")
     builder.add_edge("finish", END)
     if schema:

@@ -62,7 +62,7 @@ class VicSettings(BaseModel):
         False, "Read the images' text, use it, and check the answer against it.", "prepare"
     )
     check_premises: bool = _setting(
-        False, "Check what the question takes for granted.", "prepare", "plan"
+        False, "Check what the question takes for granted.", "plan", "check_premises"
     )
     review_answer: ReviewAnswer = _setting(
         "never",
@@ -138,7 +138,7 @@ class VicSettings(BaseModel):
     def can_look_closer(self) -> bool:
         plans = self.strategy not in ("direct", "cot")
         wanted = self.strategy == "adaptive" or (plans and self.extraction == "closer")
-        return wanted and self.max_views > 0
+        return (wanted or self.check_premises) and self.max_views > 0
 
 
 _PROMPTS = {n: f.default for n, f in VicSettings.model_fields.items() if n.endswith("_prompt")}

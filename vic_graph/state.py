@@ -17,7 +17,7 @@ from vic_graph.evidence.lines import ImageReading
 from vic_graph.images.documents import LongDocument
 from vic_graph.plans.lists import list_items
 from vic_graph.plans.reading import read_findings
-from vic_graph.trace import Call, Premise, Resize, Review, Route, Trace
+from vic_graph.trace import Call, Doubt, Premise, Resize, Review, Route, Trace
 from vic_graph.views.pointing import LabelledRegion
 
 # Paths, bytes and PIL images are taken too, but have no JSON schema.
@@ -80,6 +80,17 @@ class Draft(TypedDict):
     """The views that were cut to check it against the print."""
 
 
+class CheckedPremise(Premise):
+    """A premise, with what the turn knows of it besides."""
+
+    fields: NotRequired[list[str]]
+    """The fields that depend on it, as the planner called them."""
+    finding: NotRequired[str]
+    """What the look said. It is missing until the premise has been checked."""
+    doubts: NotRequired[dict[Doubt, float]]
+    """Those of the verdict."""
+
+
 class _WithSettings(TypedDict):
     resolved_settings: dict[str, Any]
     doubt: NotRequired[Literal["", "closer", "whole", "vic"]]
@@ -118,6 +129,9 @@ class ExtractInput(ReadInput):
     regions: NotRequired[list[LabelledRegion]]
     steps: list[str]
     rationales: list[str]
+    premises: NotRequired[list[CheckedPremise]]
+    unrivalled_images: NotRequired[list[int] | None]
+    """Where pages were left out, the images that match the question better than any of those."""
 
 
 class Turn(PlanInput, ExtractInput):
@@ -130,13 +144,10 @@ class Turn(PlanInput, ExtractInput):
     candidates: dict[str, str]
     cot_ticket: NotRequired[str]
     """Unused. Threads of format 2 hold it."""
-    premises: NotRequired[list[Premise]]
     first_draft: NotRequired[Draft | None]
     draft: NotRequired[Draft | None]
     resized: NotRequired[list[Resize]]
     long_documents: NotRequired[list[LongDocument]]
-    unrivalled_images: NotRequired[list[int] | None]
-    """Where pages were left out, the images that match the question better than any of those."""
     has_unviewed_pages: NotRequired[bool]
     """Whether a grid of closer views had too few for every page."""
     calls: Annotated[list[Call], operator.add]
@@ -167,3 +178,7 @@ def findings_of(state: ExtractInput) -> list[str]:
     if isinstance(findings, str) and findings:
         return read_findings(findings, len(steps_of(state)))
     return [*map(str, findings or [])]
+
+
+def false_premises(state: ExtractInput) -> list[CheckedPremise]:
+    return [premise for premise in state.get("premises", []) if premise["holds"] is False]

@@ -55,5 +55,7 @@ ROUTABLE = tuple(name for name, spec in STRATEGIES.items() if spec.routable)
 
 
 def most_calls(settings: VicSettings) -> int:
-    """How many model calls one question can take, unless its fields are asked one by one."""
-    return STRATEGIES[settings.strategy].most_calls(settings)
+    """How many model calls one question can take, unless its parts are asked one by one."""
+    # Naming, a look, a closer look, the looks that rate a denial, and its wording.
+    premises = (4 + EXTRA_LOOKS) * settings.check_premises
+    return STRATEGIES[settings.strategy].most_calls(settings) + premises

@@ -47,7 +47,8 @@ def default_reply(call: FakeCall) -> str:
         "extract_step": "There are two.",
         "extract_parallel": "There are two.",
     }
-    return replies.get(call.node or "", "Yes.")
+    reply = replies.get(call.node or "", "Yes.")
+    return f"Premises: none\n{reply}" if '"Premises: none"' in call.text else reply
 
 
 def rated_reply(text: str, confidence: float) -> AIMessage:

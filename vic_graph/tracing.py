@@ -1,6 +1,6 @@
 """Reading a turn's working state: the answer in a draft, and the trace of it all."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from vic_graph.answers.answer import Answer
@@ -8,7 +8,7 @@ from vic_graph.answers.schemas import ResponseSchema
 from vic_graph.images.blocks import by_number
 from vic_graph.settings import VicSettings, settings_of
 from vic_graph.state import Draft, Turn, findings_of, steps_of
-from vic_graph.trace import Doubt, FieldTrace, Region, Trace, UnsurePart
+from vic_graph.trace import Doubt, FieldTrace, Premise, Region, Trace, UnsurePart
 from vic_graph.views.pointing import regions_by_field
 
 
@@ -31,7 +31,7 @@ def trace_of(state: Turn, answer: Answer, schema: ResponseSchema | None) -> Trac
         unsure=whole["unsure"],
         doubts=whole["doubts"],
         sources=whole["sources"],
-        premises=state.get("premises", []),
+        premises=premises_in(state.get("premises", [])),
         fields={
             path: _part_trace(field, settings, places.get(path))
             for path, field in answer.fields.items()
@@ -50,6 +50,10 @@ def trace_of(state: Turn, answer: Answer, schema: ResponseSchema | None) -> Trac
     if resized := state.get("resized"):
         trace["resized"] = resized
     return trace
+
+
+def premises_in(checked: Sequence[Premise]) -> list[Premise]:
+    return [Premise(text=premise["text"], holds=premise["holds"]) for premise in checked]
 
 
 def unsure_parts(answer: Answer, threshold: float) -> list[UnsurePart]:

@@ -7,12 +7,13 @@ from typing import Any
 
 from vic_graph.answers import field_questions as wording
 from vic_graph.answers.answer import Answer
+from vic_graph.answers.presence import read_presence
 from vic_graph.answers.reading import read_text
 from vic_graph.answers.schemas import ResponseSchema, SchemaField
 from vic_graph.answers.schemas.field_readings import field_readings
 from vic_graph.answers.schemas.fields import fields_of, with_values
 from vic_graph.answers.schemas.shapes import Schema, variants, without_null
-from vic_graph.answers.schemas.short_answers import bare, says_not_shown, yes_or_no
+from vic_graph.answers.schemas.short_answers import bare, says_not_shown
 from vic_graph.answers.schemas.validation import problems, validator_for, with_defaults
 from vic_graph.models import Reply
 from vic_graph.runtime import Calls, Parallel, Request
@@ -102,8 +103,9 @@ class FieldAsker:
         texts = [f"{question}\n{wording.instruction(asked.schema)}"]
         texts += [wording.is_it_shown(field, place.entry)] if field.optional else []
         reply, *shown = yield from self._call(place, *texts)
-        presence = [read_text(each).doubts for each in shown]
-        if shown and yes_or_no(shown[0].text) is False:
+        checks = [*map(read_presence, shown)]
+        presence = [check.doubts for check in checks]
+        if any(check.is_shown is False for check in checks):
             return Answer(None).doubted(*presence, _rated(reply).doubts)
         result = self._read(reply, asked, question, place)
         if isinstance(result, Answer) and not (place.entry or is_counted):

@@ -2,6 +2,7 @@
 
 import re
 
+from vic_graph.answers import presence
 from vic_graph.answers.schemas import SchemaField, short_answers
 from vic_graph.answers.schemas.shapes import Schema, variants
 
@@ -47,7 +48,7 @@ def how_many(field: SchemaField, entry: str) -> str:
 
 
 def is_it_shown(field: SchemaField, entry: str) -> str:
-    return f"Does the picture show the {described(field, entry)}?\n{YES_OR_NO}"
+    return presence.is_it_shown(f"the {described(field, entry)}")
 
 
 def entry_name(number: int, field: SchemaField, entry: str) -> str:

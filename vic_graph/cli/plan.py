@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("question", metavar="QUESTION", help="in quotes")
     add("--planner", metavar="M", help="provider:name (default: as for 'vic ask')")
+    add("--check-premises", action="store_true", help="also name what it takes for granted")
     add("--json", action="store_true", help="print the plan as JSON")
 
 
@@ -37,12 +38,17 @@ def run(args: argparse.Namespace) -> int:
     node = GeneratorNode(lambda state: plan(state, resources))
     graph = StateGraph(Turn).add_node("plan", node).add_edge(START, "plan").compile()
     turn: Any = {"asked": question, "recent_turns": [], "given_chain": []}
-    state = graph.invoke(turn | {"resolved_settings": stored_settings(VicSettings())})
+    settings = VicSettings(check_premises=args.check_premises)
+    state = graph.invoke(turn | {"resolved_settings": stored_settings(settings)})
 
     for warning in state["warnings"]:
         show("Warning", warning)
     show("Cost", cost(state["calls"]))
     chain = [*state["steps"], state["answer_format"]]
     fields = {key: state[key] for key in ("steps", "answer_format", "calls", "warnings")}
-    print(json.dumps({"chain": chain, **fields}) if args.json else printable(numbered(chain)))
+    lines = [numbered(chain)]
+    if args.check_premises:
+        fields["premises"] = [premise["text"] for premise in state["premises"]]
+        lines.insert(0, f"Premises: {'; '.join(fields['premises']) or 'none'}")
+    print(json.dumps({"chain": chain, **fields}) if args.json else printable("\n".join(lines)))
     return 0

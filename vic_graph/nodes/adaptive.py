@@ -8,7 +8,7 @@ from vic_graph.nodes.locate import with_views
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, InThread, Update, emit
 from vic_graph.settings import VicSettings, settings_of
-from vic_graph.state import Turn
+from vic_graph.state import Draft, Turn
 from vic_graph.tracing import answer_in
 
 
@@ -21,9 +21,9 @@ def glance(state: Turn, resources: Resources) -> Calls[Update]:
         return final(state, resources, update)
     update["first_draft"] = draft
     answer = answer_in(draft, resources.schema(state))
-    unsure = "problem" in draft or bool(answer.doubts_at(settings.sure_above))
-    emit("glance", answer=answer.text, confidence=answer.confidence, unsure=unsure)
-    if not unsure:
+    if not settings.check_premises:  # Otherwise it is announced once they hold.
+        announce_glance(draft, state, resources)
+    if not _is_unsure(draft, answer, settings):
         return final(state, resources, update)
 
     doubted = _doubted(answer, settings)
@@ -53,9 +53,19 @@ def closer(state: Turn, resources: Resources) -> Calls[Update]:
     update = yield from draft_or_glance(state, resources, builder, wording)
     if state["doubt"] == "whole" and (draft := update["draft"]):
         answer = answer_in(draft, resources.schema(state))
-        if "problem" in draft or answer.doubts_at(settings.sure_above):
+        if _is_unsure(draft, answer, settings):
             return update | {"doubted_fields": _doubted(answer, settings)}
     return final(state, resources, update) | {"doubt": "closer"}
+
+
+def announce_glance(draft: Draft, state: Turn, resources: Resources) -> None:
+    answer = answer_in(draft, resources.schema(state))
+    unsure = _is_unsure(draft, answer, settings_of(state))
+    emit("glance", answer=answer.text, confidence=answer.confidence, unsure=unsure)
+
+
+def _is_unsure(draft: Draft, answer: Answer, settings: VicSettings) -> bool:
+    return "problem" in draft or bool(answer.doubts_at(settings.sure_above))
 
 
 def _doubted(answer: Answer, settings: VicSettings) -> list[str]:

@@ -6,11 +6,12 @@ from vic_graph.drafts import draft_answer
 from vic_graph.models.markup import without_markup
 from vic_graph.nodes.locate import with_views
 from vic_graph.prompts import GENERAL_FORMAT
+from vic_graph.prompts import premises as premise_prompts
 from vic_graph.prompts.composing import section
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, Update, emit
 from vic_graph.runtime.requests import RequestBuilder, conversation
-from vic_graph.state import Turn, findings_of, steps_of
+from vic_graph.state import Turn, false_premises, findings_of, steps_of
 
 
 def direct(state: Turn, resources: Resources) -> Calls[Update]:
@@ -39,6 +40,7 @@ def reflect_answer(state: Turn, resources: Resources) -> Calls[Update]:
             conversation(state),
             _findings(state, builder),
             builder.prompt("reflect_prompt") if builder.settings.reflect else "",
+            "" if builder.small else checked_premises(state),
             *_asking(question, state, builder, builder.prompt("answer_prompt")),
         ]
 
@@ -50,12 +52,16 @@ def reconcile(state: Turn, resources: Resources) -> Calls[Update]:
     builder = yield from with_views("reconcile", state, resources)
     # An older thread holds its candidates as the model wrote them.
     answers = {path: without_markup(answer) for path, answer in state["candidates"].items()}
+    if builder.settings.check_premises and not false_premises(state):
+        for path, answer in answers.items():
+            emit("candidate", path=path, answer=answer)
 
     def wording(question: str) -> list[str]:
         return [
             conversation(state),
             section("First attempt", [_findings(state, builder), f"Answer: {answers['vic']}"]),
             section("Second attempt", [answers["cot"]]),
+            "" if builder.small else checked_premises(state),
             *_asking(question, state, builder, builder.prompt("reconcile_prompt")),
         ]
 
@@ -64,6 +70,17 @@ def reconcile(state: Turn, resources: Resources) -> Calls[Update]:
 
 def plainly(state: Turn, instruction: str) -> Wording:
     return lambda question: [conversation(state), question, instruction]
+
+
+def checked_premises(state: Turn) -> str:
+    verdicts = {True: "it is there", False: "it is not there", None: "could not tell"}
+    lines = [
+        f"- {each['text']}: {verdicts[each['holds']]}. The look said: {each.get('finding', '')}"
+        for each in state.get("premises", [])
+    ]
+    if state.get("schema") and false_premises(state):
+        lines.append(premise_prompts.DENY_FIELDS)
+    return section(premise_prompts.FOUND, lines)
 
 
 def _answer_or_candidate(
@@ -75,7 +92,8 @@ def _answer_or_candidate(
     question = question_with_fields(state["asked"], resources.schema(state))
     reply = yield builder.looking(*wording(question))
     warnings = reply.require()
-    emit("candidate", path=path, answer=reply.text)
+    if not builder.settings.check_premises:  # Otherwise `reconcile` announces it, if they hold.
+        emit("candidate", path=path, answer=reply.text)
     candidates = {**state["candidates"], path: reply.text}
     return {"candidates": candidates, "calls": [reply.call], "warnings": warnings}
 

@@ -47,8 +47,13 @@ def locate(state: Turn, resources: Resources) -> Calls[Update]:
 def locate_steps(state: ExtractInput, resources: Resources) -> Calls[Update]:
     """For `vic`, where only the plan says what to look for."""
     by_text = yield InThread(lambda: regions_for_steps(state, resources))
-    steps = numbered(steps_of(state))
-    return (yield from _locate("locate_steps", state, resources, by_text, steps))
+    sought = [*steps_of(state), *(premise["text"] for premise in state.get("premises", []))]
+    return (yield from _locate("locate_steps", state, resources, by_text, numbered(sought)))
+
+
+def locate_premises(state: ExtractInput, resources: Resources, missed: list[str]) -> Calls[Update]:
+    """The model is not asked to point at what it did not see."""
+    return (yield from _locate("check_premises", state, resources, (), "; ".join(missed)))
 
 
 def with_views(node: str, state: ExtractInput, resources: Resources) -> Calls[RequestBuilder]:
@@ -79,7 +84,8 @@ def _locate(
     if not found.regions and state.get("doubt") != "whole":
         found.regions = yield InThread(lambda: _whole_images(cropper, may_crop=node == "locate"))
     if not found.regions and (worth := (yield InThread(cropper.worth_a_look))):
-        found = yield from _locate_by_pointing(builder, worth, context, sought)
+        if node != "check_premises":
+            found = yield from _locate_by_pointing(builder, worth, context, sought)
         turns = {page.image: page.turn for page in resources.pages(state)}
         for region in found.regions:  # The model pointed at the page as it was shown it.
             region["box"] = turn_box(region["box"], -turns.get(region["image"], 0))

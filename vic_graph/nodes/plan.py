@@ -1,46 +1,127 @@
-"""Thinking before looking: the plan (the paper's equation 3)."""
+"""Thinking before looking: the plan (the paper's equation 3), and the question's premises."""
 
 import re
+from collections.abc import Callable
 from functools import cache, partial
 
 from vic_graph.answers.schemas import ResponseSchema, question_with_fields
 from vic_graph.conversation.image_names import without_image_names
 from vic_graph.models import Reply
-from vic_graph.plans.reading import GENERAL_PLAN, Plan, given_plan, read_plan
+from vic_graph.plans.cache import CachedRequest
+from vic_graph.plans.premises import (
+    MAX_PREMISES,
+    Named,
+    read_premises,
+    read_small_premise,
+    split_premises,
+)
+from vic_graph.plans.reading import GENERAL_PLAN, Plan, given_plan, normalised, read_plan
+from vic_graph.prompts import premises as prompts
+from vic_graph.prompts import small
 from vic_graph.prompts.composing import paragraphs, section
+from vic_graph.prompts.standard import FIELDS_QUESTION
 from vic_graph.resources import Resources
-from vic_graph.runtime import Calls, Update, emit
+from vic_graph.runtime import Calls, Request, Update, emit, merged
+from vic_graph.runtime.requests import RequestBuilder
 from vic_graph.settings import settings_of
-from vic_graph.state import PlanInput
+from vic_graph.state import CheckedPremise, PlanInput
 
 
 def plan(state: PlanInput, resources: Resources) -> Calls[Update]:
-    settings = settings_of(state)
+    settings, planner = settings_of(state), resources.planner("plan", state)
+    # After a doubted glance, the premises have been checked already.
+    names_premises = settings.check_premises and not state.get("doubt")
     if state["given_chain"]:
-        return adopt(given_plan(state["given_chain"]), settings.max_steps)
+        update = adopt(given_plan(state["given_chain"]), settings.max_steps)
+    elif names_premises and not planner.small and state["asked"] != FIELDS_QUESTION:
+        return (yield from _write_plan(state, resources, planner, with_premises=True))
+    else:
+        update = yield from _write_plan(state, resources, planner, with_premises=False)
+    if names_premises:
+        update = merged(update, (yield from name_premises(state, resources)))
+    return update
 
-    question = without_image_names(state["asked"])
-    schema = resources.schema_in_question(state)
 
-    read_once = cache(partial(read_plan, question=question))
+def name_premises(state: PlanInput, resources: Resources) -> Calls[Update]:
+    """What the question takes for granted, in a call of its own."""
+    if state["asked"] == FIELDS_QUESTION:
+        return {"premises": []}
+    planner = resources.planner("name_premises", state)
+    if planner.small:
+        request = planner.by_example(small.NAME_PREMISE, _planner_text(state, None))
+    else:
+        schema = resources.schema(state)
+        instructions = paragraphs(prompts.NAME, prompts.NAME_FIELDS if schema else "")
+        request = planner.instructed(instructions, _planner_text(state, schema))
+
+    def read(reply: Reply) -> list[Named] | None:
+        if reply.failure:
+            return None
+        if planner.small:
+            return read_small_premise(reply.text, state["asked"], " ".join(state["recent_turns"]))
+        return read_premises(reply.text)
+
+    reply = yield _reusing(request, lambda reply: read(reply) is not None, state, resources)
+    return _adopt_premises(read(reply), state) | _spent(reply)
+
+
+def _write_plan(
+    state: PlanInput, resources: Resources, planner: RequestBuilder, *, with_premises: bool
+) -> Calls[Update]:
+    max_steps, schema = planner.settings.max_steps, resources.schema_in_question(state)
+    read_once = cache(partial(read_plan, question=without_image_names(state["asked"])))
 
     def read(reply: Reply) -> Plan | None:
-        return None if reply.failure else read_once(reply.text, cut_off=reply.cut_off)
+        text = split_premises(reply.text)[1] if with_premises else reply.text
+        return None if reply.failure else read_once(text, cut_off=reply.cut_off)
 
-    text = without_image_names(question_with_fields(state["asked"], schema))
-    if background := _background(state):
-        text = paragraphs(background, f"Question: {text}")
-    request = resources.planner("plan", state).blind(text)
-    reply = yield resources.plans.reusing(request, read) if settings.reuse_plans else request
+    naming = [prompts.NAME_WITH_PLAN, prompts.NAME_FIELDS if schema else ""]
+    request = planner.blind(_planner_text(state, schema), *(naming if with_premises else ()))
+    reply = yield _reusing(request, read, state, resources)
 
     if written := read(reply):
-        update = adopt(written, settings.max_steps, schema)
+        update = adopt(written, max_steps, schema)
         update["warnings"] += reply.warnings
     else:
         fault = reply.failure or "did not write a usable plan"
-        update = adopt(GENERAL_PLAN, settings.max_steps, schema)
+        update = adopt(GENERAL_PLAN, max_steps, schema)
         update["warnings"].append(f"The planner {fault}: a general plan is the fallback.")
-    return update | {"calls" if reply.message else "reused": [reply.call]}
+    if with_premises:
+        update = merged(update, _adopt_premises(split_premises(reply.text)[0], state))
+    return update | _spent(reply)
+
+
+def _reusing(
+    request: Request, keep_if: Callable[[Reply], object], state: PlanInput, resources: Resources
+) -> Request | CachedRequest:
+    return resources.plans.reusing(request, keep_if) if settings_of(state).reuse_plans else request
+
+
+def _spent(reply: Reply) -> Update:
+    return {"calls" if reply.message else "reused": [reply.call]}
+
+
+def _planner_text(state: PlanInput, schema: ResponseSchema | None) -> str:
+    text = without_image_names(question_with_fields(state["asked"], schema))
+    background = _background(state)
+    return paragraphs(background, f"Question: {text}") if background else text
+
+
+def _adopt_premises(named: list[Named] | None, state: PlanInput) -> Update:
+    if named is None:
+        warning = "The planner did not say what the question assumes, so no premise was checked."
+        return {"premises": [], "warnings": [warning]}
+    # One that repeats the question would show it to the look.
+    question = normalised(state["asked"])
+    named = [each for each in named if normalised(each.text) != question]
+    warnings = []
+    if len(named) > MAX_PREMISES:
+        warnings.append(f"Of {len(named)} premises, the first {MAX_PREMISES} were checked.")
+    premises = [
+        CheckedPremise(text=each.text, holds=None, fields=each.fields)
+        for each in named[:MAX_PREMISES]
+    ]
+    return {"premises": premises, "warnings": warnings}
 
 
 def _background(state: PlanInput) -> str:

@@ -14,7 +14,8 @@ from vic_graph.state import VicState, steps_of
 def recall(state: VicState, *, resources: Resources, trust_inputs: bool) -> Update:
     settings, messages = settings_of(state), state["messages"]
     images = ConversationImages(messages, trusted=trust_inputs).images
-    named = images_named([*steps_of(state), state["answer_format"]], range(1, len(images) + 1))
+    planned = [*steps_of(state), *(premise["text"] for premise in state.get("premises", []))]
+    named = images_named([*planned, state["answer_format"]], range(1, len(images) + 1))
     wanted = [number for number in named if number not in state["shown_images"]]
     if not wanted:
         return {}

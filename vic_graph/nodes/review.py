@@ -31,6 +31,8 @@ def review_plan(state: Turn) -> Update:
         "chain": [*steps_of(state), state["answer_format"]],
         "resume_with": "true to accept, or a list of steps whose last says how to word the answer",
     }
+    if settings_of(state).check_premises:
+        shown["premises"] = [premise["text"] for premise in state.get("premises", [])]
     while (decision := interrupt(shown)) is not True:
         try:
             return adopt(given_plan(decision), settings_of(state).max_steps)

@@ -32,6 +32,18 @@ _SENTENCE = re.compile(
     re.IGNORECASE,
 )
 _ARTICLE = re.compile(r"^(?:an?|the|some|any) ", re.IGNORECASE)
+_IS_THERE = re.compile(r"(?:is|are) there (.+?)(?: in (?:the|this) (?:image|picture))?\?", re.I)
+_DEFINITE = r"\b(?:the|this|that|these|those|whose|my|your|his|her|its|our|their) "
+_ASKS_IF_THERE = re.compile(
+    r"\W*(?:(?:is|are) there|(?:can|do) you see|(?:is|are) .*\b(?:visible|present|shown))\b", re.I
+)
+_PRONOUN = re.compile(r"\b(?:its?|they|them|their|he|him|his|she|her|that|those|one)\b", re.I)
+_IN_EVERY_IMAGE = re.compile(
+    r"(?:\w+ )?(?:image|picture|photo|photograph|screenshot|scene|background|foreground|weather"
+    r"|colou?r|subject|object|thing|answer|option|question|camera|text|document|page|statement"
+    r"|number of .*)s?",
+    re.IGNORECASE,
+)
 
 
 class Named(NamedTuple):
@@ -64,12 +76,30 @@ def read_premises(reply: str) -> list[Named] | None:
     return split_premises(f"Premises:\n{reply}")[0] if is_list else None
 
 
+def read_small_premise(reply: str, question: str, conversation: str) -> list[Named]:
+    """A very small model names a thing for any question, by asking "Is there a dog?".
+
+    It is a premise only where the question speaks of it as known: "the dog", or else "it".
+    """
+    if _ASKS_IF_THERE.match(question) or not (asked := _IS_THERE.match(reply)):
+        return []
+    named = _named(asked[1])
+    thing = without_article(named.text)
+    mention = rf"{re.escape(thing.removesuffix('s'))}(?:e?s)?\b"
+    if re.search(rf"\b{mention}", question, re.IGNORECASE):
+        is_known = re.search(rf"{_DEFINITE}(?:[\w'’-]+ )?\W?{mention}", question, re.IGNORECASE)
+    else:
+        is_known = _PRONOUN.search(question) and re.search(rf"\b{mention}", conversation, re.I)
+    return [named] if thing and is_known and not _IN_EVERY_IMAGE.fullmatch(thing) else []
+
+
 def without_article(text: str) -> str:
     return _ARTICLE.sub("", text)
 
 
 def _named(item: str) -> Named:
-    fields = [name for listed in _FIELDS.findall(item) for name in re.findall(r"[\w.-]+", listed)]
+    names = (name for listed in _FIELDS.findall(item) for name in re.split("[,;]", listed))
+    fields = [*filter(None, (name.strip(" `'\"") for name in names))]
     text = _SENTENCE.sub("", unmarked(_FIELDS.sub("", item)).strip("*_ ")).rstrip(" .。;")
     return Named(_ARTICLE.sub(lambda article: article[0].lower(), text), fields)
 

@@ -89,20 +89,20 @@ def read_plan(reply: str, *, question: str = "", cut_off: bool = False) -> Plan 
     items = list_items(main)
     if len(items) < 2:
         items = _json_items(text) or _bare_instructions(main) or list_items(text)
-    items = [item for item in items if _normalised(item)]
+    items = [item for item in items if normalised(item)]
     if not items or _refuses(text) or any(map(_ASKS_FOR_IMAGE.match, items)):
         return None
     if cut_off:
         items[-1] = prompts.GENERAL_FORMAT
-    elif items[-1].endswith(("?", "？")) or _normalised(items[-1]) in map(_normalised, items[:-1]):
+    elif items[-1].endswith(("?", "？")) or normalised(items[-1]) in map(normalised, items[:-1]):
         # The plan ends on something to look at: it has no format step.
         items.append(prompts.GENERAL_FORMAT)
     # A step that merely repeats the question would show it to the extractor.
-    seen = {_normalised(question), _normalised(question.partition("\n")[0])}
+    seen = {normalised(question), normalised(question.partition("\n")[0])}
     steps = []
     for item in items[:-1]:
-        if _normalised(item) not in seen:
-            seen.add(_normalised(item))
+        if normalised(item) not in seen:
+            seen.add(normalised(item))
             steps.append(item)
     return Plan(steps, items[-1]) if steps else None
 
@@ -154,7 +154,7 @@ def _refuses(text: str) -> bool:
     return not is_plan and bool(_REFUSAL.search(first_line[:120]))
 
 
-def _normalised(text: str) -> str:
+def normalised(text: str) -> str:
     return " ".join(text.casefold().split()).strip(".。!?？ ")
 
 

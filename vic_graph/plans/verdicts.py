@@ -33,20 +33,22 @@ class Verdict(NamedTuple):
     holds: bool | None
     finding: str
     """The look's own words, which may say what is there instead."""
+    word: str = ""
+    """The word that decided, whose probability rates the verdict."""
 
 
-def holds(finding: str) -> bool | None:
+def _decision(finding: str) -> tuple[bool | None, str]:
     """The first clause that is a verdict decides, since a look may repeat the premise first."""
     plain = re.sub(r'[*_`"]', "", finding)
     if _TAKEN_BACK.search(plain):
-        return None
+        return None, ""
     for clause in _CLAUSE_BREAK.split(plain):
         words = " ".join(re.findall(r"[\w'’]+", clause))
         if _HEDGE.match(words):
-            return None
+            break
         if (is_yes := _YES.fullmatch(words)) or _NO.fullmatch(words):
-            return bool(is_yes)
-    return None
+            return bool(is_yes), words.partition(" ")[0]
+    return None, ""
 
 
 def split_verdicts(reply: str, premises: Sequence[str]) -> tuple[list[Verdict], str]:
@@ -69,7 +71,8 @@ def read_verdicts(reply: str, premises: Sequence[str]) -> list[Verdict]:
 def _verdict(premise: str, finding: str) -> Verdict:
     # A premise such as 'a "No entry" sign' or 'a "Yes" button' is not a verdict.
     repeated = re.compile(rf"(?<![\w'’]){re.escape(premise)}(?!\w)", re.IGNORECASE)
-    return Verdict(holds(repeated.sub("it", finding)), finding.strip(" .:|-–—"))
+    holds, word = _decision(repeated.sub("it", finding))
+    return Verdict(holds, finding.strip(" .:|-–—"), word)
 
 
 def _from_lines(reply: str) -> tuple[dict[int, str], str]:
@@ -83,7 +86,7 @@ def _from_lines(reply: str) -> tuple[dict[int, str], str]:
         elif _HEADING.fullmatch(text) or re.match(r"[\W_]*(?:step )?\d", line, re.IGNORECASE):
             current = None
             kept += [] if _HEADING.fullmatch(text) else [line]
-        elif current is not None and (line[:1].isspace() or holds(found[current]) is None):
+        elif current is not None and (line[:1].isspace() or not _decision(found[current])[1]):
             found[current] += f"\n{text}" if text else ""
         else:
             kept.append(line)

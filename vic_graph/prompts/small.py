@@ -15,6 +15,7 @@ PROMPTS = {
     "reconcile_prompt": "Use the image too.",
     "closer_prompt": "",
 }
+NAME_PREMISE = "Ask whether the thing is there."
 
 # Such a model follows worked examples where it would ignore instructions. Several ask whether a
 # thing is there: with fewer, it plans "Where is the lamp?", and then sees one.
@@ -58,6 +59,24 @@ EXAMPLES = {
             "1. What objects are in the image?\n2. Can you see a guitar?",
         ),
     ],
+    # It cannot say that a question assumes nothing, so it always names a thing.
+    "name_premises": [
+        ("What is the kettle made of?", "Is there a kettle?"),
+        ("Why does the green Submit button look faded?", "Is there a green Submit button?"),
+        ("Is the gate open or closed? A. Open B. Closed", "Is there a gate?"),
+        ("Tell me about the old fire truck.", "Is there an old fire truck?"),
+        ("What is printed on the tent?", "Is there a tent?"),
+        ("Which way is the owl in this photo facing?", "Is there an owl?"),
+        ("Who left the gloves on the floor?", "Are there gloves?"),
+        (
+            "Conversation so far: User: Can you see a guitar? Assistant: Yes. "
+            "Question: How worn is it?",
+            "Is there a guitar?",
+        ),
+        ("Does the cyclist wear a helmet? Answer yes or no.", "Is there a cyclist?"),
+        ("What is the height of the lamp?", "Is there a lamp?"),
+        ("What is lying under the ladder?", "Is there a ladder?"),
+    ],
     "route": [
         (
             "How many boats are in the harbour? A. 3 B. 4 Answer with the option's letter.",
@@ -77,6 +96,8 @@ EXAMPLES = {
 MAX_TOKENS = {
     "plan": 48,
     "route": 6,
+    "name_premises": 16,
+    "check_premises": 4,
     "extract": 48,
     "extract_closer": 48,
     "extract_step": 40,

@@ -7,7 +7,7 @@ A node is a generator. It yields a request, is sent the reply, and returns its s
 """
 
 from vic_graph.runtime.calls import Calls, InThread, Parallel, Request
-from vic_graph.runtime.node import GeneratorNode, Update, emit
+from vic_graph.runtime.node import GeneratorNode, Update, emit, merged
 
 __all__ = [
     "Calls",
@@ -17,4 +17,5 @@ __all__ = [
     "Request",
     "Update",
     "emit",
+    "merged",
 ]

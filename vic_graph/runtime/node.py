@@ -31,6 +31,14 @@ class GeneratorNode(Runnable[Any, Update]):
         return update
 
 
+def merged(*updates: Update) -> Update:
+    """One update from several. Their calls and warnings add up, as they do in the state."""
+    whole = {key: value for update in updates for key, value in update.items()}
+    for key in whole.keys() & {"calls", "reused", "warnings"}:
+        whole[key] = [item for update in updates for item in update.get(key, ())]
+    return whole
+
+
 def emit(event: str, **details: object) -> None:
     """Send a progress event to the `custom` stream."""
     get_stream_writer()({"vic": event, **details})

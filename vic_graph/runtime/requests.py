@@ -81,18 +81,24 @@ class RequestBuilder:
         by_field = {path: Focus("", focus.view) for path, focus in self.by_field.items()}
         return replace(self, printed="", by_field=by_field)
 
-    def blind(self, text: str) -> Request:
+    def blind(self, text: str, *more_instructions: str) -> Request:
         """A planner's call: its node's prompt, and no image."""
         field = f"{self.node}_prompt"
         instructions = self.prompt(field)
-        messages: list[BaseMessage] = []
         if instructions == small.PROMPTS[field]:
-            for question, reply in small.EXAMPLES[self.node]:
-                messages += [HumanMessage(small.quoted(question, instructions)), AIMessage(reply)]
-            text = small.quoted(text, instructions)
-        elif instructions:
-            messages.append(SystemMessage(instructions))
-        return self._request([*messages, HumanMessage(text)])
+            return self.by_example(instructions, text)
+        return self.instructed(paragraphs(instructions, *more_instructions), text)
+
+    def instructed(self, instructions: str, text: str) -> Request:
+        system = [SystemMessage(instructions)] if instructions else []
+        return self._request([*system, HumanMessage(text)])
+
+    def by_example(self, instruction: str, text: str) -> Request:
+        """For a very small model: its node's worked examples as turns, then the text."""
+        messages: list[BaseMessage] = []
+        for question, reply in small.EXAMPLES[self.node]:
+            messages += [HumanMessage(small.quoted(question, instruction)), AIMessage(reply)]
+        return self._request([*messages, HumanMessage(small.quoted(text, instruction))])
 
     def text_only(self, text: str) -> Request:
         return self._request([HumanMessage(text)])

@@ -1,0 +1,428 @@
+"""`check_premises`: what a question takes for granted is named blind, checked blind, and denied."""
+
+import asyncio
+import json
+import threading
+
+import pytest
+from langchain_core.messages import AIMessage, HumanMessage
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
+from PIL import Image
+from pydantic import BaseModel, model_validator
+
+from tests.support.replies import NoJson, with_tokens
+from vic_graph import VicSettings, create_vic_graph, load_image
+from vic_graph.cli import main
+from vic_graph.strategies import most_calls
+from vic_graph.testing import FakeVisionModel, rated_reply
+
+QUESTION = "Why is the red Delete button greyed out?"
+BUTTON = 'a red "Delete" button'
+INVENTED, DENIAL = "Because it is in use.", "There is no red Delete button, only Save."
+PLAN = "1. Find the toolbar.\n2. Answer in a sentence."
+SMALL_IMAGE = load_image(Image.new("RGB", (64, 64), "white"))
+STRATEGIES = ["vic", "direct", "cot", "auto", "mutual", "adaptive"]
+
+
+@pytest.fixture(scope="module")
+def large_image():
+    return load_image(Image.linear_gradient("L").resize((2000, 1500)))
+
+
+def capable(*verdicts, premises=BUTTON, answer=INVENTED, denial=DENIAL, rated=0.99):
+    """Its looks give these verdicts in turn, then the last again."""
+    left = list(verdicts)
+
+    def text_for(call):
+        if call.node == "route":
+            return "direct"
+        if not call.images:
+            named = f"Premises: {premises}\n" if "Premises:" in call.text else ""
+            return named + (PLAN if call.node == "plan" else "")
+        checks = ""
+        if "P1: " in call.text:
+            checks = f"P1: {left.pop(0) if len(left) > 1 else left[0]}\n"
+        if call.node.startswith("extract") or checks:
+            return checks + ("1. It is at the top." if "Find the toolbar" in call.text else "")
+        return denial if call.node == "weigh_premises" else answer
+
+    return FakeVisionModel(lambda c: rated_reply(text_for(c), rated) if rated else text_for(c))
+
+
+def small(named, *verdicts):
+    left = list(verdicts)
+
+    def respond(call):
+        if "Ask whether the thing is there" in call.text:
+            return named
+        if call.images and call.text.endswith("in the image? Answer yes or no."):
+            return rated_reply(*(left.pop(0) if len(left) > 1 else left[0]))
+        return None if call.node == "plan" else rated_reply(INVENTED, 0.99)
+
+    return NoJson(respond, model_name="fake-500M")
+
+
+def ask(model, question=QUESTION, image=SMALL_IMAGE, given=None, options=None, **settings):
+    settings = VicSettings(check_premises=True, **settings)
+    graph = create_vic_graph(model, settings=settings, **(options or {}))
+    return graph.invoke({"question": question, "images": [image], **(given or {})})
+
+
+def nodes(output):
+    return [call["node"] for call in output["trace"]["calls"]]
+
+
+def streamed(model, **settings):
+    graph = create_vic_graph(model, settings=VicSettings(check_premises=True, **settings))
+    asked = {"question": QUESTION, "images": [SMALL_IMAGE]}
+    parts = list(graph.stream(asked, stream_mode=["messages", "custom", "values"]))
+    return (
+        [part[0].text for mode, part in parts if mode == "messages"],
+        [part for mode, part in parts if mode == "custom"],
+        [part["answer"] for mode, part in parts if mode == "values" and "answer" in part],
+    )
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize(
+    ("verdict", "holds", "answer", "doubts"),
+    [
+        ("yes", True, INVENTED, []),
+        ("no, only Save", False, DENIAL, []),
+        ("unclear", None, INVENTED, ["premise"]),
+    ],
+)
+def test_each_verdict_in_each_strategy(strategy, verdict, holds, answer, doubts):
+    output = ask(capable(verdict), strategy=strategy)
+    trace = output["trace"]
+    assert (output["answer"], output["messages"][-1].text) == (answer, answer)
+    assert trace["premises"] == [{"text": BUTTON, "holds": holds}]
+    assert (trace["doubts"], trace["unsure"], trace["warnings"]) == (doubts, bool(doubts), [])
+    assert len(trace["calls"]) <= most_calls(VicSettings(strategy=strategy, check_premises=True))
+    if holds is False:
+        assert INVENTED not in json.dumps(trace | {"calls": []})
+
+
+@pytest.mark.parametrize("extraction", ["single", "multi", "parallel", "closer"])
+@pytest.mark.parametrize("verdict", ["yes", "no"])
+def test_vic_takes_no_extra_call_and_stays_blind(extraction, verdict):
+    model = capable(verdict)
+    trace = ask(model, extraction=extraction)["trace"]
+    planning, looking, _ = model.calls
+    assert not planning.images
+    assert BUTTON in looking.text
+    assert "greyed" not in looking.text
+    assert trace["steps"] == ["Find the toolbar."]
+    assert "P1" not in trace["rationales"][0]
+    assert trace["premises"][0]["holds"] is (verdict == "yes")
+
+
+def test_the_check_runs_blind_beside_the_first_answer():
+    meeting, inner = threading.Barrier(2, timeout=20), capable("yes")
+
+    def respond(call):
+        if call.images:
+            meeting.wait()
+        return inner.respond(call)
+
+    model = FakeVisionModel(respond)
+    assert ask(model, strategy="direct")["answer"] == INVENTED
+    naming, checking = (call for call in model.calls if call.node == "check_premises")
+    assert not naming.images
+    assert "greyed" not in checking.text
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_an_answer_that_assumed_a_false_premise_is_never_streamed(strategy):
+    messages, events, answers = streamed(capable("no"), strategy=strategy)
+    assert ("".join(messages), answers) == (DENIAL, [DENIAL])
+    assert {"vic": "premises", "premises": [{"text": BUTTON, "holds": False}]} in events
+    assert INVENTED not in json.dumps(events)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "event"), [("adaptive", "glance"), ("mutual", "candidate"), ("direct", "premises")]
+)
+def test_an_answer_is_streamed_once_its_premises_hold(strategy, event):
+    messages, events, _ = streamed(capable("yes"), strategy=strategy)
+    names = [each["vic"] for each in events]
+    assert "".join(messages) == INVENTED
+    assert names.index("premises") <= names.index(event)
+
+
+def test_a_false_premise_takes_adaptive_no_deeper():
+    output = ask(capable("no", rated=0.5), strategy="adaptive")
+    assert set(nodes(output)) == {"glance", "name_premises", "check_premises", "weigh_premises"}
+    assert (output["answer"], output["trace"]["doubts"]) == (DENIAL, ["low_probability"])
+
+
+def test_adaptive_goes_deeper_without_checking_again():
+    output = ask(capable("unclear", rated=0.5), strategy="adaptive")
+    assert nodes(output)[3:] == ["plan", "extract_closer", "reflect_answer"]
+    assert output["trace"]["premises"] == [{"text": BUTTON, "holds": None}]
+    assert "premise" in output["trace"]["doubts"]
+
+
+@pytest.mark.parametrize("strategy", ["vic", "direct"])
+@pytest.mark.parametrize(("closer", "answer"), [("yes", INVENTED), ("no", DENIAL)])
+def test_it_looks_closer_before_denying(large_image, strategy, closer, answer):
+    model = capable("no", closer)
+    output = ask(model, image=large_image, strategy=strategy)
+    first, second = (call for call in model.calls if "P1: a" in call.text)
+    assert len(second.images) > len(first.images) == 1
+    assert "greyed" not in second.text
+    assert output["answer"] == answer
+    assert len(output["trace"]["regions"]) == len(second.images) - 1
+
+
+def test_a_premise_that_holds_costs_no_closer_look(large_image):
+    assert ask(capable("yes"), image=large_image)["trace"]["regions"] == []
+
+
+@pytest.mark.parametrize(("strategy", "calls"), [("vic", 3), ("direct", 2)])
+def test_a_question_that_assumes_nothing_costs_no_look(strategy, calls):
+    model = capable("no", premises="none")
+    trace = ask(model, "Is there a dog?", strategy=strategy)["trace"]
+    assert (trace["premises"], trace["warnings"], len(model.calls)) == ([], [], calls)
+    assert not any("P1" in call.text for call in model.calls)
+
+
+@pytest.mark.parametrize(("strategy", "node"), [("vic", "plan"), ("direct", "name_premises")])
+def test_premises_are_reused_and_checked_anew(strategy, node):
+    settings = VicSettings(check_premises=True, strategy=strategy)
+    graph = create_vic_graph(capable("yes", "no"), settings=settings)
+    asked = {"question": QUESTION, "images": [SMALL_IMAGE]}
+    first, second = graph.invoke(asked), asyncio.run(graph.ainvoke(asked))
+    assert node not in nodes(second)
+    assert [call["node"] for call in second["trace"]["reused"]] == [node]
+    assert (first["answer"], second["answer"]) == (INVENTED, DENIAL)
+
+
+def test_a_later_turn_without_the_setting_lists_no_premises():
+    model = capable("no")
+    graph = create_vic_graph(model, checkpointer=InMemorySaver())
+    asked, thread = {"question": QUESTION, "images": [SMALL_IMAGE]}, {"thread_id": "1"}
+    graph.invoke(asked, {"configurable": thread}, context={"check_premises": True})
+    model.calls.clear()
+    output = graph.invoke(asked, {"configurable": thread})
+    assert (output["answer"], output["trace"]["premises"]) == (INVENTED, [])
+    assert not any("remise" in call.text for call in model.calls)
+
+
+@pytest.mark.parametrize("given", [{}, {"findings": ["At the top."]}])
+@pytest.mark.parametrize(("verdict", "answer"), [("yes", INVENTED), ("no", DENIAL)])
+def test_a_ready_plan_has_its_premises_checked_too(given, verdict, answer):
+    chain = ["Find the toolbar.", "Be brief."]
+    assert ask(capable(verdict), given={"chain": chain, **given})["answer"] == answer
+
+
+def test_review_plan_shows_the_premises():
+    settings = VicSettings(check_premises=True, review_plan=True)
+    graph = create_vic_graph(capable("no"), settings=settings, checkpointer=InMemorySaver())
+    config = {"configurable": {"thread_id": "1"}}
+    (stop,) = graph.invoke({"question": QUESTION, "images": [SMALL_IMAGE]}, config)["__interrupt__"]
+    assert stop.value["premises"] == [BUTTON]
+    assert (
+        graph.invoke(Command(resume=["Find the toolbar.", "Be brief."]), config)["answer"] == DENIAL
+    )
+
+
+def test_the_denial_is_the_models_own_in_the_questions_language():
+    model = capable("no, only Save", denial="削除ボタンはありません。")
+    assert ask(model, "削除ボタンはなぜ灰色ですか？")["answer"] == "削除ボタンはありません。"
+    assert "only Save" in model.calls[-1].text
+
+
+@pytest.mark.parametrize("reply", [INVENTED, ""])
+def test_a_model_that_answers_all_the_same_is_not_passed_on(reply):
+    output = ask(capable("no", denial=reply))
+    assert output["answer"] == 'There is no red "Delete" button in the image.'
+    assert "fallback" in output["trace"]["warnings"][-1]
+
+
+def test_a_denial_is_rated_by_the_word_of_its_verdict():
+    inner = capable("no", rated=0.3)
+    look = with_tokens(("P1:", 0.4), (" no", 0.97), (", only Save\n1. At the top.", 0.2))
+    model = FakeVisionModel(lambda call: look if call.node == "extract" else inner.respond(call))
+    assert ask(model)["trace"]["confidence"] == 0.97
+
+
+@pytest.mark.parametrize(("others", "doubts"), [("no", []), ("yes", ["looks_disagree"])])
+def test_without_probabilities_other_looks_rate_a_denial(others, doubts):
+    output = ask(capable("no", others, rated=None))
+    assert (output["answer"], output["trace"]["doubts"], len(nodes(output))) == (DENIAL, doubts, 5)
+
+
+def test_the_users_rater_rates_the_denial():
+    output = ask(capable("no"), options={"rater": lambda claim: 0.2 * (claim.value == DENIAL)})
+    assert (output["trace"]["confidence"], output["trace"]["doubts"]) == (0.2, ["rater"])
+
+
+def test_the_trace_says_what_was_not_checked():
+    silent = FakeVisionModel(lambda call: PLAN if call.node == "plan" else None)
+    assert "no premise was checked" in ask(silent)["trace"]["warnings"][0]
+    trace = ask(capable("yes", premises="a; b; c; d; e"))["trace"]
+    assert trace["warnings"] == ["Of 5 premises, the first 4 were checked."]
+    assert [premise["holds"] for premise in trace["premises"]] == [True, None, None, None]
+
+
+class Owner(BaseModel):
+    name: str
+
+
+class Button(BaseModel):
+    reason: str | None
+    owner: Owner | None
+    shade: str
+    window_title: str | None
+
+
+FILLED = {"reason": "in use", "owner": {"name": "Al"}, "shade": "grey", "window_title": "Files"}
+ON_BUTTON = f"{BUTTON} [fields: reason, owner, shade]"
+
+
+def typed(verdict, premises, schema=Button, rated=0.99, **settings):
+    model = capable(verdict, premises=premises, answer=json.dumps(FILLED), rated=rated)
+    return ask(model, options={"response_format": schema}, **settings)
+
+
+def doubts_of(output):
+    return {path: field["doubts"] for path, field in output["trace"]["fields"].items()}
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_what_depends_on_a_false_premise_is_none_or_unsure(strategy):
+    output = typed("no", ON_BUTTON, strategy=strategy)
+    expected = Button(reason=None, owner=None, shade="grey", window_title="Files")
+    assert output["structured_response"] == expected
+    assert {path for path, doubts in doubts_of(output).items() if doubts} == {"shade"}
+    assert "in use" not in json.dumps(output["trace"] | {"calls": []}) + output["answer"]
+
+
+@pytest.mark.parametrize("premises", [BUTTON, f"{BUTTON} [fields: reason, nonesuch]"])
+def test_every_field_depends_on_a_premise_unless_the_planner_says_which(premises):
+    output = typed("no", premises, rated=0.5, strategy="adaptive")
+    assert output["structured_response"].window_title is None
+    assert "plan" not in nodes(output)
+
+
+def test_adaptive_asks_again_only_for_what_does_not_depend_on_a_false_premise():
+    output = typed("no", ON_BUTTON, rated=0.5, strategy="adaptive")
+    assert output["trace"]["steps"][-1] == "Find each of these: window title (text, optional)."
+    assert output["structured_response"].reason is None
+
+
+def test_an_unsettled_premise_leaves_its_fields_filled_and_unsure():
+    output = typed("unclear", ON_BUTTON)
+    assert output["structured_response"] == Button(**FILLED)
+    assert doubts_of(output) == {
+        "reason": ["premise"],
+        "owner.name": ["premise"],
+        "shade": ["premise"],
+        "window_title": [],
+    }
+
+
+def test_a_field_that_a_validator_needs_stays_and_is_unsure():
+    class Strict(Button):
+        @model_validator(mode="after")
+        def has_reason(self):
+            assert self.reason
+            return self
+
+    assert doubts_of(typed("no", ON_BUTTON, Strict))["reason"] == ["premise"]
+
+
+def test_fields_alone_assume_nothing():
+    model = capable("no", answer=json.dumps(FILLED))
+    output = ask(model, "", options={"response_format": Button})
+    assert (output["trace"]["premises"], output["trace"]["unsure"]) == ([], False)
+
+
+@pytest.mark.parametrize("strategy", ["vic", "direct"])
+@pytest.mark.parametrize(
+    ("verdicts", "holds"),
+    [
+        ([("Yes.", 0.6)], True),
+        ([("No.", 0.99), ("Yes.", 0.6)], True),
+        ([("No.", 0.99), ("No.", 0.8)], None),
+        ([("No.", 0.6), ("No.", 0.97)], False),
+    ],
+)
+def test_a_small_model_denies_only_when_sure_up_close(large_image, strategy, verdicts, holds):
+    model = small("Is there an oven?", *verdicts)
+    output = ask(model, "How hot is the oven?", large_image, strategy=strategy)
+    assert output["trace"]["premises"] == [{"text": "an oven", "holds": holds}]
+    assert output["answer"] == ("There is no oven in the image." if holds is False else INVENTED)
+    assert output["trace"]["unsure"] is (holds is None)
+    assert nodes(output).count("check_premises") == len(verdicts)
+
+
+@pytest.mark.parametrize(
+    ("question", "named"),
+    [
+        ("Is there a dog?", "Is there a dog?"),
+        ("How many dogs?", "Are there dogs?"),
+        ("Does the picture contain dogs?", "Are there dogs?"),
+        ("Is there a cat on the sofa?", "Is there a cat?"),
+        ("Can you see the dog?", "Is there a dog?"),
+        ("Is the dog visible?", "Is there a dog?"),
+        ("Is the dog brown?", "Is there a brown dog?"),
+        ("Describe this", "Is there a kettle?"),
+        ("Describe this picture.", "Is there a picture?"),
+        ("What is the dog doing?", "Sleeping."),
+    ],
+)
+def test_a_small_model_checks_only_what_the_question_takes_as_known(question, named):
+    output = ask(small(named, ("No.", 0.99)), question, strategy="direct")
+    assert (output["trace"]["premises"], sorted(nodes(output))) == ([], ["direct", "name_premises"])
+
+
+def test_a_follow_ups_it_comes_from_the_conversation():
+    model = small("Is there a dog?", ("No.", 0.99))
+    messages = [
+        HumanMessage([{"type": "text", "text": "Can you see a dog?"}, SMALL_IMAGE]),
+        AIMessage("Maybe."),
+        HumanMessage("What breed is it?"),
+    ]
+    output = create_vic_graph(model).invoke(
+        {"messages": messages}, context={"check_premises": True}
+    )
+    assert output["answer"] == "There is no dog in the image."
+    assert all("Can you see a dog?" in call[-1].text for call in model.calls if not call.images)
+
+
+@pytest.mark.parametrize("strategy", ["vic", "direct"])
+@pytest.mark.parametrize(
+    ("premise", "printed", "verdict", "holds"),
+    [
+        ('a "Delete" button', "Delete", "no", True),
+        ("a Delete button", "DELETE", "no", True),
+        ('a "Delete" button', "Delete your account?", "no", None),
+        ('a "Delete" button', "Deleted items", "no", False),
+        ('a "Delete" button', "Save", "no", False),
+        (BUTTON, "Delete", "no", None),
+        (BUTTON, "Save", "yes", True),
+        ("an invoice number", "Invoice number: 12", "unclear", True),
+        ("a dog", "Beware of the dog", "no", False),
+    ],
+)
+def test_printed_words_count_towards_a_label(strategy, premise, printed, verdict, holds):
+    options = {"reader": lambda _: [{"text": printed, "box": [0.1, 0.1, 0.9, 0.2]}]}
+    model = capable(verdict, premises=premise)
+    trace = ask(model, options=options, strategy=strategy, evidence=True)["trace"]
+    assert trace["premises"] == [{"text": premise, "holds": holds}]
+
+
+def test_nothing_is_denied_while_pages_are_unseen(tmp_path):
+    first, *rest = (Image.new("L", (64, 64), shade) for shade in range(20))
+    first.save(tmp_path / "long.tiff", save_all=True, append_images=rest)
+    output = ask(capable("no"), image=tmp_path / "long.tiff")
+    assert output["trace"]["premises"] == [{"text": BUTTON, "holds": None}]
+
+
+def test_vic_plan_shows_the_premises(provider, capsys):
+    provider.respond = lambda _: f"Premises: {BUTTON}\n{PLAN}"
+    assert main(["plan", QUESTION, "--planner", "openai:gpt-test", "--check-premises"]) == 0
+    assert capsys.readouterr().out == f"Premises: {BUTTON}\n{PLAN}\n"

@@ -1,0 +1,82 @@
+"""What a premise that is false, or could not be settled, does to an answer."""
+
+import re
+from collections.abc import Sequence
+
+from vic_graph.answers.answer import Answer
+from vic_graph.answers.denials import NEGATION
+from vic_graph.answers.schemas import InvalidReply, ResponseSchema, SchemaField
+from vic_graph.state import CheckedPremise
+
+_ENGLISH = re.compile(r"(?i)\b(?:the|it is|it's|because)\b")
+
+
+def denial(premises: Sequence[CheckedPremise]) -> str:
+    """Our own sentences, for a model that would go on to describe the thing."""
+    sentences = []
+    for premise in premises:
+        article, _, thing = premise["text"].partition(" ")
+        is_one = article in ("a", "an")
+        sentences.append(
+            f"There is no {thing} in the image."
+            if is_one
+            else f"The image does not show {premise['text']}."
+        )
+    return " ".join(sentences)
+
+
+def may_be_denial(text: str) -> bool:
+    """False only for English that negates nothing, since other languages cannot be judged."""
+    return bool(NEGATION.search(text) or not _ENGLISH.search(text))
+
+
+def fields_on(premise: CheckedPremise, schema: ResponseSchema) -> list[str]:
+    """The paths that depend on a premise: all, unless the planner named some that we can find."""
+    named = [
+        [field.path for field in schema.fields if _is_called(field, name)]
+        for name in premise.get("fields", ())
+    ]
+    if named and all(named):
+        return [path for paths in named for path in paths]
+    return [field.path for field in schema.fields]
+
+
+def with_premises(
+    answer: Answer, premises: Sequence[CheckedPremise], schema: ResponseSchema | None
+) -> Answer:
+    """A field that depends on a false premise is None if it may be. Anything else is in doubt."""
+    for premise in sorted(premises, key=lambda premise: premise["holds"] is False):
+        if premise["holds"]:
+            continue
+        if schema is None:
+            answer = answer.doubted({"premise": 0})
+            continue
+        paths = fields_on(premise, schema)
+        doubted = {path: answer.fields[path].doubted_throughout({"premise": 0}) for path in paths}
+        answer = answer.with_parts(doubted)
+        if premise["holds"] is False:
+            answer = _emptied(answer, paths, premise, schema)
+    return answer
+
+
+def _emptied(
+    answer: Answer, paths: Sequence[str], premise: CheckedPremise, schema: ResponseSchema
+) -> Answer:
+    """An optional object goes only as a whole, and nothing goes if a validator objects."""
+    needed = {path for each in schema.fields if each.path not in paths for path in each.omissible}
+    nothing = Answer(None, premise.get("doubts", {}))
+    emptied = answer.with_parts(
+        {each.path: nothing for each in schema.fields if set(each.omissible) - needed}
+    )
+    try:
+        return emptied.with_value(schema.validate(emptied.value), schema.shape)
+    except InvalidReply:
+        return answer
+
+
+def _is_called(field: SchemaField, name: str) -> bool:
+    """By its label or its path, or by those of an object above it."""
+    called, *own = (
+        re.findall(r"[^\W_]+", text.lower()) for text in (name, field.label, field.path)
+    )
+    return any(words[: len(called)] == called for words in own)
