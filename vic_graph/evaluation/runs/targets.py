@@ -28,6 +28,7 @@ from vic_graph.strategies import most_calls
 from vic_graph.trace import Trace
 
 GRAPH_ID = "vic"
+_PLANNER_NODES = ("plan", "route", "name_premises")
 
 Router = Callable[[str], Any]
 Ask = Callable[[dict[str, Any], GraphMethod, int], dict[str, Any]]
@@ -175,8 +176,8 @@ class AgentServer:
 def _record_models(folder: RunWriter, settings: VicSettings, trace: Trace) -> None:
     """Only a server's traces name its models."""
     calls = trace["calls"] + trace["reused"]
-    planners = [call["model"] for call in calls if call["node"] in ("plan", "route")]
-    first, *later = [call["model"] for call in calls if call["node"] not in ("plan", "route")]
+    planners = [call["model"] for call in calls if call["node"] in _PLANNER_NODES]
+    first, *later = [call["model"] for call in calls if call["node"] not in _PLANNER_NODES]
     folder.record_model(settings.model or "model", first, is_alias=bool(settings.model))
     if settings.doubt_model and later and later[-1] != first:
         folder.record_model(settings.doubt_model, later[-1], is_alias=True)
