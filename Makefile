@@ -4,8 +4,12 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable
 unexport PYTHONDONTWRITEBYTECODE
 PARALLEL_TESTS := $(BIN)/python -m pytest --numprocesses auto --dist loadfile
+TEST_TOOLS := hypothesis|pytest|pytest-asyncio
+CORE_TESTS := tests/graph tests/images tests/hosts/test_agents.py tests/hosts/test_durable.py \
+	$(addprefix tests/models/test_,handles.py providers.py structured_output.py) \
+	tests/evaluation/test_stored_runs.py
 
-.PHONY: demo test lint studio bench notebooks
+.PHONY: demo test test-lowest lint studio bench notebooks
 
 demo: .venv/local.installed .venv/ocr.installed
 	@$(BIN)/python -m examples.demo
@@ -19,6 +23,14 @@ else
 	$(PARALLEL_TESTS) -m "not embedded"
 	OMP_WAIT_POLICY=PASSIVE $(BIN)/python -m pytest --numprocesses 2 --dist worksteal -m embedded
 endif
+
+# The tests that lean on LangChain and LangGraph, on the lowest versions that pyproject.toml allows.
+test-lowest: .venv/dev.installed
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct \
+		--editable '.[eval,heic,pdf]' $$(grep -E '^($(TEST_TOOLS))==' constraints.txt)
+	.venv/lowest/bin/python -m pytest -q -p no:cacheprovider -m "not slow and not embedded" \
+		-k "not claude" -o faulthandler_timeout=120 -o faulthandler_exit_on_timeout=true $(CORE_TESTS)
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .

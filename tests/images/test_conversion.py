@@ -63,6 +63,8 @@ def test_broken_exif_does_not_cost_the_picture(format, broken):
     [("CMYK", "JPEG"), ("CMYK", "TIFF"), ("P", "PNG"), ("P", "BMP"), ("YCbCr", "TIFF")],
 )
 def test_other_colour_modes_keep_their_colours(mode, format):
+    if mode == "YCbCr":
+        pytest.importorskip("PIL", minversion="13")  # Earlier ones cannot read it uncompressed.
     image = seen(saved(flag().convert(mode, palette=Image.Palette.ADAPTIVE), format))
     assert is_flag(image)
     assert image.mode != "CMYK"
