@@ -21,7 +21,7 @@ def named_pages(question: Question, images: Sequence[ImageSource]) -> list[tuple
     pages = []
     for digest, image in zip(image_digests(question), images, strict=True):
         attachment = Attachment(image, trusted=True)
-        with attachment.blamed("The image"):
+        with attachment.named_in_errors("The image"):
             for index in range(len(attachment.frames)):
                 name = f"{digest}-{index + 1}" if index else digest
                 pages.append((name, Page(attachment, index)))
@@ -38,7 +38,7 @@ def images_in(traced: Mapping[str, Any]) -> Iterator[int]:
 
 def jpeg_of(page: Page) -> bytes:
     file = io.BytesIO()
-    with page.attachment.blamed("The image"):
+    with page.attachment.named_in_errors("The image"):
         size = page.size()
         side = min(_LONGEST_SIDE, round(math.sqrt(_PIXELS * max(size) / min(size))))
         with DECODING:
