@@ -1,7 +1,7 @@
 """Checks the input, readies the images once, and resets the turn."""
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.constants import CONF, CONFIG_KEY_CHECKPOINTER
+from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
 
@@ -27,9 +27,8 @@ def prepare(
     trust_inputs: bool,
 ) -> Update:
     settings = run_settings(defaults, runtime.context)
-    # The key is set for a graph's own checkpointer, a parent's and a server's alike.
     reviews = settings.review_plan or settings.review_answer != "never"
-    if reviews and not config[CONF].get(CONFIG_KEY_CHECKPOINTER):
+    if reviews and not _has_checkpointer(config):
         name = "review_plan" if settings.review_plan else "review_answer"
         raise VicInputError(f"{name} needs a checkpointer: pass one to create_vic_graph.")
     if resources.rater and settings.confidence == "off":
@@ -77,8 +76,13 @@ def prepare(
     }
 
 
+def _has_checkpointer(config: RunnableConfig) -> bool:
+    """The graph's own, a parent's or a server's. The key that holds it is not public."""
+    return any(isinstance(each, BaseCheckpointSaver) for each in config["configurable"].values())
+
+
 def _has_parent(config: RunnableConfig) -> bool:
-    return "|" in config[CONF]["checkpoint_ns"]
+    return "|" in config["configurable"]["checkpoint_ns"]
 
 
 def _ready_plan(state: PrepareInput, settings: VicSettings) -> Update:
