@@ -379,6 +379,16 @@ def test_a_small_model_checks_only_what_the_question_takes_as_known(question, na
     assert (output["trace"]["premises"], sorted(nodes(output))) == ([], ["direct", "name_premises"])
 
 
+@pytest.mark.parametrize("question", ["How hot is the oven?", "Tell me about the oven."])
+@pytest.mark.parametrize("between", [" ", "\n"])
+def test_a_small_model_names_a_premise_without_seeing_how_to_answer(question, between):
+    model = small("Is there an oven?", ("No.", 0.99))
+    output = ask(model, f"{question}{between}Answer in one word.", strategy="direct")
+    (naming,) = (call for call in model.calls if not call.images)
+    assert naming[-1].text.startswith(f'"{question}"')
+    assert output["answer"] == "There is no oven in the image."
+
+
 def test_a_follow_ups_it_comes_from_the_conversation():
     model = small("Is there a dog?", ("No.", 0.99))
     messages = [

@@ -14,6 +14,7 @@ from vic_graph.plans.premises import (
     read_premises,
     read_small_premise,
     split_premises,
+    without_instructions,
 )
 from vic_graph.plans.reading import GENERAL_PLAN, Plan, given_plan, normalised, read_plan
 from vic_graph.prompts import premises as prompts
@@ -48,6 +49,7 @@ def name_premises(state: PlanInput, resources: Resources) -> Calls[Update]:
         return {"premises": []}
     planner = resources.planner("name_premises", state)
     if planner.small:
+        state = {**state, "asked": without_instructions(state["asked"])}
         request = planner.by_example(small.NAME_PREMISE, _planner_text(state, None))
     else:
         schema = resources.schema(state)

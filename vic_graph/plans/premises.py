@@ -76,6 +76,15 @@ def read_premises(reply: str) -> list[Named] | None:
     return split_premises(f"Premises:\n{reply}")[0] if is_list else None
 
 
+def without_instructions(question: str) -> str:
+    """Up to the first question mark, or else the first sentence.
+
+    Shown "Answer in one word" too, a very small model answers the question and names nothing.
+    """
+    first = re.match(r"[^?]*\?|.*?(?:[.!](?=\s)|$)", question, re.MULTILINE)
+    return first[0] if first else question
+
+
 def read_small_premise(reply: str, question: str, conversation: str) -> list[Named]:
     """A very small model names a thing for any question, by asking "Is there a dog?".
 

@@ -63,7 +63,7 @@ EXAMPLES = {
     "name_premises": [
         ("What is the kettle made of?", "Is there a kettle?"),
         ("Why does the green Submit button look faded?", "Is there a green Submit button?"),
-        ("Is the gate open or closed? A. Open B. Closed", "Is there a gate?"),
+        ("Is the gate open or closed?", "Is there a gate?"),
         ("Tell me about the old fire truck.", "Is there an old fire truck?"),
         ("What is printed on the tent?", "Is there a tent?"),
         ("Which way is the owl in this photo facing?", "Is there an owl?"),
@@ -73,7 +73,7 @@ EXAMPLES = {
             "Question: How worn is it?",
             "Is there a guitar?",
         ),
-        ("Does the cyclist wear a helmet? Answer yes or no.", "Is there a cyclist?"),
+        ("Does the cyclist wear a helmet?", "Is there a cyclist?"),
         ("What is the height of the lamp?", "Is there a lamp?"),
         ("What is lying under the ladder?", "Is there a ladder?"),
     ],
