@@ -147,6 +147,13 @@ def test_anything_short_of_yes_or_no_could_not_tell(finding):
     assert read_verdicts(f"P1: {finding}", ['a "No entry" sign'])[0].holds is None
 
 
+@pytest.mark.parametrize("finding", ["It is at the top.", "1. P1 is the nearest car park."])
+@pytest.mark.parametrize(("verdict", "holds"), [("yes", True), ("unclear", None)])
+def test_a_verdict_takes_no_finding_with_it(finding, verdict, holds):
+    (found,), rest = split_verdicts(f"P1: {verdict}\n{finding}", [DOG])
+    assert (found.holds, rest) == (holds, finding)
+
+
 def test_any_mixture_of_pieces_is_read_without_an_error():
     pieces = [
         "Premises",

@@ -51,8 +51,9 @@ class PremiseChecker:
 
     def alongside(self, builder: RequestBuilder, *parts: str) -> Calls[Reply]:
         """Make a call that looks, with the checks riding in it. Its reply comes without them."""
+        reply: Reply
         if builder.small or not self._premises:
-            reply: Reply = yield builder.looking(*parts)
+            reply = yield builder.looking(*parts)
             return reply
         checks = _checks(prompts.CHECK_WITH_STEPS, self._premises)
         reply = yield _rating(builder).looking(*parts, checks)

@@ -11,6 +11,7 @@ from vic_graph.plans.reading import first_json
 _LONGEST_REPLY = 100_000
 _LABEL = re.compile(r"[\W_]*(?:P|(?:premise|check) P?)(\d)(?!\d)[*_`\])]*", re.IGNORECASE)
 _HEADING = re.compile(r"[\W_]*(?:premises?|checks?|premise checks?|findings|steps)[\W_]*", re.I)
+_STEP_NUMBER = re.compile(r"[\W_]*(?:step )?\d", re.IGNORECASE)
 _CLAUSE_BREAK = re.compile(r"[.,:;!?|()\[\]\n=→—–。，：；？]| - ")
 _HEDGE = re.compile(
     r"(?:(?:it is|it['’]s|I am|I['’]m|I) )?(?:unclear|unsure|uncertain|unknown|maybe|possibly"
@@ -40,12 +41,12 @@ class Verdict(NamedTuple):
 def _decision(finding: str) -> tuple[bool | None, str]:
     """The first clause that is a verdict decides, since a look may repeat the premise first."""
     plain = re.sub(r'[*_`"]', "", finding)
-    if _TAKEN_BACK.search(plain):
-        return None, ""
+    if taken_back := _TAKEN_BACK.search(plain):
+        return None, taken_back[0]
     for clause in _CLAUSE_BREAK.split(plain):
         words = " ".join(re.findall(r"[\w'’]+", clause))
         if _HEDGE.match(words):
-            break
+            return None, words
         if (is_yes := _YES.fullmatch(words)) or _NO.fullmatch(words):
             return bool(is_yes), words.partition(" ")[0]
     return None, ""
@@ -76,21 +77,26 @@ def _verdict(premise: str, finding: str) -> Verdict:
 
 
 def _from_lines(reply: str) -> tuple[dict[int, str], str]:
-    found: dict[int, str] = {}
+    """A verdict runs on over indented lines, and over any line until one has decided it."""
+    found: dict[int, list[str]] = {}
+    decided: set[int] = set()
     kept, current = [], None
     for line in reply.splitlines():
         text = unmarked(line)
-        if label := _LABEL.match(text):
-            current = int(label[1])
-            found[current] = text[label.end() :]
-        elif _HEADING.fullmatch(text) or re.match(r"[\W_]*(?:step )?\d", line, re.IGNORECASE):
+        if (label := _LABEL.match(text)) and int(label[1]) not in decided:
+            current, text = int(label[1]), text[label.end() :]
+            found[current] = []
+        elif _HEADING.fullmatch(text):
             current = None
-            kept += [] if _HEADING.fullmatch(text) else [line]
-        elif current is not None and (line[:1].isspace() or not _decision(found[current])[1]):
-            found[current] += f"\n{text}" if text else ""
-        else:
+            continue
+        elif _STEP_NUMBER.match(line) or (current in decided and not line[:1].isspace()):
+            current = None
+        if current is None:
             kept.append(line)
-    return found, "\n".join(kept).strip()
+        elif text:
+            found[current].append(text)
+            decided |= {current} if _decision(text)[1] else set()
+    return {number: "\n".join(lines) for number, lines in found.items()}, "\n".join(kept).strip()
 
 
 def _from_json(reply: str) -> tuple[dict[int, str], str] | None:
