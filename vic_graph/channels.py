@@ -2,13 +2,19 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import islice
 from typing import Annotated, Any
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import DeltaChannel
 from langgraph.graph import message
 
+from vic_graph.conversation.numbering import attachments_in
 from vic_graph.images.blocks import Picture
+
+_OFTEN, _SELDOM = 100, 1000
+"""Writes between two snapshots of a whole value. A turn writes two messages."""
+_FEW_IMAGES = 10
 
 
 def _keep_last(_: Any, writes: Sequence[Any]) -> Any:
@@ -27,10 +33,20 @@ def _add_each(stored: Any, writes: Sequence[Any]) -> Any:
 # which has no public name. Were it to go, such a message would only get a new id at each read.
 _add_messages = getattr(message, "_messages_delta_reducer", _add_each)
 
+
+class _Conversation(DeltaChannel[Any]):
+    """A snapshot spares later turns a walk through the history, but copies every image again."""
+
+    def update(self, values: Sequence[Any]) -> bool:
+        if not super().update(values):
+            return False
+        has_many_images = any(islice(attachments_in(self.get()), _FEW_IMAGES, None))
+        self.snapshot_frequency = _SELDOM if has_many_images else _OFTEN
+        return True
+
+
 # A delta channel stores an image once, where a plain one may copy it into every checkpoint.
-# A snapshot copies the whole value, which later turns must then read past, so those that grow
-# take one seldom.
-MESSAGES = DeltaChannel(_add_messages, snapshot_frequency=1000)
+MESSAGES = _Conversation(_add_messages, snapshot_frequency=_SELDOM)
 Messages = Annotated[list[AnyMessage], MESSAGES]
 Pictures = Annotated[list[Picture], DeltaChannel(_keep_last, snapshot_frequency=10)]
-Originals = Annotated[dict[str, Any], DeltaChannel(_merge, snapshot_frequency=1000)]
+Originals = Annotated[dict[str, Any], DeltaChannel(_merge, snapshot_frequency=_SELDOM)]

@@ -28,6 +28,18 @@ def test_an_image_is_not_stored_again_as_its_conversation_grows(durability, copi
     assert sum(blob.count(image["base64"].encode()) for blob in blobs) == copies
 
 
+def test_a_long_conversation_of_text_is_read_from_a_snapshot():
+    saver = InMemorySaver()
+    graph = create_vic_graph(
+        FakeVisionModel(), settings=VicSettings(strategy="direct"), checkpointer=saver
+    )
+    for n in range(51):
+        graph.invoke({"question": "Red?", "images": [] if n else [picture("red")]}, THREAD)
+    latest = graph.get_state(THREAD)
+    history = saver.get_delta_channel_history(config=latest.config, channels=["messages"])
+    assert (len(latest.values["messages"]), len(history["messages"]["writes"])) == (102, 2)
+
+
 @pytest.mark.parametrize("nested", [False, True])
 def test_our_copy_of_an_original_serves_a_closer_look_and_is_not_streamed(nested):
     original, saver = load_image(page((600, 800))), InMemorySaver()
