@@ -10,6 +10,7 @@ from langgraph.config import get_config
 
 from vic_graph.answers.rater import Rater
 from vic_graph.answers.schemas import ResponseSchema, question_with_fields
+from vic_graph.evidence.claims import words_of
 from vic_graph.evidence.finding import Page, pages_of
 from vic_graph.evidence.prompting import with_text
 from vic_graph.evidence.reading import OCR_READER, Reader
@@ -49,7 +50,7 @@ class Resources:
             return with_text(builder, readings, "\n".join(steps_of(state)), {})
         schema = self.schema_in_question(state)
         one_by_one = schema.fields if schema and not builder.model.profile.writes_json else []
-        fields = {each.path: f"{each.label}\n{each.description}" for each in one_by_one}
+        fields = {each.path: words_of(each) for each in one_by_one}
         return with_text(builder, readings, question_with_fields(state["asked"], schema), fields)
 
     def pages(self, state: ReadInput) -> list[Page]:

@@ -20,7 +20,7 @@ class StrategySpec:
 
 
 def _answering(settings: VicSettings, extra_looks: int = EXTRA_LOOKS) -> int:
-    may_compare = settings.confidence_source in ("auto", "agreement")
+    may_compare = settings.evidence or settings.confidence_source in ("auto", "agreement")
     looks = 1 + extra_looks * may_compare
     # Each object may need its repair, and long texts one call to compare them.
     return 2 * looks if settings.response_schema else looks + may_compare

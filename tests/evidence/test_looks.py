@@ -45,6 +45,19 @@ def test_looks_that_word_one_printed_value_differently_agree():
     assert not Print().ask(TOTAL, replying("The bill comes to £47.85 in all.", "47,85")).unsure
 
 
+def test_looks_that_read_one_date_two_ways_disagree():
+    result = Print("Date 05/03/2018").ask("When?", replying("5 March 2018", "3 May 2018"))
+    assert result.doubts == ["looks_disagree"]
+
+
+def test_a_deeper_look_outvotes_a_printed_glance_unless_the_model_is_very_small():
+    for style, unsure in (("standard", False), ("small", True)):
+        model = by_node(glance=["47.85", "47.35"], closer="38.00")
+        page = Print("Total 38.00", "Total 47.85")
+        result = page.ask(TOTAL, model, strategy="adaptive", prompt_style=style)
+        assert (result.answer, result.unsure) == ("38.00", unsure)
+
+
 def test_a_wrong_digit_goes_deeper_where_the_label_is():
     page = Print(*RECEIPT[:5], *["Filler"] * 20, *RECEIPT[5:])
     result = page.ask(TOTAL, by_node(glance="47.35", closer="47.85"), strategy="adaptive")

@@ -23,7 +23,7 @@ FRESH = {"reuse_plans": False}
 NODES = {
     *("prepare", "route", "plan", "review", "extract", "extract_step", "extract_parallel"),
     *("reflect_answer", "cot", "direct", "reconcile", "recall", "finish"),
-    *("glance", "locate", "closer", "locate_steps", "extract_closer"),
+    *("glance", "locate", "closer", "locate_steps", "extract_closer", "read", "review_answer"),
 }
 
 

@@ -35,7 +35,7 @@ def merge(earlier: Answer, later: Answer, sure_above: float, asked: Collection[s
     """
     if not earlier.fields:
         is_same = same_value(stated(earlier.value), stated(later.value))
-        if _is_less_printed(later, earlier):
+        if not is_same and _is_printed_and_surer(earlier, later):
             return earlier
         return later if is_same else _overruling(earlier, later, sure_above)
     asked, fields = set(asked), {}
@@ -52,7 +52,7 @@ def _merged(earlier: Answer, later: Answer, sure_above: float) -> Answer:
     if _is_blank(later) and not _is_blank(earlier):
         was_refused = {"rule_failed", "not_printed"}.intersection(earlier.doubts_at(0))
         return (later if was_refused else earlier).doubted({"looks_disagree": 0})
-    if _is_less_printed(later, earlier) and "rule_failed" not in earlier.doubts:
+    if _is_printed_and_surer(earlier, later) and not matches(later, earlier):
         return earlier if earlier.doubts_at(sure_above) else _contradicted(earlier)
     if len(later.items) < len(earlier.items) or not earlier.fields.keys() <= later.fields.keys():
         return _contradicted(later)
@@ -85,8 +85,8 @@ def _contradicted(part: Answer) -> Answer:
     return part.doubted({"looks_disagree": _CONTRADICTED})
 
 
-def _is_less_printed(later: Answer, earlier: Answer) -> bool:
-    return "not_printed" in later.doubts and not later.sources and bool(earlier.sources)
+def _is_printed_and_surer(earlier: Answer, later: Answer) -> bool:
+    return bool(earlier.sources) and (later.confidence or 0) < (earlier.confidence or 0)
 
 
 def _is_blank(part: Answer) -> bool:

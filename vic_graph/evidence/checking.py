@@ -4,14 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from vic_graph.answers.answer import Answer
 from vic_graph.answers.comparing import same_value
+from vic_graph.answers.schemas import ResponseSchema
 from vic_graph.answers.values import find_dates
-from vic_graph.evidence.claims import ADDRESS, NAME, Claim, asks_for
+from vic_graph.evidence.claims import ADDRESS, NAME, Claim, asks_for, claims_in
 from vic_graph.evidence.completing import whole_address, whole_name
 from vic_graph.evidence.finding import Match, Page, plain
-from vic_graph.evidence.relevance import label_score
 
 _CODE = re.compile(r"[^.,]*\d[^.,]*")
 _LEAST_CODE_DIGITS = 4
@@ -35,13 +36,61 @@ class Placed:
     def lacks_its_label(self) -> bool:
         """Names, addresses, dates and the entries of a list often have none."""
         claim = self.claim
-        stands_alone = asks_for(NAME, claim.sought) or asks_for(ADDRESS, claim.sought)
+        stands_alone = asks_for(NAME, claim.sought)
+        if asks_for(ADDRESS, claim.sought):
+            stands_alone = whole_address(self.matches[0]) is not None
         return not (
             self.label_score or stands_alone or claim.entry or find_dates(str(claim.values[0]))
         )
 
 
 Places = Mapping[str | None, Placed]
+
+
+@dataclass(frozen=True)
+class Checked:
+    answer: Answer
+    """With its sources, and `not_printed` where that is due."""
+    places: Places
+    warnings: list[str]
+    """One for each value that took the printed words."""
+
+    @cached_property
+    def printed(self) -> set[str | None]:
+        """The paths of the leaves that must be printed, and are."""
+        due = {path for path, placed in self.places.items() if placed.claim.must_be_printed}
+        leaves = self.answer.leaves()
+        return {path for path, leaf in leaves if path in due and "not_printed" not in leaf.doubts}
+
+
+def check(
+    answer: Answer,
+    question: str,
+    schema: ResponseSchema | None,
+    pages: Sequence[Page],
+    *,
+    is_small: bool,
+) -> Checked:
+    places = place(claims_in(answer, question, schema, pages), pages, is_small=is_small)
+    warnings = []
+
+    def checked(path: str | None, leaf: Answer) -> Answer:
+        if not (placed := places.get(path)):
+            return leaf
+        claim = placed.claim
+        if not placed.is_anothers:
+            leaf = replace(leaf, sources=[match.source for match in placed.matches])
+        if not claim.must_be_printed:
+            return leaf
+        if not placed.is_printed or _is_a_code_with_no_label(claim, pages):
+            return leaf.without("unrated").doubted({"not_printed": 0})
+        for value, match in zip(claim.values, placed.matches, strict=True):
+            if not match.is_exact:
+                leaf = replace(leaf, value=_reworded(leaf.value, value, match.printed))
+                warnings.append(f"{path or 'The answer'}: {value!r} is printed {match.printed!r}.")
+        return leaf
+
+    return Checked(answer.map_leaves(checked), places, warnings)
 
 
 def place(claims: Sequence[Claim], pages: Sequence[Page], *, is_small: bool) -> Places:
@@ -67,35 +116,12 @@ def place(claims: Sequence[Claim], pages: Sequence[Page], *, is_small: bool) -> 
     return _with_repeats_marked(places)
 
 
-def checked(answer: Answer, places: Places, pages: Sequence[Page]) -> tuple[Answer, list[str]]:
-    """The answer with its sources and doubts, and a warning for each value that was reworded."""
-    warnings = []
-
-    def check(path: str | None, leaf: Answer) -> Answer:
-        if not (placed := places.get(path)):
-            return leaf
-        claim = placed.claim
-        if not placed.is_anothers:
-            leaf = replace(leaf, sources=[match.source for match in placed.matches])
-        if not claim.must_be_printed:
-            return leaf
-        if not placed.is_printed or _is_a_code_with_no_label(claim, pages):
-            return leaf.doubted({"not_printed": 0})
-        for value, match in zip(claim.values, placed.matches, strict=True):
-            if not match.is_exact:
-                leaf = replace(leaf, value=_reworded(leaf.value, value, match.printed))
-                warnings.append(f"{path or 'The answer'}: {value!r} is printed {match.printed!r}.")
-        return leaf
-
-    return answer.map_leaves(check), warnings
-
-
 def _find(claim: Claim, value: str | float, pages: Sequence[Page], is_small: bool) -> list[Match]:
     matches = [match for page in pages for match in page.find(value)]
     if not (isinstance(value, str) and claim.is_free_text and claim.must_be_printed):
         return matches
     matches = matches or [match for page in pages for match in page.find_nearly(value)]
-    if not is_small or find_dates(value):
+    if not is_small or claim.entry:
         return matches
     if asks_for(ADDRESS, claim.sought):
         wholes = [*filter(None, map(whole_address, matches))] or matches
@@ -143,5 +169,4 @@ def _is_a_code_with_no_label(claim: Claim, pages: Sequence[Page]) -> bool:
         return False
     digits = sum(map(str.isdigit, text))
     is_code = digits >= max(_LEAST_CODE_DIGITS, len(plain(text)) / 3) and not find_dates(text)
-    lines = (line["text"] for page in pages for line in page.lines)
-    return is_code and not any(label_score(claim.sought, line) for line in lines)
+    return is_code and not any(page.best_label(claim.sought)[0] for page in pages)

@@ -8,12 +8,12 @@ from typing import Any
 from vic_graph.answers.answer import Answer
 from vic_graph.answers.denials import cannot_tell, is_placeholder, says_absent
 from vic_graph.answers.merging import stated
-from vic_graph.answers.schemas import ResponseSchema
+from vic_graph.answers.schemas import ResponseSchema, SchemaField
 from vic_graph.answers.schemas.fields import fields_of, keys_of
 from vic_graph.answers.schemas.shapes import Schema, variants, without_null
 from vic_graph.answers.values import find_dates
 from vic_graph.evidence.finding import Page
-from vic_graph.evidence.relevance import label_score, without_quotes, words
+from vic_graph.evidence.relevance import quotes_a_label, without_quotes, words
 
 
 def _any_of(*lists: str) -> re.Pattern[str]:
@@ -46,7 +46,7 @@ _NAMES_AND_FIGURES = re.compile(
     rf"(?<!\S){_NAME_OR_FIGURE}(?:{_WITHIN_A_SENTENCE}{_NAME_OR_FIGURE})*"
 )
 _MARKED = re.compile(r'\*\*(.+?)\*\*|["“«](.+?)["”»]')
-_LONGEST_WORDS = 40
+_SHORT_WORDS, _LONGEST_WORDS = 3, 40
 _PAGE_LINES = 4
 
 
@@ -81,15 +81,21 @@ def claims_in(
     )
     if is_judged or not (values := _values_in(text, question, pages)):
         return []
-    lines = [line["text"] for page in pages for line in page.lines]
-    is_labelled = any(label_score(question, line) for line in lines)
+    is_labelled = any(page.best_label(question)[0] for page in pages)
     if re.fullmatch(r"\d\d?", values[0]) and not is_labelled:
         return []  # A count, asked for in a language that is not listed.
     asks_to_read = any(asks_for(kind, question) for kind in (NAME, ADDRESS, _READ))
-    is_copied = _has_figures(values[0]) or (asks_to_read and len(lines) >= _PAGE_LINES)
-    is_copied = is_copied or (is_labelled and question != without_quotes(question))
+    is_copied = (
+        _has_figures(values[0])
+        or (asks_to_read and sum(len(page.lines) for page in pages) >= _PAGE_LINES)
+        or (is_labelled and quotes_a_label(question))
+    )
     must = is_copied and not (asks_for(_COMPARED, question) or is_placeholder(text))
     return [Claim(None, question, values, must, is_free_text=True)]
+
+
+def words_of(field: SchemaField) -> str:
+    return f"{field.label}\n{field.description}"
 
 
 def asks_for(kind: re.Pattern[str], sought: str) -> bool:
@@ -101,7 +107,7 @@ def _in_object(answer: Answer, shape: Schema, outer: Claim) -> Iterator[Claim]:
     for key, part in answer.fields.items():
         path = key if outer.path is None else f"{outer.path}.{key}"
         if field := fields.get(key):
-            claim = Claim(path, f"{field.label}\n{field.description}", (), True, field.optional)
+            claim = Claim(path, words_of(field), (), True, field.optional)
             shapes = _shapes_along(shape, keys_of(key))
         else:
             claim, shapes = Claim(path, key, ()), [{}]
@@ -150,7 +156,7 @@ def _values_in(text: str, question: str, pages: Sequence[Page]) -> list[str]:
     for found in (marked, [*dates, *_NAMES_AND_FIGURES.findall(rest)]):
         if values := [each.strip(".,;:!") for each in found if not asked.issuperset(words(each))]:
             return [*filter(_has_figures, values)] or values
-    return [bare] if len(bare.split()) < _PAGE_LINES else []
+    return [bare] if len(bare.split()) <= _SHORT_WORDS else []
 
 
 def _has_figures(text: str) -> bool:

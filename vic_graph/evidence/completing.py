@@ -6,12 +6,13 @@ from itertools import takewhile
 from vic_graph.evidence.finding import Match
 from vic_graph.evidence.lines import Line, text_of
 
-# A label, a telephone or registration number, a date, a price, or a place on the web.
+# A label, a long number, a date, a price, a place on the web, or a code.
 _OTHER_FIELD = re.compile(
     r"[^\W\d]{3}[ .]*:|\b\w+ \w+\W?:|\d{6}\d|\d{6}-|\d{2,}[ .-]+\d{3,4}[ .-]?\d{4}"
-    r"|\d[/.-]\d\d?[/.-]\d\d|\d[.,:]\d\d\b|@|www\."
+    r"|\d[/.-]\d\d?[/.-]\d\d|\d[.,:]\d\d\b|@|www\.|\([^)]*\d{4}|^\S*\d{3}\S*[^\d,.]$|^[^\W\d]\S*\d$"
 )
-_AROUND_A_NAME = re.compile(r":|\([^)]*\d[^)]*\)?|\S*\d{5}\S*")
+_AROUND_A_NAME = re.compile(r":|\([^)]*\d[^)]*\)?|\S*(?:\d{5}|\d[.,:/]\d)\S*")
+_NUMBER_AND_WORDS = re.compile(r"(?=.*\d).*[^\W\d]")
 _MOST_ADDRESS_LINES = 5
 
 
@@ -37,10 +38,11 @@ def whole_address(match: Match) -> Match | None:
         return None
     above = [*takewhile(_is_plain, reversed(block[:at]))]
     lines = [*reversed(above), *takewhile(_is_plain, block[at:])]
-    numbered = [n for n, line in enumerate(lines) if re.search(r"\d|,$", line["text"])]
+    numbered = [n for n, line in enumerate(lines) if _NUMBER_AND_WORDS.match(line["text"])]
     if not numbered:
         return None
-    first, last = numbered[0], numbered[-1]
+    first = numbered[0]
+    last = max(n for n, line in enumerate(lines) if re.search(r"[\d,]", line["text"]))
     last += lines[last]["text"].endswith(",")
     if not first <= len(above) <= last + 1 or last - first >= _MOST_ADDRESS_LINES:
         return None
@@ -49,4 +51,4 @@ def whole_address(match: Match) -> Match | None:
 
 
 def _is_plain(line: Line) -> bool:
-    return not _OTHER_FIELD.search(line["text"]) and any(map(str.isalpha, line["text"]))
+    return not _OTHER_FIELD.search(line["text"])

@@ -32,10 +32,11 @@ _TIME = re.compile(rf"(?i)(?<!\d:){_CLOCK}(?!\d) ?(?:(?P<half>[ap])\.?m)?")
 _IN_A_CODE_BEFORE = re.compile(r"(?:\d[/:-]|[^\W\d]-?)$")
 _IN_A_CODE_AFTER = re.compile(r"[/:-]\d|[^\W\d]+\d")
 _CURRENCY_BEFORE = re.compile(rf"(?i)(?:{CURRENCY}|\bx)-?$")
+_CURRENCY_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "CNY": "¥", "INR": "₹"}
 _LONG_NUMBER = 7
 _LONG_TEXT = 8
 _LEAST_LIKENESS = 0.8
-_SHORTEST_NEAR_MISS = 5
+_NEAR_MISS_LENGTHS = range(5, 300)
 
 
 class Match(NamedTuple):
@@ -69,6 +70,7 @@ class Page:
         self.rows = rows_of(reading["lines"])
         self.lines = [line for row in self.rows for line in row]
         self._row_numbers = {id(line): n for n, row in enumerate(self.rows) for line in row}
+        self._best_labels: dict[str, tuple[float, Line]] = {}
 
     @cached_property
     def blocks(self) -> list[list[Line]]:
@@ -85,7 +87,13 @@ class Page:
                 return times or self._texts(text)
             return self.find(moment["day"]) if times or "T00:00" in text else []
         if dates := [found for found in find_dates(text) if found[:2] == (0, len(text))]:
-            return self._dates(dates[0].readings[0]) or self._texts(text)
+            return self._dates(dates[0].readings) or self._texts(text)
+        if symbol := _CURRENCY_SYMBOLS.get(text):
+            return self._texts(text) or [
+                Match(self, [line], symbol, line["text"].index(symbol))
+                for line in self.lines
+                if symbol in line["text"]
+            ]
         if _AMOUNT.fullmatch(text) and (amounts := find_amounts(text)):
             # A long number may be a code, whose groups mean nothing.
             is_code = len(_digits(text)) >= _LONG_NUMBER and not re.search("[.,]", text)
@@ -95,6 +103,12 @@ class Page:
     def find_nearly(self, text: str) -> list[Match]:
         """Places whose words are most like the text's, and whose digits are the same."""
         return [match for run in self._runs for match in run.find_nearly(text)]
+
+    def best_label(self, sought: str) -> tuple[float, Line]:
+        if sought not in self._best_labels:
+            scored = ((label_score(sought, line["text"]), line) for line in self.lines)
+            self._best_labels[sought] = max(scored, key=lambda pair: pair[0])
+        return self._best_labels[sought]
 
     def row_number(self, line: Line) -> int:
         return self._row_numbers[id(line)]
@@ -112,7 +126,7 @@ class Page:
         ]
         beside = [*before, first["text"][: match.offset]]
         scores = [label_score(sought, text) for text in beside]
-        return max([*scores, *(label_score(sought, text) / 2 for text in above)])
+        return max([*scores, *(label_score(sought, text) / 4 for text in above)])
 
     @cached_property
     def _runs(self) -> list["_Run"]:
@@ -126,12 +140,14 @@ class Page:
         found = [match for run in self._runs for match in run.find(text)]
         return list({match.place: match for match in found}.values())
 
-    def _dates(self, wanted: date) -> list[Match]:
+    def _dates(self, wanted: Sequence[date]) -> list[Match]:
         return [
             Match(self, [line], line["text"][start:end], start)
             for line in self.lines
             for start, end, readings in _printed_dates(line["text"])
-            if wanted in readings
+            # 03/04/2018 may be the 4th of March, but is not 04/03/2018.
+            if wanted[0] == readings[0]
+            or (min(len(wanted), len(readings)) == 1 and set(wanted).intersection(readings))
         ]
 
     def _times(self, hour: int, minute: str, second: str) -> list[Match]:
@@ -173,7 +189,7 @@ class _Run:
 
     def find_nearly(self, text: str) -> Iterator[Match]:
         wanted = plain(text)
-        if len(wanted) < _SHORTEST_NEAR_MISS or not self._plain:
+        if len(wanted) not in _NEAR_MISS_LENGTHS or not self._plain:
             return
         at, within, _ = SequenceMatcher(None, self._plain, wanted, False).find_longest_match()
         reach = len(wanted) // 4 + 2
@@ -202,7 +218,9 @@ class _Run:
         before, after = self._text[max(0, at - 2) : at], self._text[at : at + 2]
         if re.search(r"\d\|[.,]?\d|\d[.,]\|\d", f"{before}|{after}"):
             return True
-        return words and bool(re.fullmatch(r"[^\W\d_\u3040-\u9fff]{2}", before[-1:] + after[:1]))
+        pair = before[-1:] + after[:1]
+        is_within_a_word = re.fullmatch(r"[^\W\d_\u3040-\u9fff]{2}", pair)
+        return words and bool(is_within_a_word) and not (pair[0].islower() and pair[1].isupper())
 
     def _match(self, start: int, end: int) -> Match:
         first, last = (bisect_right(self._starts, at) - 1 for at in (start, end - 1))

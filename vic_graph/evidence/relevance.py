@@ -52,6 +52,10 @@ def label_score(sought: str, line: str) -> float:
     return best
 
 
+def quotes_a_label(sought: str) -> bool:
+    return bool(_QUOTED.search(sought))
+
+
 def without_quotes(text: str) -> str:
     return _QUOTED.sub("", text)
 

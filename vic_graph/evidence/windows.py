@@ -7,15 +7,18 @@ from typing import NamedTuple
 from vic_graph.evidence.claims import ADDRESS, NAME, asks_for
 from vic_graph.evidence.finding import Match, Page
 from vic_graph.evidence.lines import Line, around, height, middle
-from vic_graph.evidence.relevance import label_score, without_quotes
+from vic_graph.evidence.relevance import quotes_a_label
 from vic_graph.views.pointing import LabelledRegion
 from vic_graph.views.turning import turn_box
 
 # In heights of a line.
-_ABOVE, _BELOW, _HEAD, _MARGIN = 2.2, 3.2, 9, 0.2
+_ABOVE, _BELOW, _HEAD, _MARGIN = 2.2, 3.2, 14, 0.2
+_HEAD_ROWS = 9
 _SIDE_MARGIN = 0.02
 # On the scale of `label_score`, where a label of four letters that is just the word sought has 4.
-_LEAST_SCORE, _VALUE_SCORE = 3, 4.5
+_LEAST_SCORE, _VALUE_SCORE = 3, 5
+# A word that is not quoted, such as "amount", may label something else.
+_UNQUOTED_SHARE = 0.7
 
 
 class Sought(NamedTuple):
@@ -62,38 +65,58 @@ def regions_for(
 
 def _windows(sought: Sought, pages: Sequence[Page]) -> list[_Window]:
     """The best first: at the best label, at the earlier answer, and for a name at the head."""
-    names_its_label = sought.words != without_quotes(sought.words)
     scored = []
-    labels = [(label_score(sought.words, ln["text"]), p, ln) for p in pages for ln in p.lines]
-    score, page, line = max(labels, key=lambda label: label[0])
-    if score >= _LEAST_SCORE or (score and names_its_label):
-        scored.append((score, _around(page, [line])))
+    is_quoted = quotes_a_label(sought.words)
+    page = max(pages, key=lambda page: page.best_label(sought.words)[0])
+    score, line = page.best_label(sought.words)
+    if score >= _LEAST_SCORE or (score and is_quoted):
+        scored.append((score if is_quoted else score * _UNQUOTED_SHARE, _around(page, [line])))
+    head = _head(pages[0])
+    may_be_at_head = asks_for(NAME, sought.words) or asks_for(ADDRESS, sought.words)
+    if may_be_at_head:
+        scored.append((_LEAST_SCORE, head))
     for match in sought.matches:
         score = match.page.label_score(sought.words, match)
-        score += _VALUE_SCORE if score or not names_its_label else 0
-        scored.append((score, _around(match.page, match.lines)))
-    if asks_for(NAME, sought.words) or asks_for(ADDRESS, sought.words):
-        scored.append((_LEAST_SCORE, _around(pages[0], pages[0].lines[:1], below=_HEAD)))
+        score += _VALUE_SCORE if score or not is_quoted else 0
+        window = _around(match.page, match.lines)
+        scored.append((score, head if may_be_at_head and _holds(head, window) else window))
     return [window for _, window in sorted(scored, key=lambda pair: -pair[0])]
 
 
-def _around(page: Page, lines: list[Line], below: float = _BELOW) -> _Window:
-    unit = median(map(height, page.lines))
+def _head(page: Page) -> _Window:
+    top = middle(page.lines[0])
+    rows = _rows_between(page, top, top + _HEAD * _line_height(page))[:_HEAD_ROWS]
+    return _window(page, rows, [line for row in rows for line in row])
+
+
+def _around(page: Page, lines: list[Line]) -> _Window:
     _, top, _, bottom = around(line["box"] for line in lines)
-    top, bottom = top - _ABOVE * unit, bottom + below * unit
-    rows = [row for row in page.rows if any(top <= middle(line) <= bottom for line in row)]
-    shown = [line for row in rows for line in row]
-    left, top, right, bottom = around(line["box"] for line in shown)
-    # The margin stops short of the next line, so that none is cut through.
-    others = [line["box"] for line in page.lines if not top <= middle(line) <= bottom]
-    top = max([top - _MARGIN * unit, *(min(top, box[3]) for box in others if box[1] < top)])
-    bottom = min([bottom + _MARGIN * unit, *(max(bottom, b[1]) for b in others if b[3] > bottom)])
-    box = [max(0, left - _SIDE_MARGIN), max(0, top), min(1, right + _SIDE_MARGIN), min(1, bottom)]
+    unit = _line_height(page)
+    rows = _rows_between(page, top - _ABOVE * unit, bottom + _BELOW * unit)
     # A value may stand under its label.
-    under = [line for line in shown if page.row_number(line) == page.row_number(lines[-1]) + 1]
-    return _Window(page, box, shown if below == _HEAD else [*lines, *under])
+    under = [row[0] for row in rows if page.row_number(row[0]) == page.row_number(lines[-1]) + 1]
+    return _window(page, rows, [*lines, *under])
+
+
+def _window(page: Page, rows: Sequence[Sequence[Line]], needed: list[Line]) -> _Window:
+    left, top, right, bottom = around(line["box"] for row in rows for line in row)
+    # The margin stops short of the next line, so that none is cut through.
+    margin = _MARGIN * _line_height(page)
+    others = [line["box"] for line in page.lines if not top <= middle(line) <= bottom]
+    top = max([0, top - margin, *(min(top, box[3]) for box in others if box[1] < top)])
+    bottom = min([1, bottom + margin, *(max(bottom, box[1]) for box in others if box[3] > bottom)])
+    box = [max(0, left - _SIDE_MARGIN), top, min(1, right + _SIDE_MARGIN), bottom]
+    return _Window(page, box, needed)
+
+
+def _rows_between(page: Page, top: float, bottom: float) -> list[list[Line]]:
+    return [row for row in page.rows if any(top <= middle(line) <= bottom for line in row)]
+
+
+def _line_height(page: Page) -> float:
+    return median(map(height, page.lines))
 
 
 def _holds(outer: _Window, inner: _Window) -> bool:
     _, top, _, bottom = outer.box
-    return outer.page is inner.page and all(top < middle(line) < bottom for line in inner.needed)
+    return outer.page is inner.page and all(top <= middle(line) <= bottom for line in inner.needed)

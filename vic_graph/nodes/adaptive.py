@@ -1,10 +1,10 @@
 """Spending only on doubt: a glance that may stand, and the closer look that may overrule it."""
 
 from vic_graph.answers.answer import Answer
-from vic_graph.cross_check import regions_after_glance
 from vic_graph.drafts import draft_or_glance, final, read_draft
 from vic_graph.nodes.answer import plainly
 from vic_graph.nodes.locate import with_views
+from vic_graph.regions_by_text import regions_after_glance
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, InThread, Update, emit
 from vic_graph.settings import VicSettings, settings_of
