@@ -46,3 +46,15 @@ def ticket_on_a_desk(
         draw.text((1800, 900 + 70 * row), f"{label}: {value}", fill="black", font_size=26)
     draw.text((2040, 1360), "Thank you", fill="black", anchor="ms", font_size=26)
     return image
+
+
+def save_dialog() -> Image.Image:
+    """A dialog whose only buttons are Cancel and Save."""
+    image = Image.new("RGB", SIZE, "slategray")
+    draw = ImageDraw.Draw(image)
+    draw.rounded_rectangle((56, 92, 456, 292), 12, fill="white")
+    draw.text((256, 165), "Keep your changes?", fill="black", anchor="ms", font_size=30)
+    for x, label, colour in ((166, "Cancel", "dimgray"), (346, "Save", "royalblue")):
+        draw.rounded_rectangle((x - 75, 210, x + 75, 262), 8, fill=colour)
+        draw.text((x, 236), label, fill="white", anchor="mm", font_size=26)
+    return image
