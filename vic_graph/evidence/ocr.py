@@ -25,15 +25,27 @@ _PAGE_SHARE = 0.7
 def read_picture(image: Image.Image) -> Reading:
     if not all(map(importlib.util.find_spec, ("rapidocr", "onnxruntime"))):
         raise MissingExtraError("Reading a picture for evidence", "ocr")
-    corners, crops, directions = _find_lines(image)
-    turn = _page_direction(directions)
-    if turn:
+    reading = Reading(lines=[], turn=0)
+    for pixels in (_FIRST_PIXELS, _MOST_PIXELS):
+        scale = min(1, math.sqrt(pixels / (image.width * image.height)))
+        reading = max(_read(image, scale), reading, key=lambda each: len(each["lines"]))
+        width, height = image.size[::-1] if reading["turn"] % 180 else image.size
+        boxes = [line["box"] for line in reading["lines"]]
+        sizes = [min((b[2] - b[0]) * width, (b[3] - b[1]) * height) * scale for b in boxes]
+        if scale > 0.8 or (len(sizes) >= _PAGE_LINES and median(sizes) >= _LEAST_LINE_PIXELS):
+            break
+    return reading
+
+
+def _read(image: Image.Image, scale: float) -> Reading:
+    corners, crops, directions = _find_lines(image, scale)
+    if turn := _page_direction(directions):
         image = image.rotate(turn, expand=True)
-        corners, crops, directions = _find_lines(image)
+        corners, crops, directions = _find_lines(image, scale)
     if not crops:
         return Reading(lines=[], turn=0)
     # One line's direction is often misjudged, so on a page it goes with the rest.
-    flipped = (270,) if turn is not None else (180, 270)
+    flipped = (180, 270) if turn is None else (270,)
     crops = [c[::-1, ::-1] if d in flipped else c for c, d in zip(crops, directions, strict=True)]
     read = _engine().recognize_txt(crops)
     lines = [
@@ -41,24 +53,19 @@ def read_picture(image: Image.Image) -> Reading:
         for points, text, score in zip(corners, read.txts, read.scores, strict=True)
         if text.strip() and score >= _LEAST_SCORE
     ]
-    return Reading(lines=lines, turn=turn or 0)
+    return Reading(lines=lines, turn=turn if turn and lines else 0)
 
 
-def _find_lines(image: Image.Image) -> tuple[Any, list[Any], list[int | None]]:
+def _find_lines(image: Image.Image, scale: float) -> tuple[Any, list[Any], list[int | None]]:
     """Each line's corners, its pixels, and the turn that would level it, if it is long enough."""
     import numpy as np
 
-    for pixels in (_FIRST_PIXELS, _MOST_PIXELS):
-        scale = min(1, math.sqrt(pixels / (image.width * image.height)))
-        size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
-        found = _engine()(image.resize(size, reducing_gap=2).convert("RGB")).boxes
-        corners = np.empty((0, 4, 2), np.float32) if found is None else np.float32(found / scale)
-        sides = np.ptp(corners, axis=1)
-        is_legible = len(sides) and median(sides.min(axis=1)) * scale >= _LEAST_LINE_PIXELS
-        if is_legible or scale > 0.8:
-            break
-    if not len(corners):
-        return corners, [], []
+    size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
+    found = _engine()(image.resize(size, reducing_gap=2).convert("RGB")).boxes
+    if found is None:
+        return [], [], []
+    corners = (found / scale).astype(np.float32)
+    sides = np.ptp(corners, axis=1)
     # A tall line is cropped already turned by 90 degrees. OpenCV wants blue first.
     crops = _engine().crop_text_regions(np.array(image.convert("RGB"))[..., ::-1].copy(), corners)
     labels = _engine().cls_and_rotate(crops)[1].cls_res
@@ -91,6 +98,7 @@ def _engine() -> Any:
             "Global.log_level": "error",
             "Global.use_cls": False,
             "Global.use_rec": False,
+            "Global.use_vertical_padding": False,
             "Global.max_side_len": 30_000,
             "Det.limit_type": "max",
             "Det.limit_side_len": 30_000,
