@@ -73,7 +73,8 @@ def unsure_parts(answer: Answer, threshold: float) -> list[UnsurePart]:
 
 
 def _all_regions(state: Turn) -> list[Region]:
-    first, last = ((state.get(key) or {}).get("regions", []) for key in ("first_draft", "draft"))
+    drafts = state.get("first_draft"), state.get("draft")
+    first, last = (draft.get("regions", []) if draft else [] for draft in drafts)
     regions = (*first, *state.get("regions", []), *last)
     return [
         *{(r["image"], *r["box"]): Region(image=r["image"], box=r["box"]) for r in regions}.values()

@@ -41,8 +41,10 @@ def with_regions(
 ) -> RequestBuilder:
     """A builder whose calls show these regions too. This blocks."""
     turns = {page.image: page.turn for page in pages}
-    cut = {(view.region["image"], *view.region["box"]): view for view in cropper.cut(regions)}
-    views = {key: _turned(view, turns.get(key[0], 0)) for key, view in cut.items()}
+    views = {
+        (view.region["image"], *view.region["box"]): _turned(view, turns)
+        for view in cropper.cut(regions)
+    }
     follow_lines = any("fields" in region for region in regions)
     by_field = dict(builder.by_field)
     # A very small model reads best from one view alone, with only that view's text.
@@ -54,8 +56,8 @@ def with_regions(
     return replace(builder, views=[*views.values()], by_field=by_field, as_tiles=not follow_lines)
 
 
-def _turned(view: View, degrees: int) -> View:
-    if not degrees:
+def _turned(view: View, turns: Mapping[int, int]) -> View:
+    if not (degrees := turns.get(view.region["image"])):
         return view
     region = Region(image=view.region["image"], box=turn_box(view.region["box"], degrees))
     return View(region, turn_block(view.block, degrees))

@@ -62,8 +62,8 @@ def with_views(node: str, state: ExtractInput, resources: Resources) -> Calls[Re
     if not (regions := state.get("regions")):
         return builder
     cropper, pages = resources.cropper(state), resources.pages(state)
-    builder = yield InThread(lambda: with_regions(builder, regions, cropper, pages))
-    return builder
+    shown: RequestBuilder = yield InThread(lambda: with_regions(builder, regions, cropper, pages))
+    return shown
 
 
 def _locate(

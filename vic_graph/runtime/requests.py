@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
@@ -74,7 +74,7 @@ class RequestBuilder:
         printed, view = self.by_field.get(next(owners, path), Focus(self.printed))
         if view is None:
             return replace(self, printed=printed)
-        alone = [Picture(**view.block)]
+        alone = [cast(Picture, view.block)]
         return replace(self, printed=printed, pictures=alone, views=(), among_others=False)
 
     def pixels_only(self) -> Self:

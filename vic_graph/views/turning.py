@@ -1,7 +1,7 @@
 """Turning a page that was scanned sideways or upside down, and the boxes on it."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from vic_graph.images.blocks import ImageBlock, Picture, to_block
 from vic_graph.images.convert import encode
@@ -24,9 +24,7 @@ def turn_block(block: Block, degrees: int) -> Block:
     with DECODING:
         image = open_picture(block).rotate(degrees, expand=True)
         data = encode(image, lossy=block["mime_type"] == "image/jpeg")
-    turned = block.copy()
-    turned.update(to_block(data, mime_type(data)))  # type: ignore[typeddict-item]
-    return turned  # type: ignore[return-value]
+    return cast(Block, {**block, **to_block(data, mime_type(data))})
 
 
 def turn_pieces(pieces: Sequence[Picture], degrees: int) -> list[Picture]:
