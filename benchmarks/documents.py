@@ -1,6 +1,7 @@
-"""Time and memory before the first model call with a 16-page PDF, and to refuse 1,000 pages."""
+"""Time and memory before the first model call with a PDF, and to refuse one that is too long."""
 
 import io
+import random
 import subprocess
 import sys
 import tempfile
@@ -19,17 +20,21 @@ LINE = "The quick brown fox jumps over the lazy dog, and is paid 1,234.56 for do
 
 
 def typeset(count: int) -> bytes:
-    """Pages of 60 lines of text. Readers rebuild the table of offsets, which is left out."""
-    text = "BT /F 11 Tf 50 800 Td 12.5 TL " + f"({LINE}) ' " * 60 + "ET"
+    """Pages of 60 lines, each unlike the others. Readers rebuild the missing table of offsets."""
     font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
-    page = f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents 3 0 R/Resources{font}>>"
-    kids = " ".join(f"{number} 0 R" for number in range(4, 4 + count))
+    kids = " ".join(f"{3 + 2 * index} 0 R" for index in range(count))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
-        f"<</Type/Pages/Count {count}/Kids[{kids}]>>",
-        f"<</Length {len(text)}>>stream\n{text}\nendstream",
-        *[page] * count,
+        f"<</Type/Pages/Count {count}/Kids[{kids}]/MediaBox[0 0 595 842]/Resources{font}>>",
     ]
+    rng, words = random.Random(0), LINE.split()
+    for index in range(count):
+        lines = [" ".join(rng.sample(words, len(words))) for _ in range(60)]
+        if index == count * 2 // 3:
+            lines[30] = "Monthly rent: 912.50"
+        text = "BT /F 11 Tf 50 800 Td 12.5 TL " + "".join(f"({line}) ' " for line in lines) + "ET"
+        objects.append(f"<</Type/Page/Parent 2 0 R/Contents {len(objects) + 2} 0 R>>")
+        objects.append(f"<</Length {len(text)}>>stream\n{text}\nendstream")
     body = "".join(f"{n} 0 obj\n{content}\nendobj\n" for n, content in enumerate(objects, 1))
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF\n".encode()
 
@@ -44,16 +49,17 @@ def scanned(count: int) -> bytes:
     return file.getvalue()
 
 
-def measure(path: Path) -> None:
+def measure(path: Path, *, evidence: bool) -> None:
     def report(outcome: str) -> None:
         wall, cpu = time.perf_counter() - started, time.process_time() - started_cpu
         peak = f"{peak_megabytes():.0f} MB at the peak"
-        print(f"{path.stem:18} {outcome} after {wall:.2f} s ({cpu:.2f} s of CPU), {peak}")
+        print(f"{path.stem:28} {outcome} after {wall:.2f} s ({cpu:.2f} s of CPU), {peak}")
 
     graph = create_vic_graph(FakeVisionModel(lambda _: report("first call")))
+    settings = {"strategy": "direct", "evidence": evidence, "confidence": "tokens"}
     started, started_cpu = time.perf_counter(), time.process_time()
     try:
-        graph.invoke({"question": "Who is paid?", "images": [path]}, context={"strategy": "direct"})
+        graph.invoke({"question": "What is the monthly rent?", "images": [path]}, context=settings)
     except VicInputError:
         report("refused")
 
@@ -61,10 +67,13 @@ def measure(path: Path) -> None:
 def main() -> None:
     """Each case has a process of its own, for its own peak of memory."""
     if sys.argv[1:]:
-        return measure(Path(sys.argv[1]))
+        return measure(Path(sys.argv[1]), evidence="evidence" in Path(sys.argv[1]).name)
     with tempfile.TemporaryDirectory() as folder:
-        for make, count in ((typeset, 16), (scanned, 16), (typeset, 1000)):
-            path = Path(folder, f"{count} {make.__name__} pages.pdf")
+        plain = [(typeset, 16), (scanned, 16), (typeset, 1000)]
+        searched = [(typeset, 50), (typeset, 250), (typeset, 500), (scanned, 51)]
+        for make, count in plain + searched:
+            setting = ", evidence" if (make, count) in searched else ""
+            path = Path(folder, f"{count} {make.__name__} pages{setting}.pdf")
             path.write_bytes(make(count))
             subprocess.run([sys.executable, "-m", "benchmarks.documents", path], check=True)
     return None

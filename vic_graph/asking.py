@@ -46,14 +46,10 @@ def ask(
         findings: What was seen at each of those steps, so that only the answer is asked.
         **settings: Fields of `VicSettings`, such as `strategy="adaptive"`.
     """
-    parts = {
-        "response_format": response_format,
-        "rater": rater,
-        "locator": locator,
-        "reader": reader,
-    }
-    graph = _graph(model, planner, models, parts, settings)
-    return VicResult._from_output(graph.invoke(_input(question, images, chain, findings)))
+    functions = {"rater": rater, "locator": locator, "reader": reader}
+    graph = _graph(model, planner, models, response_format, functions, settings)
+    output = graph.invoke(_input(question, images, chain, findings), output_keys=_OUTPUT)
+    return VicResult._from_output(output)
 
 
 async def aask(
@@ -71,16 +67,15 @@ async def aask(
     **settings: Any,
 ) -> VicResult:
     """`ask`, for async code."""
-    parts = {
-        "response_format": response_format,
-        "rater": rater,
-        "locator": locator,
-        "reader": reader,
-    }
-    graph = await asyncio.to_thread(_graph, model, planner, models, parts, settings)
-    return VicResult._from_output(await graph.ainvoke(_input(question, images, chain, findings)))
+    functions = {"rater": rater, "locator": locator, "reader": reader}
+    graph = await asyncio.to_thread(
+        _graph, model, planner, models, response_format, functions, settings
+    )
+    output = await graph.ainvoke(_input(question, images, chain, findings), output_keys=_OUTPUT)
+    return VicResult._from_output(output)
 
 
+_OUTPUT = ["messages", "answer", "structured_response", "trace", "pictures"]
 _PLANS = RecentCache()
 
 
@@ -88,7 +83,8 @@ def _graph(
     model: ModelLike | None,
     planner: ModelLike | None,
     models: Mapping[str, ModelLike] | None,
-    parts: dict[str, Any],
+    response_format: Any,
+    functions: dict[str, Any],
     settings: dict[str, Any],
 ) -> VicGraph:
     # Plans outlive a call only for a named planner: two objects may differ in ways no key shows.
@@ -101,7 +97,8 @@ def _graph(
         settings=VicSettings(**settings),
         cache=_PLANS if named else None,
         trust_inputs=True,
-        **parts,
+        response_format=response_format,
+        **functions,
     )
 
 

@@ -1,7 +1,7 @@
 """A result as HTML for a notebook. Inline and nearly colourless, to suit light and dark themes."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -24,8 +24,8 @@ _REGION = "border:1px dashed #e5484d"
 _SOURCE = "outline:2px solid #07c;outline-offset:1px;background:#07c2"
 
 
-def card(question: str, images: Sequence[ImageBlock], answer: str, trace: Trace) -> str:
-    pictures = "".join(_picture(number, image, trace) for number, image in enumerate(images, 1))
+def card(question: str, images: Mapping[int, ImageBlock], answer: str, trace: Trace) -> str:
+    pictures = "".join(_picture(number, image, trace) for number, image in images.items())
     notes = [
         f"{trace['route']}: {cost(trace['calls'])}",
         *(f"⚠ {text}" for text in trace["warnings"]),

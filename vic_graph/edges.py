@@ -52,7 +52,8 @@ def after_plan(state: Turn) -> str:
 
 
 def after_review(state: Turn) -> str:
-    return "recall" if state.get("unseen_images") else after_recall(state)
+    has_more = state.get("unseen_images") or state.get("long_documents")
+    return "recall" if has_more else after_recall(state)
 
 
 def after_recall(state: Turn) -> str:

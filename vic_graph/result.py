@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, Self, cast
 
 from vic_graph.card import card
 from vic_graph.conversation.messages import text_of
 from vic_graph.images import ImageBlock, is_image_block
+from vic_graph.images.blocks import by_number
 from vic_graph.trace import (
     Call,
     Doubt,
@@ -27,7 +29,9 @@ class VicResult:
 
     question: str
     images: list[ImageBlock] = field(repr=False)
-    """As the model saw them. The trace's `images` are their numbers: here, 1 and up."""
+    """As the model saw them."""
+    image_numbers: list[int] = field(default_factory=list)
+    """The trace's `images`: 1 and up, but of a long document, the pages that were chosen."""
     answer: str
     structured_response: Any = None
     confidence: float | None = None
@@ -52,15 +56,19 @@ class VicResult:
         return self.answer
 
     def _repr_html_(self) -> str:
-        return card(self.question, self.images, self.answer, cast(Trace, vars(self)))
+        images = dict(zip(self.image_numbers or count(1), self.images, strict=False))
+        return card(self.question, images, self.answer, cast(Trace, vars(self)))
 
     @classmethod
     def _from_output(cls, output: Mapping[str, Any]) -> Self:
         turn = output["messages"][-2]
         images = [block for block in turn.content if is_image_block(block)]
+        numbers = output["trace"]["images"]
+        if numbers != list(range(1, len(images) + 1)):  # The message holds a document whole.
+            images = [pieces[0] for pieces in by_number(output["pictures"]).values()]
         return cls(
             question=text_of(turn),
             answer=output["answer"],
             structured_response=output.get("structured_response"),
-            **output["trace"] | {"images": images},
+            **output["trace"] | {"images": images, "image_numbers": numbers},
         )

@@ -8,7 +8,7 @@ from langgraph.types import Overwrite
 from vic_graph.answers.schemas import ResponseSchema
 from vic_graph.conversation.turn import MAX_QUESTION_CHARACTERS, TurnOptions, read_turn
 from vic_graph.errors import VicInputError
-from vic_graph.images.blocks import by_number
+from vic_graph.page_choice import pages_for_question
 from vic_graph.plans.reading import given_plan
 from vic_graph.prompts.standard import FIELDS_QUESTION
 from vic_graph.resources import Resources
@@ -50,17 +50,17 @@ def prepare(
         trust_inputs=trust_inputs,
         max_side=settings.max_image_side,
         earlier_images=settings.earlier_images,
-        keep_originals=settings.can_look_closer or settings.evidence or bool(resources.rater),
+        keep_originals=settings.can_look_closer or bool(resources.rater),
+        can_search=settings.evidence,
         default_question=FIELDS_QUESTION if schema else "",
     )
     turn = read_turn(state, options)
     if planned["rationales"]:  # Or `adaptive` would take more looks, to rate the answer.
         settings = settings.model_copy(update={"strategy": "vic"})
-    return {
+    update: Update = {
         **turn,
         **planned,
         "resolved_settings": stored_settings(settings),
-        "shown_images": list(by_number(turn["pictures"])),
         "schema": schema and schema.json_schema,
         "has_given_findings": bool(planned["rationales"]),
         "candidates": {},
@@ -72,8 +72,14 @@ def prepare(
         "draft": None,
         "calls": Overwrite([]),
         "reused": Overwrite([]),
-        "warnings": Overwrite(turn["warnings"] + warnings),
     }
+    if turn["long_documents"]:
+        new = turn.get("originals", {})
+        chosen = pages_for_question(update | {"originals": state["originals"] | new}, resources)
+        if originals := new | chosen.pop("originals", {}):
+            update["originals"] = originals
+        update, warnings = update | chosen, warnings + chosen["warnings"]
+    return update | {"warnings": Overwrite(turn["warnings"] + warnings)}
 
 
 def _has_checkpointer(config: RunnableConfig) -> bool:
