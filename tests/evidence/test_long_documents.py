@@ -147,7 +147,7 @@ def test_in_vic_only_the_steps_choose_and_the_planner_learns_nothing():
     "first", [{"question": RENT, "images": [BLOCK]}, {"messages": [user(RENT, BLOCK)]}]
 )
 def test_a_follow_up_chooses_again_from_one_stored_file(first):
-    model = by_node(direct=["912.50", "1,825.00", "Red."])
+    model = by_node(direct=[*["912.50"] * 2, *["1,825.00"] * 2, "Red."])
     graph = create_vic_graph(model, checkpointer=InMemorySaver(), settings=VicSettings(**SETTINGS))
     thread = {"configurable": {"thread_id": "1"}}
     assert graph.invoke(first, thread)["trace"]["images"] == [37]

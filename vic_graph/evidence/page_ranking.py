@@ -9,6 +9,8 @@ from vic_graph.evidence.relevance import relevances
 
 _USUAL_PAGES = 4
 _WORDS_A_PASSAGE = 40
+_CHANCE_LEAD = 1.25
+"""By how much the best of many pages that are alike may lead, from its common words alone."""
 # Each as a share of the best page's score.
 _CONTEXT_WEIGHT, _WORTH_SHOWING, _AS_GOOD = 0.3, 0.6, 0.95
 
@@ -67,8 +69,8 @@ def _scores(texts: Sequence[str], sought: Sequence[str]) -> list[list[float]]:
         for (page, _), score in zip(passages, parts, strict=True):
             scores[page] = max(scores[page], whole[page] + score)
         best, typical = max(scores), median(scores)
-        if best == typical:
-            rows.append([float(0 < score == best) for score in scores])
+        if best <= _CHANCE_LEAD * typical:
+            rows.append([float(score * _CHANCE_LEAD >= typical > 0) for score in scores])
         else:
             rows.append([max(0, score - typical) / (best - typical) for score in scores])
     return rows

@@ -48,14 +48,14 @@ class OriginalKeeper:
         size: tuple[int, int],
         copies: Sequence[ImageBlock],
         *,
-        has_more_detail: bool,
+        needs_file: bool,
     ) -> None:
         """Let each of the `copies` made from `page` find the fullest image that there is."""
         located = page.attachment.located
         original: Original | None = None
         if isinstance(located, Base64) and self._known:  # It may be an earlier turn's copy.
             original = self._known.get(picture_key(located.text))
-        if original is None and has_more_detail:
+        if original is None and needs_file:
             if page.attachment not in self._files:
                 self._files[page.attachment] = self.store(page)
             file, turned = self._files[page.attachment]

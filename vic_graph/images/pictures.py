@@ -154,10 +154,10 @@ def _add(
     whole = _block(page, image.whole) if image.whole else blocks[0]
     in_file = page.attachment.page_numbers[page.index : page.index + 1]
     if keeper:
-        has_more_detail = (
-            bool(page.pdf) or image.is_shrunk or max(image.size) < max(image.full_size)
-        )
-        keeper.keep(page, image.full_size, [blocks[0], whole], has_more_detail=has_more_detail)
+        # A page is always known by its file, under which its text may have been read already.
+        is_page = bool(page.pdf) or len(page.attachment.frames) > 1
+        is_needed = is_page or image.is_shrunk or max(image.size) < max(image.full_size)
+        keeper.keep(page, image.full_size, [blocks[0], whole], needs_file=is_needed)
     if record:
         extras = cast(Picture, whole).get("extras", {}) | {"page_numbers": in_file}
         prepared.wholes.append(cast(ImageBlock, {**whole, "extras": extras}) if in_file else whole)

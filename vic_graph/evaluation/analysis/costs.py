@@ -8,7 +8,7 @@ from typing import Any
 from vic_graph.evaluation.runs.prices import dollars_of
 from vic_graph.trace import Trace
 
-_REUSABLE = ("plan", "route")
+_REUSABLE = ("plan", "route", "name_premises")
 
 
 @dataclass(frozen=True, slots=True)
