@@ -99,8 +99,10 @@ class Answer:
     def walk(self, path: str | None = None) -> Iterator[tuple[str | None, "Answer"]]:
         """The whole, then every part, each with its path."""
         yield path, self
-        for key, part in (*self.fields.items(), *enumerate(self.items)):
+        for key, part in self.fields.items():
             yield from part.walk(_joined(path, key))
+        for index, item in enumerate(self.items):
+            yield from item.walk(_joined(path, index))
 
     def leaves(self) -> Iterator[tuple[str | None, "Answer"]]:
         return ((path, part) for path, part in self.walk() if part.is_leaf)

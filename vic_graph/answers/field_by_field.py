@@ -58,7 +58,7 @@ class FieldAsker:
     def ask(self, fields: Sequence[SchemaField]) -> Calls[Answer]:
         """The schema's object, with these of its fields filled."""
         parts, self.unreadable = yield from self._fields(fields, None)
-        return _object(Answer.of({}, self._schema.shape).fields | parts, parts)
+        return _object({**Answer.of({}, self._schema.shape).fields, **parts}, parts)
 
     def _fields(
         self, fields: Sequence[SchemaField], entry: _Place | None

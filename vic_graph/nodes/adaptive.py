@@ -1,7 +1,8 @@
 """Spending only on doubt: a glance that may stand, and the closer look that may overrule it."""
 
 from vic_graph.answers.answer import Answer
-from vic_graph.drafts import draft_or_glance, final, read_draft
+from vic_graph.drafts.drafting import draft_or_glance, read_draft
+from vic_graph.drafts.final import final
 from vic_graph.nodes.answer import plainly
 from vic_graph.nodes.locate import with_views
 from vic_graph.regions_by_text import regions_after_glance

@@ -2,7 +2,7 @@
 
 from vic_graph.answers.asking import Wording
 from vic_graph.answers.schemas import question_with_fields
-from vic_graph.drafts import draft_answer
+from vic_graph.drafts.drafting import draft_answer
 from vic_graph.models.markup import without_markup
 from vic_graph.nodes.locate import with_views
 from vic_graph.prompts import GENERAL_FORMAT

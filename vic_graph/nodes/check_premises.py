@@ -51,12 +51,13 @@ class PremiseChecker:
 
     def alongside(self, builder: RequestBuilder, *parts: str) -> Calls[Reply]:
         """Make a call that looks, with the checks riding in it. Its reply comes without them."""
-        reply: Reply
-        if builder.small or not self._premises:
-            reply = yield builder.looking(*parts)
+        has_checks = self._premises and not builder.small
+        if has_checks:
+            builder = _rating(builder)
+            parts = *parts, _checks(prompts.CHECK_WITH_STEPS, self._premises)
+        reply: Reply = yield builder.looking(*parts)
+        if not has_checks:
             return reply
-        checks = _checks(prompts.CHECK_WITH_STEPS, self._premises)
-        reply = yield _rating(builder).looking(*parts, checks)
         verdicts, rest = split_verdicts(reply.text, _texts(self._premises))
         self._premises, self._has_looked = _judged(self._premises, verdicts, reply), True
         return reply._replace(text=rest or reply.text)

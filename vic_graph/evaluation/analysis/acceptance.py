@@ -90,7 +90,7 @@ class Tally:
 
     @property
     def shares(self) -> NDArray[np.float64]:
-        return np.divide(self.accepted.sum(axis=0), self.sizes.sum(), dtype=float)
+        return np.asarray(self.accepted.sum(axis=0) / self.sizes.sum())
 
     def curve(self) -> list[tuple[float, float, float]]:
         """(threshold, share accepted, their accuracy), strictest first."""

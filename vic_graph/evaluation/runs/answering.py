@@ -51,7 +51,8 @@ class Answerer:
         todo = self.todo[question.id]
         calls = sum(self.most_calls[name] + bool(self.judge) for name, _ in todo)
         with self.budget.reserve(calls):
-            input, pages = None, []
+            input = None
+            pages: list[tuple[str, Page]] = []
             for (method, repeat), earlier in todo.items():
                 row = earlier.copy() if earlier else ResultRow(id=question.id, method=method)
                 row.pop("error", None)
