@@ -12,12 +12,13 @@ from langgraph.channels import EphemeralValue
 from pydantic import Field, WithJsonSchema
 from typing_extensions import TypedDict
 
+from vic_graph.answers.premises import CheckedPremise
 from vic_graph.channels import MESSAGES, Messages, Originals, Pictures
 from vic_graph.evidence.lines import ImageReading
 from vic_graph.images.documents import LongDocument
 from vic_graph.plans.lists import list_items
 from vic_graph.plans.reading import read_findings
-from vic_graph.trace import Call, Doubt, Premise, Resize, Review, Route, Trace
+from vic_graph.trace import Call, Resize, Review, Route, Trace
 from vic_graph.views.pointing import LabelledRegion
 
 # Paths, bytes and PIL images are taken too, but have no JSON schema.
@@ -78,17 +79,6 @@ class Draft(TypedDict):
     review: NotRequired[Review]
     regions: NotRequired[list[LabelledRegion]]
     """The views that were cut to check it against the print."""
-
-
-class CheckedPremise(Premise):
-    """A premise, with what the turn knows of it besides."""
-
-    fields: NotRequired[list[str]]
-    """The fields that depend on it, as the planner called them."""
-    finding: NotRequired[str]
-    """What the look said. It is missing until the premise has been checked."""
-    doubts: NotRequired[dict[Doubt, float]]
-    """Those of the verdict."""
 
 
 class _WithSettings(TypedDict):

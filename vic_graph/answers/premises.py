@@ -2,13 +2,25 @@
 
 import re
 from collections.abc import Sequence
+from typing import NotRequired
 
 from vic_graph.answers.answer import Answer
 from vic_graph.answers.denials import NEGATION
 from vic_graph.answers.schemas import InvalidReply, ResponseSchema, SchemaField
-from vic_graph.state import CheckedPremise
+from vic_graph.trace import Doubt, Premise
 
 _ENGLISH = re.compile(r"(?i)\b(?:the|it is|it's|because)\b")
+
+
+class CheckedPremise(Premise):
+    """A premise, with what the turn knows of it besides."""
+
+    fields: NotRequired[list[str]]
+    """The fields that depend on it, as the planner called them."""
+    finding: NotRequired[str]
+    """What the look said. It is missing until the premise has been checked."""
+    doubts: NotRequired[dict[Doubt, float]]
+    """Those of the verdict."""
 
 
 def denial(premises: Sequence[CheckedPremise]) -> str:

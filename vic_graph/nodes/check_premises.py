@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from vic_graph.answers.premises import CheckedPremise
 from vic_graph.answers.presence import is_it_shown, read_presence
 from vic_graph.answers.tokens import TokenRatings
 from vic_graph.errors import VicModelError
@@ -18,7 +19,7 @@ from vic_graph.prompts.composing import paragraphs
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, InThread, Parallel, Update, emit, merged
 from vic_graph.runtime.requests import RequestBuilder
-from vic_graph.state import CheckedPremise, ExtractInput, Turn
+from vic_graph.state import ExtractInput, Turn
 from vic_graph.strategies import EXTRA_LOOKS
 from vic_graph.tracing import premises_in
 from vic_graph.views.cropping import with_margin

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache, partial
 
+from vic_graph.answers.premises import CheckedPremise
 from vic_graph.answers.schemas import ResponseSchema, question_with_fields
 from vic_graph.conversation.image_names import without_image_names
 from vic_graph.models import Reply
@@ -25,7 +26,7 @@ from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, Request, Update, emit, merged
 from vic_graph.runtime.requests import RequestBuilder
 from vic_graph.settings import settings_of
-from vic_graph.state import CheckedPremise, PlanInput
+from vic_graph.state import PlanInput
 
 
 def plan(state: PlanInput, resources: Resources) -> Calls[Update]:
