@@ -77,11 +77,15 @@ def _answer_in(output: object) -> str:
     return json.dumps(to_jsonable_python(answer, fallback=str), ensure_ascii=False)
 
 
-def _trace_in(output: object) -> Trace | None:
+def _trace_in(output: Any) -> Trace | None:
     """A trace of ours, as from a graph that wraps one. Anything else under that key is theirs."""
     try:
-        return _TRACE.validate_python(output.get("trace")) if isinstance(output, Mapping) else None
-    except ValidationError:
+        # A server that runs release 0.1 gives a trace without these.
+        newer: dict[str, Any] = {"doubts": [], "sources": []}
+        fields = {path: newer | field for path, field in output["trace"]["fields"].items()}
+        trace = newer | {"premises": []} | output["trace"] | {"fields": fields}
+        return _TRACE.validate_python(trace)
+    except (ValidationError, LookupError, TypeError, AttributeError):
         return None
 
 
