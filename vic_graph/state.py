@@ -122,6 +122,8 @@ class ExtractInput(ReadInput):
     premises: NotRequired[list[CheckedPremise]]
     unrivalled_images: NotRequired[list[int] | None]
     """Where pages were left out, the images that match the question better than any of those."""
+    has_unviewed_pages: NotRequired[bool]
+    """Whether a grid of closer views had too few for every page."""
 
 
 class Turn(PlanInput, ExtractInput):
@@ -138,8 +140,6 @@ class Turn(PlanInput, ExtractInput):
     draft: NotRequired[Draft | None]
     resized: NotRequired[list[Resize]]
     long_documents: NotRequired[list[LongDocument]]
-    has_unviewed_pages: NotRequired[bool]
-    """Whether a grid of closer views had too few for every page."""
     calls: Annotated[list[Call], operator.add]
     reused: Annotated[list[Call], operator.add]
     warnings: Annotated[list[str], operator.add]

@@ -432,6 +432,14 @@ def test_nothing_is_denied_while_pages_are_unseen(tmp_path):
     assert output["trace"]["premises"] == [{"text": BUTTON, "holds": None}]
 
 
+@pytest.mark.parametrize("extraction", ["single", "closer"])
+def test_nothing_is_denied_while_pages_lack_a_closer_look(tmp_path, extraction):
+    first, *rest = (Image.linear_gradient("L").resize((1500, 1500 + n)) for n in range(3))
+    first.save(tmp_path / "scan.tiff", save_all=True, append_images=rest, compression="tiff_lzw")
+    output = ask(capable("no"), image=tmp_path / "scan.tiff", extraction=extraction, max_views=2)
+    assert output["trace"]["premises"] == [{"text": BUTTON, "holds": None}]
+
+
 def test_vic_plan_shows_the_premises(provider, capsys):
     provider.respond = lambda _: f"Premises: {BUTTON}\n{PLAN}"
     assert main(["plan", QUESTION, "--planner", "openai:gpt-test", "--check-premises"]) == 0

@@ -24,6 +24,7 @@ NODES = {
     *("prepare", "route", "plan", "review", "extract", "extract_step", "extract_parallel"),
     *("reflect_answer", "cot", "direct", "reconcile", "recall", "finish"),
     *("glance", "locate", "closer", "locate_steps", "extract_closer", "read", "review_answer"),
+    *("check_premises", "weigh_premises"),
 }
 
 

@@ -68,12 +68,14 @@ class PremiseChecker:
         if not self._premises:
             return {}
         premises, pages = self._premises, self.resources.pages(self.state)
+        # The steps choose which printed lines a look is given.
         state: ExtractInput = {**self.state, "steps": _texts(premises)}
         builder = yield from with_views("check_premises", state, self.resources)
         if not self._has_looked:
             premises = yield from self._look(builder, premises)
         premises = yield InThread(lambda: with_print(premises, pages))
-        may_be_elsewhere = self.state.get("unrivalled_images") is not None
+        may_be_elsewhere = state.get("unrivalled_images") is not None
+        may_be_elsewhere |= state.get("has_unviewed_pages", False)
         if (missed := [each for each in premises if not each["holds"]]) and not builder.views:
             found = yield from locate_premises(self.state, self.resources, _texts(missed))
             may_be_elsewhere |= found.pop("has_unviewed_pages")
