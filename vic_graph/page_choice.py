@@ -19,12 +19,14 @@ _LEAST_BYTES = 2_000_000
 
 
 def pages_for_question(state: Any, resources: Resources) -> Update:
-    """Where a plan comes first, its steps will choose, and too many scans are only refused."""
+    """Where a plan comes first, its steps will choose, but scans are read before any call."""
     if state["path"] == "vic":
-        PageSearch(state["long_documents"], state["originals"], resources.reader)
+        PageSearch(state["long_documents"], state["originals"], resources.reader).read_scans()
         return {"warnings": []}
     if not (schema := resources.schema(state)):
-        return _choose_pages(state, resources, [state["asked"]], "")
+        # A follow-up leans on the last exchange's words, but not on the pages that it named.
+        context = pages_named(" ".join(state["recent_turns"][-2:]))[1]
+        return _choose_pages(state, resources, [state["asked"]], context)
     fields = [f"{field.label} {field.description}" for field in schema.fields]
     context = "" if state["asked"] == FIELDS_QUESTION else state["asked"]
     return _choose_pages(state, resources, fields, context)

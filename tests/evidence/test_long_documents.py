@@ -215,3 +215,9 @@ def test_an_agents_model_gets_the_answer_and_not_the_file(as_tool):
     last = model.calls[-1]
     assert all(text in last.text for text in ("60 pages", "page 37", "Answer: 912.50"))
     assert BLOCK["base64"] not in json.dumps([message.content for message in last])
+
+
+def test_a_page_is_labelled_with_its_number_in_the_file():
+    model = by_node(direct="912.50")
+    asked(RENT, load_image(CONTRACT, pages="21-50"), model=model)
+    assert "Image 17 (page 37):" in model.calls[0].text

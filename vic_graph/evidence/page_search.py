@@ -45,9 +45,12 @@ class PageSearch:
                 self.scans.update([number] if text is None else [])
         self._check_scans()
 
+    def read_scans(self) -> None:
+        self._read_all(sorted(self.scans))
+
     def choose(self, sought: Sequence[str], context: str, most: int) -> Choice:
         """As `best_pages`, by what the pages really draw."""
-        self._read_all(sorted(self.scans))
+        self.read_scans()
         choice = best_pages(self._texts, sought, context, most)
         proposed = choice.pages
         while self._read_all(proposed):

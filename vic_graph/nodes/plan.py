@@ -7,6 +7,8 @@ from functools import cache, partial
 from vic_graph.answers.premises import CheckedPremise
 from vic_graph.answers.schemas import ResponseSchema, question_with_fields
 from vic_graph.conversation.image_names import without_image_names
+from vic_graph.conversation.numbering import listed
+from vic_graph.images.limits import MAX_IMAGES
 from vic_graph.models import Reply
 from vic_graph.plans.cache import CachedRequest
 from vic_graph.plans.premises import (
@@ -134,9 +136,14 @@ def _background(state: PlanInput) -> str:
         section(
             "Earlier images, which the observer gets only if a step names their number", others
         ),
-        f"The observer has: Image {', Image '.join(map(str, state['shown_images']))}."
-        if others
-        else "",
+        f"The observer has: {_names(state['shown_images'])}." if others else "",
+    )
+
+
+def _names(numbers: list[int]) -> str:
+    """One by one, as a step should name them, unless they are a long document's pages."""
+    return (
+        listed(numbers) if len(numbers) > MAX_IMAGES else ", ".join(f"Image {n}" for n in numbers)
     )
 
 

@@ -24,11 +24,13 @@ def picture_blocks(
     images = by_number(pictures)
     blocks: list[Block] = []
     for number, pieces in images.items():
+        page = pieces[0].get("page", number)
+        name = f"Image {number}" + (f" (page {page})" if page != number else "")
         for count, piece in enumerate(pieces, 1):
             if len(pieces) > 1:
-                blocks.append(_text(f"Image {number}, part {count} of {len(pieces)}:"))
+                blocks.append(_text(f"{name}, part {count} of {len(pieces)}:"))
             elif among_others or list(images) != [1]:
-                blocks.append(_text(f"Image {number}:"))
+                blocks.append(_text(f"{name}:"))
             blocks.append(_sent(piece))
     if cache_breakpoint:
         _add_extras(blocks[-1], prompt_cache_breakpoint={"mode": "explicit"})
