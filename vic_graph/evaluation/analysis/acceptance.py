@@ -1,6 +1,6 @@
 """Choose `accept_above` so that accepted answers are as accurate as asked, by Learn-then-Test.
 
-docs/acting.md has the reasoning, and how often the promise holds in simulation.
+docs/acting.md has the reasoning, and docs/results.md how often the promise holds in simulation.
 """
 
 import math

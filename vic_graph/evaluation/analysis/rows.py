@@ -13,7 +13,7 @@ def load_results(out: Folder) -> list[dict[str, Any]]:
     """A flat row for each question, method and repeat of a run, ready for `pandas.DataFrame`.
 
     Every row has the same keys, with None for what is unknown. A row with an `error` has no
-    verdict. docs/report.md lists the columns.
+    verdict. docs/evaluation.md lists the columns.
     """
     return flat_rows(read_run(Path(out).expanduser()))
 

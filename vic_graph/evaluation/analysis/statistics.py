@@ -2,7 +2,7 @@
 
 Each is an exact method for independent questions, applied to the number of independent
 questions that the groups are worth. A question that was asked several times counts once, with
-the share of its repeats that were right. docs/report.md has the reasoning and the coverage.
+the share of its repeats that were right. docs/evaluation.md has the method and its coverage.
 """
 
 import math
