@@ -76,3 +76,8 @@ def test_a_terminal_gets_a_progress_bar(provider, capsys, monkeypatch):
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     each("scans", "Is it red?")
     assert f"[{'#' * 20:<30}] 2/3" in capsys.readouterr().err
+
+
+def test_a_file_is_not_taken_for_a_question_that_was_left_out(provider, capsys):
+    assert each("scans/a.png", "scans/b.JPG") == 2
+    assert "QUESTION" in capsys.readouterr().err

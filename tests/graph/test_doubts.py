@@ -103,6 +103,7 @@ def test_a_character_split_over_two_tokens_shifts_no_field(image):
     ("first", "second", "changed"),
     [
         ({"total": None, "tip": 1}, {"total": 0.0, "tip": 1}, "total"),
+        ({"total": 1, "Tip": 2}, {"total": 1, "tip": 2}, "tip"),
         ({"tip": 1}, {"total": 0.0, "tip": 1}, "total"),
         ({"total": 2, "day": "2021-08-00"}, {"total": 2, "day": "2021-08-01"}, "day"),
         ('{"total": 2, "tip": 1,}', {"total": 2, "tip": 1}, None),
@@ -123,6 +124,7 @@ def test_a_line_made_up_to_fit_a_sum_is_in_doubt(image):
     [
         (cut_off(rated_reply("The total is 1,2", 1)), None),
         ('{"total": 1}\n{"total": 2}', Receipt),
+        ('{"total": 1, "total": 2}', Receipt),
     ],
 )
 def test_what_was_cut_is_unsure_at_every_threshold(image, reply, schema):
@@ -223,3 +225,10 @@ def test_agreement_rates_each_cell_of_a_list(image):
     options = {"strategy": "direct", "confidence": "agreement", "response_format": Receipt}
     result = ask(None, image, model=FakeVisionModel(respond), **options)
     assert doubts_in(result.fields) == {"lines.1.amount": ["looks_disagree"]}
+
+
+@pytest.mark.parametrize("nothing", ["N/A", "The name is not visible in these views."])
+def test_a_later_look_that_finds_nothing_is_not_sure_of_it(nothing):
+    assert adaptive(rated_reply("Acme", 0.8), nothing, None).doubts == ["looks_disagree"]
+    result = adaptive(doubting('{"name": "Acme"}', "Acme"), {"name": nothing}, Vendor)
+    assert (result.structured_response.name, result.unsure) == ("Acme", True)

@@ -20,6 +20,11 @@ DIFFERENT = [
     tuple(map(LONG.format, ["12.50", "13.50", "18.50"])),
     ("No. 48213", "No. 99999"),
     ("$12", "€12", "-$12", "(12.00)"),
+    ("The total is $47.85.\n\n**Paid by card**", "The total is $99.00.\n\n**Paid by card**"),
+    ("No. of guests: 5", "No. of guests: 7"),
+    ("No-smoking area", "No-parking area"),
+    ("1. Answer: 12\n2. Answer: 7", "1. Answer: 99\n2. Answer: 7"),
+    ("There is no Delete button.", "I can't see the image."),
     ("<5", ">5"),
     ("O+", "O-"),
     ("0012345", "12345"),
@@ -27,6 +32,7 @@ DIFFERENT = [
     ("Northwind", "Northwind Traders Ltd"),
 ]
 SAME = [
+    ("B. Paris", "B"),
     ("GB123456789", "GB 123 456 789"),
     ("There is no red Delete button.", "I don't see a red Delete button in the image."),
 ]

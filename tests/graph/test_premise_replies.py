@@ -136,6 +136,9 @@ def test_a_reply_of_verdicts_alone_needs_no_labels(reply):
         "No way to tell.",
         "No, I cannot tell.",
         "Yes, but it is blue.",
+        "Yes, a sign, but it is blue, not red.",
+        "yes\nWait, looking again.\nP1: no",
+        "No doubt, it is there.",
         "Probably not.",
         "It cannot be determined.",
         'a "No entry" sign',
@@ -178,3 +181,11 @@ def test_any_mixture_of_pieces_is_read_without_an_error():
         verdicts = read_verdicts(reply, [BUTTON, DOG])
         assert len(verdicts) == 2
         assert "yes" in reply or True not in [verdict.holds for verdict in verdicts]
+
+
+@pytest.mark.parametrize(
+    ("finding", "holds"),
+    [("Visible: no", False), (f"{DOG} — Present? No.", False), ("Yes there is a dog", True)],
+)
+def test_a_word_that_only_asks_is_no_verdict(finding, holds):
+    assert read_verdicts(f"P1: {finding}", [DOG])[0].holds is holds

@@ -234,7 +234,16 @@ def test_the_denial_is_the_models_own_in_the_questions_language():
     assert "only Save" in model.calls[-1].text
 
 
-@pytest.mark.parametrize("reply", [INVENTED, ""])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        INVENTED,
+        "",
+        "It is grey because no item is selected.",
+        "Low on space.",
+        "Weil kein Ton läuft.",
+    ],
+)
 def test_a_model_that_answers_all_the_same_is_not_passed_on(reply):
     output = ask(capable("no", denial=reply))
     assert output["answer"] == 'There is no red "Delete" button in the image.'
@@ -259,12 +268,33 @@ def test_the_users_rater_rates_the_denial():
     assert (output["trace"]["confidence"], output["trace"]["doubts"]) == (0.2, ["rater"])
 
 
-def test_the_trace_says_what_was_not_checked():
-    silent = FakeVisionModel(lambda call: PLAN if call.node == "plan" else None)
-    assert "no premise was checked" in ask(silent)["trace"]["warnings"][0]
-    trace = ask(capable("yes", premises="a; b; c; d; e"))["trace"]
-    assert trace["warnings"] == ["Of 5 premises, the first 4 were checked."]
-    assert [premise["holds"] for premise in trace["premises"]] == [True, None, None, None]
+@pytest.mark.parametrize("strategy", ["vic", "direct"])
+@pytest.mark.parametrize(
+    "named",
+    ["The question assumes a red Delete button.", f'Premises: "{QUESTION}" assumes a button'],
+)
+def test_premises_that_cannot_be_read_or_shown_leave_the_answer_unsure(strategy, named):
+    inner = capable("yes")
+    model = FakeVisionModel(lambda c: inner.respond(c) if c.images else f"{named}\n{PLAN}")
+    trace = ask(model, strategy=strategy)["trace"]
+    assert (trace["doubts"], "no premise was checked" in trace["warnings"][0]) == (
+        ["premise"],
+        True,
+    )
+    assert not any("P1" in call.text for call in model.calls)
+
+
+def test_premises_past_the_fourth_are_checked_with_it():
+    trace = ask(capable("yes", premises="a cat; a dog; a hen; an ox; a pig"))["trace"]
+    assert trace["premises"][3:] == [{"text": "an ox and a pig", "holds": None}]
+
+
+def test_a_default_that_takes_the_place_of_what_is_not_there_is_unsure():
+    class Car(BaseModel):
+        doors: int = 4
+
+    output = ask(capable("no", answer='{"doors": 2}'), options={"response_format": Car})
+    assert output["trace"]["doubts"] == ["premise"]
 
 
 class Owner(BaseModel):

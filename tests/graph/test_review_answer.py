@@ -137,3 +137,24 @@ async def test_as_a_subgraph_only_the_reviewed_answer_is_streamed(image, strateg
 def test_it_needs_a_checkpointer(image):
     with pytest.raises(VicInputError, match="review_answer needs a checkpointer"):
         ask("?", image, model=by_node(), review_answer="unsure")
+
+
+@pytest.mark.parametrize("read", [bill(8, 3, 5), bill(8, 3, 4)], ids=["valid", "breaks the rule"])
+def test_corrections_that_fit_only_together_outlive_a_slip_beside_them(image, read):
+    _, resume = started(image, read, review="always")
+    assert "shp" in shown(resume({"lines.1.amount": 6, "total": 9, "shp": "Apex"}))["error"]
+    expected = Bill(**bill(9, 3, 6) | {"shop": "Apex"})
+    assert resume({"shop": "Apex"})["structured_response"] == expected
+
+
+def test_a_correction_that_crashes_a_validator_asks_again(image):
+    class Priced(BaseModel):
+        currency: str
+
+        @model_validator(mode="after")
+        def has_a_rate(self):
+            return {"EUR": self, "USD": self}[self.currency]
+
+    _, resume = started(image, {"currency": "USD"}, Priced, "always")
+    assert "KeyError" in shown(resume({"currency": "EURO"}))["error"]
+    assert resume({"currency": "EUR"})["structured_response"].currency == "EUR"

@@ -54,6 +54,7 @@ CONFLICTING = [
     ("The invoice is paid.", "The invoice is unpaid."),
 ]
 WORDED_DIFFERENTLY = [
+    ("The total comes to $47.85, including 6% tax.", "$47.85"),
     ("The left bar is taller than the right.", "Right"),
     ("The left bar is taller.", "The right bar is taller."),
     ("There is no dog.", "There is no cat."),

@@ -91,7 +91,7 @@ def _checked(reply: Reply, question: Question, schema: ResponseSchema) -> Look:
     answer, found = read_object(reply, schema)
     look = Look(answer, [reply], [*reply.warnings])
     if found.has_rival:
-        look.warnings.append("The reply held more than one object, and only one was kept.")
+        look.warnings.append("The reply held more than one answer, and only the last was kept.")
     try:
         if found.problem:
             raise InvalidReply(found.problem)

@@ -76,7 +76,7 @@ def may_be_reworded(first: str, second: str) -> bool:
     return (
         all(map(_terms, (first, second)))
         and any(map(_is_sentence, (first, second)))
-        and not _conflict(first, second)
+        and (not _conflict(first, second) or _is_part_of(*sorted((first, second), key=len)))
         and not _same_text(first, second)
     )
 
@@ -84,8 +84,24 @@ def may_be_reworded(first: str, second: str) -> bool:
 def _same_text(first: str, second: str) -> bool:
     # Only one may lose its subject, or "The left is taller" would be "The right is taller".
     pairs = [(first, second), (_predicate(first), second), (first, _predicate(second))]
+    if any(_names_option(*pair) for pair in ((first, second), (second, first))):
+        return True
     return _same_denial(first, second) or any(
         _same_phrase(*map(_without_lead_in, pair)) for pair in dict.fromkeys(pairs)
+    )
+
+
+def _names_option(letter: str, text: str) -> bool:
+    """As "B" does "B. Paris"."""
+    alone = re.fullmatch(r"\(?([A-H])[.)]?", letter)
+    return bool(alone and re.match(rf"\(?{alone[1]}[.):] (?!.*\b[A-H][.):] )", text))
+
+
+def _is_part_of(short: str, sentence: str) -> bool:
+    """Whether a sentence that adds figures of its own has a brief answer in it, just as written."""
+    words = rf"(?i)(?:^|[a-z,:] ){re.escape(short.rstrip('.'))}(?:[.,;]? (?=[a-z(])|\.?$)"
+    return not (_is_sentence(short) or NEGATION.search(sentence)) and bool(
+        re.search(words, sentence)
     )
 
 
@@ -132,7 +148,7 @@ def _same_denial(first: str, second: str) -> bool:
         return False
     clauses, rests = zip(first_clause(first), first_clause(second), strict=True)
     fewer, more = sorted(({*_terms(clause)} - _DENIAL_WORDS for clause in clauses), key=len)
-    return fewer <= more and not all(rests)
+    return fewer <= more and bool(fewer or not more) and not all(rests)
 
 
 def _conflict(first: str, second: str) -> bool:

@@ -1,7 +1,6 @@
 """A person's corrections to an answer."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from vic_graph.answers.answer import Answer
-from vic_graph.answers.schemas import InvalidReply, ResponseSchema
+from vic_graph.answers.schemas import InvalidReply, ResponseSchema, RuleFailed
 from vic_graph.answers.schemas.fields import keys_of, path_of
 
 
@@ -25,19 +24,36 @@ def corrected_object(answer: Answer, schema: ResponseSchema, values: Mapping[str
     value = deepcopy(answer.value)
     for path, new in values.items():
         _put(value, _keys(str(path), answer), to_jsonable_python(new, fallback=str))
-    return _approved(answer.with_value(schema.validate(value), schema.shape), answer)
+    try:
+        valid = schema.validate(value)
+    except InvalidReply:
+        raise
+    except Exception as error:  # The user's validator crashed on it, as with a KeyError.
+        raise InvalidReply(f"The validator raised {type(error).__name__}: {error}") from error
+    return _approved(answer.with_value(valid, schema.shape), answer)
 
 
-def usable_corrections(
-    answer: Answer, schema: ResponseSchema, kept: Mapping[str, Any], refused: Mapping[str, Any]
+def with_earlier(
+    answer: Answer, schema: ResponseSchema, values: Mapping[str, Any], earlier: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """`kept`, and those of a refused set that are fine, so that nobody types them again."""
-    usable = dict(kept)
-    for path, value in refused.items():
-        with suppress(InvalidReply):
-            corrected_object(answer, schema, usable | {path: value})
-            usable[path] = value
-    return usable
+    """`values`, and as many as still fit of those that came in a reply that was refused."""
+
+    def fault(tried: Mapping[str, Any]) -> InvalidReply | None:
+        try:
+            corrected_object(answer, schema, tried)
+        except InvalidReply as error:
+            return error
+        return None
+
+    # A rule may need several at once, so only a fault of their own leaves them out at first.
+    well_formed = {p: v for p, v in earlier.items() if isinstance(fault({p: v}), RuleFailed | None)}
+    if not fault(every := {**well_formed, **values}):
+        return every
+    kept = dict(values)
+    for path, value in well_formed.items():
+        if not fault(more := {path: value, **kept}):
+            kept = more
+    return kept
 
 
 def _approved(answer: Answer, before: Answer) -> Answer:

@@ -4,7 +4,8 @@ import re
 
 NEGATION = re.compile(
     r"(?i)\b(?:no|not|none|nor|neither|never|nothing|nobody|nowhere|without|cannot|false|non"
-    r"|nein|nicht|kein\w{0,2}|pas|aucune?|niet|geen|não|нет|не)\b|n['’]t\b|[不没沒無无未]"
+    r"|nein|nicht|kein\w{0,2}|pas|aucune?|niet|geen|não|нет|не|nessun[ao]?|ningun[ao]?|nie|yok|لا)\b"
+    r"|n['’]t\b|[不没沒無无未없않]|ません|ない|नहीं"
 )
 
 _NOT = r"(?: not|n't|not)"

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from vic_graph.answers.answer import Answer
 from vic_graph.answers.comparing import same_value
+from vic_graph.answers.denials import cannot_tell, is_placeholder, says_absent
 from vic_graph.answers.spans import answer_span
 
 _CONTRADICTED = 0.5
@@ -37,6 +38,8 @@ def merge(earlier: Answer, later: Answer, sure_above: float, asked: Collection[s
         is_same = same_value(stated(earlier.value), stated(later.value))
         if not is_same and _is_printed_and_surer(earlier, later):
             return earlier
+        if _gives_no_value(stated(later.value)) and not _gives_no_value(stated(earlier.value)):
+            return _contradicted(later)
         return later if is_same else _overruling(earlier, later, sure_above)
     asked, fields = set(asked), {}
     for path, field in earlier.fields.items():
@@ -90,4 +93,9 @@ def _is_printed_and_surer(earlier: Answer, later: Answer) -> bool:
 
 
 def _is_blank(part: Answer) -> bool:
-    return part.value in (None, "", [], {})
+    value = part.value
+    return value in (None, "", [], {}) or (isinstance(value, str) and _gives_no_value(value))
+
+
+def _gives_no_value(text: str) -> bool:
+    return is_placeholder(text) or says_absent(text) or cannot_tell(text)

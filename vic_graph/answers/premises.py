@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import NotRequired
 
 from vic_graph.answers.answer import Answer
-from vic_graph.answers.denials import NEGATION
+from vic_graph.answers.denials import NEGATION, first_clause, says_absent
 from vic_graph.answers.schemas import InvalidReply, ResponseSchema, SchemaField
 from vic_graph.trace import Doubt, Premise
 
-_ENGLISH = re.compile(r"(?i)\b(?:the|it is|it's|because)\b")
+_ENGLISH = re.compile(r"(?i)\b(?:the|there|this|it)\b")
+_BECAUSE = re.compile(r"\b(?:because|since|weil|parce|porque|perché|omdat|потому)\b|因为|ため")
 
 
 class CheckedPremise(Premise):
@@ -37,9 +38,10 @@ def denial(premises: Sequence[CheckedPremise]) -> str:
     return " ".join(sentences)
 
 
-def may_be_denial(text: str) -> bool:
-    """False only for English that negates nothing, since other languages cannot be judged."""
-    return bool(NEGATION.search(text) or not _ENGLISH.search(text))
+def is_denial(text: str) -> bool:
+    """In English it must say that something is not there. Otherwise it must open by negating."""
+    statement = _BECAUSE.split(first_clause(text)[0])[0]
+    return says_absent(statement) if _ENGLISH.search(text) else bool(NEGATION.search(statement))
 
 
 def fields_on(premise: CheckedPremise, schema: ResponseSchema) -> list[str]:
@@ -77,13 +79,16 @@ def _emptied(
     """An optional object goes only as a whole, and nothing goes if a validator objects."""
     needed = {path for each in schema.fields if each.path not in paths for path in each.omissible}
     nothing = Answer(None, premise.get("doubts", {}))
-    emptied = answer.with_parts(
-        {each.path: nothing for each in schema.fields if set(each.omissible) - needed}
-    )
+    omitted = [each.path for each in schema.fields if set(each.omissible) - needed]
+    emptied = answer.with_parts(dict.fromkeys(omitted, nothing))
     try:
-        return emptied.with_value(schema.validate(emptied.value), schema.shape)
+        emptied = emptied.with_value(schema.validate(emptied.value), schema.shape)
     except InvalidReply:
         return answer
+    defaults = {p: part for p in omitted if (part := emptied.fields[p]).value not in (None, [])}
+    return emptied.with_parts(
+        {p: d.doubted_throughout({"premise": 0}) for p, d in defaults.items()}
+    )
 
 
 def _is_called(field: SchemaField, name: str) -> bool:

@@ -17,8 +17,8 @@ _VERDICT = r"(?i:yes|no|true|false)"
 # Words in lower case, unlike the rest of "NO. 53 JALAN SAGU" or "Acme Co. Ltd".
 _PROSE = r"(?:[A-Z][a-z'’]*,? [a-z]|[a-z][a-z'’]+\b(?![-/]?\d))"
 _OPENING_VERDICT = re.compile(
-    r"(?!Yes, I(?: can| will|'ll)\b)"  # It agrees to answer.
-    rf"[\s*]*+(?:({_VERDICT})\**(?:[.!*]*+(?: *\n\n|\s*\Z)|(?:[.,!:;\n]| ?[-–—])[\s*]*+{_PROSE})"
+    r"(?!Yes, I(?: can| will|'ll)\b|(?i:no\. of) )"  # It agrees to answer, or means "number".
+    rf"[\s*]*+(?:({_VERDICT})\**(?:[.!*]*+(?: *\n\n|\s*\Z)|(?:[.,!:;\n]| -| ?[–—])[\s*]*+{_PROSE})"
     r"|\(?([A-Ha-h])(?:[.*]*+(?: *\n\n|\s*\Z)|\)(?![\s\S]*\b[A-Ha-h]\))))"
 )
 _CLOSING_VERDICT = re.compile(rf"(?:[.!?]\s|\n\n|(?i:{_SO}),? )[ *]{{0,4}}({_VERDICT})[*.!]*\Z")
@@ -37,6 +37,8 @@ _COURTESY = re.compile(
 )
 _CONCLUSION = re.compile(rf"(?i)\W*{_SO}")
 _LIST_ITEM = re.compile(r"(?:[-*•|]|\d+[.)]) ")
+_LISTED_ANSWER = re.compile(r"(?im)^ *(?:[-*•]|\d+[.)]) .{0,200}?\banswer\**(?::| is\b)")
+_DIGIT = re.compile(r"\d")
 
 
 def answer_span(text: str, *, reasoned: bool = False) -> Span:
@@ -50,12 +52,17 @@ def answer_span(text: str, *, reasoned: bool = False) -> Span:
     if boxes := list(_BOXED.finditer(text)):
         line = text.rfind("\n", 0, boxes[-1].start())
         return next(box for box in boxes if box.start() > line).start(1), boxes[-1].end(1)
+    if len(_LISTED_ANSWER.findall(text)) > 1:
+        return 0, len(text)
     opening = _OPENING_VERDICT.match(text)
     if announced := [*_ANNOUNCED.finditer(text)] or (
         [] if opening else [*_MENTIONED.finditer(text)]
     ):
         return _statement(text, announced[-1].end())
-    closing = _CLOSING_VERDICT.search(text) or _SET_APART.search(text)
+    apart = _SET_APART.search(text)
+    if apart and not reasoned and _DIGIT.search(text) and not _DIGIT.search(apart[0]):
+        apart = None  # A remark in bold, after the figure that answers.
+    closing = _CLOSING_VERDICT.search(text) or apart
     if opening and closing and not reasoned and _marked(opening) != _marked(closing):
         return 0, len(text)
     if marked := closing or opening:

@@ -131,7 +131,7 @@ def _inputs(args: argparse.Namespace) -> Any:
     *images, last = args.images if args.question is None else [*args.images, args.question]
     if args.schema and (not images or _names_an_image(last)):
         return {"images": [*images, last]}
-    if not images:
+    if not images or (args.each and os.path.exists(last)):  # noqa: PTH110
         raise VicInputError(
             "A QUESTION in quotes is required after the IMAGE. See 'vic ask --help'."
         )

@@ -156,8 +156,10 @@ def _judged(
     tokens, judged = TokenRatings(reply), []
     for number, (premise, verdict) in enumerate(zip(premises, verdicts, strict=True), 1):
         start = max(0, reply.text.find(f"P{number}"))
-        word = re.compile(rf"\b{re.escape(verdict.word)}\b", re.I).search(reply.text, start)
-        doubts = tokens.doubts(*([word.span()] if word else []))
+        words = [*re.compile(rf"(?i)\b{re.escape(verdict.word)}\b").finditer(reply.text, start)]
+        # The premise may hold the same word, as a "No entry" sign does.
+        line = [each for each in words if "\n" not in reply.text[words[0].start() : each.start()]]
+        doubts = tokens.doubts(*(each.span() for each in line))
         holds = None if reply.failure else verdict.holds
         judged.append(premise | {"holds": holds, "finding": verdict.finding, "doubts": doubts})
     return judged

@@ -30,6 +30,9 @@ from vic_graph.runtime.requests import RequestBuilder
 from vic_graph.settings import settings_of
 from vic_graph.state import PlanInput
 
+_UNNAMED = "what the question assumes"
+_SPEAKS_OF_PREMISES = re.compile(r"question (?:assum|presuppos|takes)", re.IGNORECASE)
+
 
 def plan(state: PlanInput, resources: Resources) -> Calls[Update]:
     settings, planner = settings_of(state), resources.planner("plan", state)
@@ -92,7 +95,10 @@ def _write_plan(
         update = adopt(GENERAL_PLAN, max_steps, schema)
         update["warnings"].append(f"The planner {fault}: a general plan is the fallback.")
     if with_premises:
-        update = merged(update, _adopt_premises(split_premises(reply.text)[0], state))
+        named = split_premises(reply.text)[0]
+        if named is None and written and not _SPEAKS_OF_PREMISES.search(reply.text):
+            named = []  # Where there are none, planners often leave the line out.
+        update = merged(update, _adopt_premises(named, state))
     return update | _spent(reply)
 
 
@@ -113,20 +119,16 @@ def _planner_text(state: PlanInput, schema: ResponseSchema | None) -> str:
 
 
 def _adopt_premises(named: list[Named] | None, state: PlanInput) -> Update:
-    if named is None:
-        warning = "The planner did not say what the question assumes, so no premise was checked."
-        return {"premises": [], "warnings": [warning]}
-    # One that repeats the question would show it to the look.
     question = normalised(state["asked"])
-    named = [each for each in named if normalised(each.text) != question]
-    warnings = []
-    if len(named) > MAX_PREMISES:
-        warnings.append(f"Of {len(named)} premises, the first {MAX_PREMISES} were checked.")
-    premises = [
-        CheckedPremise(text=each.text, holds=None, fields=each.fields)
-        for each in named[:MAX_PREMISES]
-    ]
-    return {"premises": premises, "warnings": warnings}
+    # One that repeats the question would show it to the look.
+    if named is None or any(question in normalised(each.text) for each in named):
+        unknown = CheckedPremise(text=_UNNAMED, holds=None, finding="")
+        warning = "The planner did not say what the question assumes, so no premise was checked."
+        return {"premises": [unknown], "warnings": [warning]}
+    if rest := named[MAX_PREMISES - 1 :]:
+        last = Named(" and ".join(each.text for each in rest), rest[0].fields * (len(rest) == 1))
+        named = [*named[: MAX_PREMISES - 1], last]
+    return {"premises": [CheckedPremise(text=n.text, holds=None, fields=n.fields) for n in named]}
 
 
 def _background(state: PlanInput) -> str:

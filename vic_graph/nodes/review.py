@@ -12,7 +12,7 @@ from langgraph.types import interrupt
 from pydantic_core import to_jsonable_python
 
 from vic_graph.answers.answer import Answer
-from vic_graph.answers.corrections import corrected_object, corrected_text, usable_corrections
+from vic_graph.answers.corrections import corrected_object, corrected_text, with_earlier
 from vic_graph.answers.schemas import InvalidReply, ResponseSchema
 from vic_graph.errors import VicInputError
 from vic_graph.nodes.plan import adopt
@@ -53,18 +53,19 @@ def review_answer(state: Turn, resources: Resources) -> Update:
     shown: dict[str, Any] = {"answer": answer.value, "unsure": unsure}
     if "problem" in draft:
         shown["error"] = draft["problem"]
-    kept: dict[str, Any] = {}
+    earlier: dict[str, Any] = {}
     while True:
         decision = interrupt(shown)
         try:
-            reviewed, corrections = _decided(answer, schema, decision, kept)
+            reviewed, corrections = _decided(answer, schema, decision, earlier)
             break
         except InvalidReply as error:
             shown = shown | {"error": str(error)}
         if schema and isinstance(decision, dict):
-            kept = usable_corrections(answer, schema, kept, decision)
-            shown["answer"] = corrected_object(answer, schema, kept).value if kept else answer.value
-            shown["unsure"] = [part for part in unsure if part["path"] not in kept]
+            earlier |= decision
+            if kept := with_earlier(answer, schema, {}, earlier):
+                shown["answer"] = corrected_object(answer, schema, kept).value
+                shown["unsure"] = [part for part in unsure if part["path"] not in kept]
     review = Review(
         answer=answer.value, confidence=answer.confidence, unsure=unsure, corrections=corrections
     )
@@ -72,7 +73,7 @@ def review_answer(state: Turn, resources: Resources) -> Update:
 
 
 def _decided(
-    answer: Answer, schema: ResponseSchema | None, decision: object, kept: dict[str, Any]
+    answer: Answer, schema: ResponseSchema | None, decision: object, earlier: dict[str, Any]
 ) -> tuple[Answer, Any]:
     """The answer as the person wants it, and what they changed."""
     if schema is None:
@@ -81,7 +82,7 @@ def _decided(
     if decision is not True and not isinstance(decision, dict):
         example = json.dumps({path: part.value for path, part in islice(answer.leaves(), 1)})
         raise InvalidReply(f"Resume with true to accept, or with values by path, as in {example}.")
-    values = kept | (decision if isinstance(decision, dict) else {})
+    values = with_earlier(answer, schema, decision if isinstance(decision, dict) else {}, earlier)
     return corrected_object(answer, schema, values), to_jsonable_python(
         values, fallback=str
     ) or None

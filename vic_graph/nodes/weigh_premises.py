@@ -5,7 +5,7 @@ from dataclasses import replace
 from langchain_core.messages import AIMessage, message_to_dict
 
 from vic_graph.answers.answer import Answer
-from vic_graph.answers.premises import denial, fields_on, may_be_denial, with_premises
+from vic_graph.answers.premises import denial, fields_on, is_denial, with_premises
 from vic_graph.answers.rater import rate_by_function
 from vic_graph.answers.schemas import ResponseSchema
 from vic_graph.nodes.adaptive import announce_glance
@@ -55,7 +55,7 @@ def _deny(state: Turn, resources: Resources) -> Calls[Update]:
         parts = conversation(state), checked_premises(state), f"Question: {state['asked']}"
         reply = yield builder.looking(*parts, prompts.DENY)
         update = {"calls": [reply.call], "warnings": [*reply.warnings]}
-        if not (reply.failure or reply.cut_off) and may_be_denial(reply.text):
+        if not (reply.failure or reply.cut_off) and is_denial(reply.text):
             message = reply.message
         else:
             update["warnings"].append("The reply denied nothing: a fixed denial is the fallback.")

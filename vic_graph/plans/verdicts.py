@@ -15,19 +15,20 @@ _STEP_NUMBER = re.compile(r"[\W_]*(?:step )?\d", re.IGNORECASE)
 _CLAUSE_BREAK = re.compile(r"[.,:;!?|()\[\]\n=→—–。，：；？]| - ")
 _HEDGE = re.compile(
     r"(?:(?:it is|it['’]s|I am|I['’]m|I) )?(?:unclear|unsure|uncertain|unknown|maybe|possibly"
-    r"|probably|likely|partly|partially|not (?:sure|clear|certain)|no way|hard to"
+    r"|probably|likely|partly|partially|not (?:sure|clear|certain)|no (?:way|doubt)|hard to"
     r"|(?:can.?t|cannot) (?:tell|say|determine|be))\b",
     re.IGNORECASE,
 )
-_YES = re.compile(r"yes|yeah|true|present|visible|shown|ja|oui|s[íì]|sim|да|是的?|有|はい", re.I)
+_YES = re.compile(
+    r"yes(?: .*)?|yeah|true|present|visible|shown|ja|oui|s[íì]|sim|да|是的?|有|はい", re.I
+)
 _NO = re.compile(
     r"nope|false|absent|not (?:present|visible|shown|found)|nein|non|não|нет|否|没有|いいえ"
     r"|(?:there (?:is|are) |there['’]s )?no(?: .*)?",
     re.IGNORECASE,
 )
-_TAKEN_BACK = re.compile(
-    r"\byes\W+(?:but|though|although|however)\b|\bno\W+I (?:can.?t|cannot) (?:tell|say)", re.I
-)
+_AS_A_QUESTION = re.compile(r"\b(?:present|visible|shown) ?[:?]", re.IGNORECASE)
+_QUALIFIES_A_YES = re.compile(r"\b(?:but|(?:al)?though|however|instead|not?)\b|n['’]t\b", re.I)
 
 
 class Verdict(NamedTuple):
@@ -39,17 +40,18 @@ class Verdict(NamedTuple):
 
 
 def _decision(finding: str) -> tuple[bool | None, str]:
-    """The first clause that is a verdict decides, since a look may repeat the premise first."""
-    plain = re.sub(r'[*_`"]', "", finding)
-    if taken_back := _TAKEN_BACK.search(plain):
-        return None, taken_back[0]
+    """A look may repeat the premise first, but all that it says as a verdict must be one."""
+    plain = _AS_A_QUESTION.sub("", re.sub(r'[*_`"]', "", finding))
+    verdicts: dict[bool | None, str] = {}
     for clause in _CLAUSE_BREAK.split(plain):
         words = " ".join(re.findall(r"[\w'’]+", clause))
         if _HEDGE.match(words):
-            return None, words
-        if (is_yes := _YES.fullmatch(words)) or _NO.fullmatch(words):
-            return bool(is_yes), words.partition(" ")[0]
-    return None, ""
+            verdicts.setdefault(None, words)
+        elif (is_yes := _YES.fullmatch(words)) or _NO.fullmatch(words):
+            verdicts.setdefault(bool(is_yes), words.partition(" ")[0])
+    holds, word = next(iter(verdicts.items()), (None, ""))
+    is_clear = len(verdicts) == 1 and not (holds and _QUALIFIES_A_YES.search(plain))
+    return holds if is_clear else None, word
 
 
 def split_verdicts(reply: str, premises: Sequence[str]) -> tuple[list[Verdict], str]:
@@ -83,9 +85,10 @@ def _from_lines(reply: str) -> tuple[dict[int, str], str]:
     kept, current = [], None
     for line in reply.splitlines():
         text = unmarked(line)
-        if (label := _LABEL.match(text)) and int(label[1]) not in decided:
+        label = _LABEL.match(text)
+        if label and (int(label[1]) not in decided or _decision(text[label.end() :])[1]):
             current, text = int(label[1]), text[label.end() :]
-            found[current] = []
+            found[current] = found[current] if current in decided else []
         elif _HEADING.fullmatch(text):
             current = None
             continue

@@ -70,7 +70,7 @@ def narrowed(shape: Schema, paths: Collection[str], keys: tuple[str, ...] = ()) 
 
 def path_of(keys: Iterable[str]) -> str:
     # A dot that cannot be taken for a separator, as in "Invoice No.", stays as it is.
-    return ".".join(re.sub(r"\\|\.(?=[^\s.])|^[\s.]", r"\\\g<0>", key) for key in keys)
+    return ".".join(re.sub(r"\\|\.(?=\.*[^\s.])|^[\s.]", r"\\\g<0>", key) for key in keys)
 
 
 def value_at(value: Any, path: str) -> Any:

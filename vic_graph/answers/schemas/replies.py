@@ -42,7 +42,7 @@ class FoundObject:
     """By path: a value's characters, a list's commas and last bracket, an object's last brace."""
     problem: str = ""
     has_rival: bool = False
-    """Whether the reply has another object with the schema's keys, and other values."""
+    """Whether the reply has a key twice, or another object with the schema's keys."""
 
 
 def find_object(text: str, shape: Schema) -> FoundObject:
@@ -61,7 +61,16 @@ def find_object(text: str, shape: Schema) -> FoundObject:
     if best.value and not known & best.value.keys():
         best.problem = f"The JSON object must have the keys {', '.join(known):.300}."
     best.has_rival = any(known & o.value.keys() and o.value != best.value for o in objects)
+    best.has_rival |= any(len(best.spans.get(path_of([key]), ())) > 1 for key in _scalars(best))
+    missing = {key.casefold(): key for key in known - best.value.keys()}
+    for key in best.value.keys() - known:
+        if meant := missing.get(key.casefold()):
+            best.problem = f"The key {key!r} must be spelled {meant!r}."
     return best
+
+
+def _scalars(found: FoundObject) -> list[str]:
+    return [key for key, value in found.value.items() if not isinstance(value, list)]
 
 
 def _objects(text: str) -> Iterator[FoundObject]:
