@@ -5,6 +5,7 @@ from dataclasses import replace
 from vic_graph.answers.agreement import rate_by_agreement
 from vic_graph.answers.answer import Answer
 from vic_graph.answers.asking import Look, Question, look_at
+from vic_graph.errors import VicModelError
 from vic_graph.evidence.checking import Checked, check
 from vic_graph.evidence.prompting import with_regions
 from vic_graph.evidence.rating import name_the_same_print, rated_by_print
@@ -43,9 +44,13 @@ def cross_check(
         cropper = resources.cropper(state)
         shown = yield InThread(lambda: with_regions(builder, look.regions, cropper, pages))
     brief = "" if question.schema or builder.small else standard.SHORT_ANSWER
-    second = yield from look_at(
-        question, shown.pixels_only(), lambda text: [conversation(state), text, brief]
-    )
+    try:
+        second = yield from look_at(
+            question, shown.pixels_only(), lambda text: [conversation(state), text, brief]
+        )
+    except VicModelError as error:  # As when the views overflow the context.
+        second = Look(None, [])
+        look.warnings.append(f"{error} So no second look has checked the answer.")
     other = Checked(Answer(None), {}, [])
     if (read := second.answer) is not None:
         other = yield InThread(lambda: checked(read))

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from vic_graph.answers.answer import Answer
 from vic_graph.answers.schemas import ResponseSchema
-from vic_graph.evidence.checking import Places, place
 from vic_graph.evidence.claims import claims_in, words_of
 from vic_graph.evidence.finding import Page
+from vic_graph.evidence.placing import Places, place
 from vic_graph.evidence.relevance import quotes_a_label
 from vic_graph.evidence.windows import Sought, regions_for
 from vic_graph.resources import Resources

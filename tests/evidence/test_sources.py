@@ -153,7 +153,7 @@ def test_a_text_answer_is_checked_only_if_it_is_copied(question, reply, sources,
 
 def test_a_near_miss_takes_the_printed_words_but_no_digit_is_replaced():
     result = Print().ask("What is the shop's name?", "Harbor Bakery Ltd")
-    assert (result.answer, result.unsure) == ("Harbour Bakery Ltd", False)
+    assert (result.answer, result.unsure) == ("Harbour Bakery Ltd", True)
     assert "Harbor Bakery Ltd" in result.warnings[0]
     result = Print().ask("What is the address?", "13 Quay Street, Bristol")
     assert (result.answer, result.doubts) == ("13 Quay Street, Bristol", ["not_printed"])

@@ -22,10 +22,11 @@ def _any_of(*lists: str) -> re.Pattern[str]:
 
 
 _COMPUTED = _any_of(
-    "how many, count, the number of (?!the), sum of, add up, altogether, combined, average, mean",
-    "difference, ratio, calculate, compute, estimate, roughly, approximately, would, times",
+    "how many, count, the number of (?!the|this|that|my|our|your), sum of, add up, altogether",
+    "combined, average, mean",
+    "difference, ratio, calculate, compute, ^estimate, roughly, approximately",
     "how (?:much (?:more|less)|long|old), colou?rs?, describe, explain, why",
-    "summari[sz]e, translate",
+    "summari[sz]e, translate, would (?!you)",
     "combien de, wie viele, wieviele, hoeveel, cuant[oa]s, quant[oa]s, quant[ie], somme de",
     "couleur, farbe, kleur, colore, cor, 几, 多 少 个, 颜 色",
 )
@@ -90,7 +91,8 @@ def claims_in(
         or (asks_to_read and sum(len(page.lines) for page in pages) >= _PAGE_LINES)
         or (is_labelled and quotes_a_label(question))
     )
-    must = is_copied and not (asks_for(_COMPARED, question) or is_placeholder(text))
+    is_compared = asks_for(_COMPARED, question) and not is_labelled
+    must = is_copied and not (is_compared or is_placeholder(text))
     return [Claim(None, question, values, must, is_free_text=True)]
 
 

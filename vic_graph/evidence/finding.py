@@ -33,6 +33,7 @@ _IN_A_CODE_BEFORE = re.compile(r"(?:\d[/:-]|[^\W\d]-?)$")
 _IN_A_CODE_AFTER = re.compile(r"[/:-]\d|[^\W\d]+\d")
 _CURRENCY_BEFORE = re.compile(rf"(?i)(?:{CURRENCY}|\bx)-?$")
 _CURRENCY_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "CNY": "¥", "INR": "₹"}
+_SYMBOL = re.compile("[$€£¥₹]")
 _LONG_NUMBER = 7
 _LONG_TEXT = 8
 _LEAST_LIKENESS = 0.8
@@ -79,8 +80,11 @@ class Page:
     def find(self, value: str | float) -> list[Match]:
         """Every place where the value is printed, in reading order."""
         if not isinstance(value, str):
-            return self._amounts({Decimal(str(value))})
+            return self._amounts.get(Decimal(str(value)), [])
         text = " ".join(value.split())
+        return [match for match in self._find_text(text) if not _has_other_currency(match, text)]
+
+    def _find_text(self, text: str) -> list[Match]:
         if moment := _MOMENT.fullmatch(text):
             times = self._times(int(moment["hour"]), moment["minute"], moment["second"] or "00")
             if not moment["day"]:
@@ -97,12 +101,14 @@ class Page:
         if _AMOUNT.fullmatch(text) and (amounts := find_amounts(text)):
             # A long number may be a code, whose groups mean nothing.
             is_code = len(_digits(text)) >= _LONG_NUMBER and not re.search("[.,]", text)
-            return self._amounts(set(amounts[0].readings)) or (self._texts(text) if is_code else [])
+            printed = self._amounts.get(amounts[0].readings[0])
+            return printed or (self._texts(text) if is_code else [])
         return self._texts(text)
 
     def find_nearly(self, text: str) -> list[Match]:
         """Places whose words are most like the text's, and whose digits are the same."""
-        return [match for run in self._runs for match in run.find_nearly(text)]
+        found = (match for run in self._runs for match in run.find_nearly(text))
+        return [match for match in found if _is_grouped_alike(match.printed, text)]
 
     def best_label(self, sought: str) -> tuple[float, Line]:
         if sought not in self._best_labels:
@@ -113,19 +119,24 @@ class Page:
     def row_number(self, line: Line) -> int:
         return self._row_numbers[id(line)]
 
+    def texts_before(self, match: Match) -> list[str]:
+        """What stands to its left in its row, the nearest last."""
+        first = match.lines[0]
+        row = self.rows[self.row_number(first)]
+        before = [line["text"] for line in row if line["box"][0] < first["box"][0]]
+        return [*before, first["text"][: match.offset]]
+
     def label_score(self, sought: str, match: Match) -> float:
         """How well the words before a match, or else those above it, name what is sought."""
         first = match.lines[0]
         number = self.row_number(first)
-        before = [line["text"] for line in self.rows[number] if line["box"][0] < first["box"][0]]
         above = [
             line["text"]
             for row in self.rows[max(0, number - 2) : number]
             for line in row
             if overlap_across(line, first) > 0 and first["box"][1] - line["box"][3] < height(first)
         ]
-        beside = [*before, first["text"][: match.offset]]
-        scores = [label_score(sought, text) for text in beside]
+        scores = [label_score(sought, text) for text in self.texts_before(match)]
         return max([*scores, *(label_score(sought, text) / 4 for text in above)])
 
     @cached_property
@@ -138,7 +149,7 @@ class Page:
 
     def _texts(self, text: str) -> list[Match]:
         found = [match for run in self._runs for match in run.find(text)]
-        return list({match.place: match for match in found}.values())
+        return list({m.place: m for m in found if _is_grouped_alike(m.printed, text)}.values())
 
     def _dates(self, wanted: Sequence[date]) -> list[Match]:
         return [
@@ -159,13 +170,15 @@ class Page:
             and second in ("00", found["second"])
         ]
 
-    def _amounts(self, wanted: set[Decimal]) -> list[Match]:
-        return [
-            Match(self, [line], line["text"][start:end], start)
-            for line in self.lines
-            for start, end, readings in _printed_amounts(line["text"])
-            if wanted.intersection(readings)
-        ]
+    @cached_property
+    def _amounts(self) -> dict[Decimal, list[Match]]:
+        matches: dict[Decimal, list[Match]] = {}
+        for line in self.lines:
+            for start, end, readings in _printed_amounts(line["text"]):
+                match = Match(self, [line], line["text"][start:end], start)
+                for amount in set(readings):
+                    matches.setdefault(amount, []).append(match)
+        return matches
 
 
 class _Run:
@@ -241,6 +254,20 @@ def plain(text: str) -> str:
 
 def likeness(first: str, second: str) -> float:
     return SequenceMatcher(None, first, second, autojunk=False).ratio()
+
+
+def _is_grouped_alike(first: str, second: str) -> bool:
+    """Whether a point, comma or slash between digits in one has at least a gap in the other."""
+
+    def after(mark: str, text: str) -> set[int]:
+        return {len(_digits(text[: m.start()])) for m in re.finditer(rf"(?<=\d){mark}(?=\d)", text)}
+
+    return all(after("[.,/]", a) <= after(r"\D+", b) for a, b in ((first, second), (second, first)))
+
+
+def _has_other_currency(match: Match, text: str) -> bool:
+    stated, printed = (set(_SYMBOL.findall(each)) for each in (text, text_of(match.lines)))
+    return bool(stated and printed and stated.isdisjoint(printed))
 
 
 def _hour(time: re.Match[str]) -> int:

@@ -103,6 +103,7 @@ def _text_objects(page: Any, size: tuple[int, int]) -> list[_TextObject]:
     loose, matrix = raw.FS_RECTF(), raw.FS_MATRIX()
     objects: dict[int, _TextObject] = {}
     follows_space = False
+    _remove_replacement_text(page)
     with closing(page.get_textpage()) as text_page:
         text = text_page.raw
         for position in range(text_page.count_chars()):
@@ -123,6 +124,17 @@ def _text_objects(page: Any, size: tuple[int, int]) -> list[_TextObject]:
                 )
             follows_space = False
     return [each for each in objects.values() if each.characters]
+
+
+def _remove_replacement_text(page: Any) -> None:
+    """PDFium would give a span's /ActualText, which nobody sees, in place of what it draws."""
+    from pypdfium2 import raw
+
+    for each in page.get_objects([raw.FPDF_PAGEOBJ_TEXT], max_depth=64):
+        for index in range(raw.FPDFPageObj_CountMarks(each)):
+            raw.FPDFPageObjMark_RemoveParam(
+                each, raw.FPDFPageObj_GetMark(each, index), b"ActualText"
+            )
 
 
 def _letter(text: Any, position: int) -> str:

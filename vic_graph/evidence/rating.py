@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from vic_graph.answers.answer import Answer
 from vic_graph.answers.values import read_dates
-from vic_graph.evidence.checking import Placed
+from vic_graph.evidence.placing import Placed
 
 # Two readings that agree outweigh a hesitant token: 0.6 becomes the default `sure_above`.
 _TOKEN_WEIGHT = 1 / 8
@@ -31,10 +31,17 @@ def rated_by_print(
     if doubts["looks_disagree"] < 1 or (is_small and glance and _contradicts(glance, leaf)):
         has_rival = doubts["looks_disagree"] < 1 and other and other.is_printed
         doubts["looks_disagree"] = round((_RIVALLED if has_rival else _UNCONFIRMED) * tokens, 4)
-    # It also gives some printed value for whatever it is asked.
+    # The reader can misread a letter too, so one of a capable model's looks must bear it out.
+    if not is_small and not any(each and _is_exact(each) for each in (own, other)):
+        doubts["looks_disagree"] = min(doubts["looks_disagree"], round(_UNCONFIRMED * tokens, 4))
+    # A very small model also gives some printed value for whatever it is asked.
     if is_small and own.lacks_its_label:
         doubts["low_probability"] = round(_UNLABELLED * tokens, 4)
     return replace(leaf, doubts=doubts)
+
+
+def _is_exact(placed: Placed) -> bool:
+    return all(match.is_exact for match in placed.matches)
 
 
 def _contradicts(glance: Answer, later: Answer) -> bool:

@@ -1,0 +1,110 @@
+"""Being printed somewhere is not being right."""
+
+import json
+
+import pytest
+from pydantic import create_model
+
+from tests.images.pdfs import pdf_of, shown
+from tests.support.print import Print, has_text, replying
+from vic_graph import VicModelError, ask
+from vic_graph.testing import FakeVisionModel, rated_reply
+
+Entry = create_model("Entry", name=str, count=int, amount=float)
+TABLE = "Table 1", "Tea | 3 | 3.00", "Cake | 2 | 7.00", "Total | | 10.00"
+
+
+def typed(rows, reply, **hints):
+    schema = create_model("Form", **{name: (hint, ...) for name, hint in hints.items()})
+    return Print(*rows).ask(None, json.dumps(reply), response_format=schema)
+
+
+def doubted(result):
+    return [path for path, field in result.fields.items() if field["unsure"]]
+
+
+@pytest.mark.parametrize(
+    ("printed", "reply"),
+    [("2.5 mg", "25 mg"), ("$45.00", "€45.00"), ("Flat 1/23", "Flat 12/3"), ("1234.00", "1.234")],
+)
+def test_another_grouping_or_currency_is_not_printed(printed, reply):
+    assert typed([f"Value | {printed}"], {"value": reply}, value=str).doubts == ["not_printed"]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What is the total on the latest invoice?",
+        "What is the number of this invoice?",
+        "Would you tell me the total?",
+        "What is the total of this estimate?",
+    ],
+)
+def test_ordinary_wording_leaves_the_check_on(question):
+    assert Print().ask(question, "47.35").doubts == ["not_printed"]
+
+
+@pytest.mark.parametrize(
+    ("name", "hint", "value"),
+    [("account_number", str, "20481"), ("due_date", str, "05.03.2018"), ("tip", float, 9.85)],
+)
+def test_an_optional_field_under_anothers_label_is_unsure(name, hint, value):
+    rows = "Invoice number: 20481", "Invoice date: 05.03.2018", "Service 9.85", "Total 47.85"
+    result = typed(rows, {"total": 47.85, name: value}, total=float, **{name: hint | None})
+    assert doubted(result) == [name]
+
+
+def test_a_required_field_does_not_take_anothers_source():
+    rows, reply = ["Subtotal | 50.00", "Total | 54.00"], {"subtotal": 50, "total": 50}
+    result = typed(rows, reply, subtotal=float, total=float)
+    assert (doubted(result), result.fields["total"]["sources"]) == (["total"], [])
+
+
+def test_optional_amounts_under_labels_in_another_language_are_sure():
+    rows, reply = ["Netto | 1.500,00", "Summe | 1.500,00"], {"subtotal": 1500, "total": 1500}
+    assert doubted(typed(rows, reply, subtotal=float | None, total=float | None)) == []
+
+
+@pytest.mark.parametrize(
+    ("entries", "unsure"),
+    [
+        ([("Tea", 3, 3), ("Cake", 2, 7)], []),
+        ([("Tea", 2, 10)], [(0, "count"), (0, "amount")]),
+        ([("Tea", 1, 3)], [(0, "count")]),
+        ([("Cake", 2, 7)] * 2, [(1, "name"), (1, "count"), (1, "amount")]),
+    ],
+)
+def test_a_cell_is_looked_for_in_its_own_row(entries, unsure):
+    reply = {"lines": [dict(zip(Entry.model_fields, entry, strict=True)) for entry in entries]}
+    items = typed(TABLE, reply, lines=list[Entry]).fields["lines"]["items"]
+    cells = (
+        (n, name, cell) for n, item in enumerate(items) for name, cell in item["fields"].items()
+    )
+    assert [(n, name) for n, name, cell in cells if cell["unsure"]] == unsure
+
+
+@pytest.mark.parametrize(("pixels", "unsure"), [("Mario Rossi", True), ("Maria Rossi", False)])
+def test_the_reader_alone_does_not_overrule_both_looks(pixels, unsure):
+    schema = create_model("Person", name=str)
+    model = replying('{"name": "Mario Rossi"}', json.dumps({"name": pixels}))
+    assert Print("Name: Maria Rossi").ask(None, model, response_format=schema).unsure == unsure
+
+
+def test_a_second_look_that_fails_leaves_the_answer_unsure():
+    def respond(call):
+        if not has_text(call):
+            raise VicModelError("The context is full.")
+        return rated_reply("47.85", 0.99)
+
+    result = Print().ask("What is the total?", FakeVisionModel(respond))
+    assert (result.answer, result.doubts) == ("47.85", ["looks_disagree"])
+    assert "context is full" in result.warnings[0]
+
+
+def test_a_pdfs_replacement_text_is_no_evidence():
+    marked = f"/Span<</ActualText(SECRET 99.99)>>BDC {shown('Amount 12.00', y=500)} EMC"
+    model = replying("99.99")
+    file = pdf_of(shown("Invoice from Harbour Bakery") + marked)
+    result = ask("What is the amount?", file, model=model, strategy="direct", evidence=True)
+    assert (result.doubts, "SECRET" in model.calls[0].text) == (["not_printed"], False)
+    assert "Amount 12.00" in model.calls[0].text
