@@ -1,31 +1,35 @@
-"""Watch the embedded model doubt, look closer and plan blind. It needs no key and costs nothing.
+"""Watch the embedded model cite the print, get caught misreading it, and doubt a question.
 
-python -m examples.demo
+python -m examples.demo    # It needs no key and costs nothing.
 """
 
+import shlex
 import sys
 from pathlib import Path
 
-from examples.pictures import bar_chart, ticket_on_a_desk
+from examples.pictures import receipt_on_a_desk, save_dialog
 from vic_graph.cli import main as vic
 
 MODEL = "local:HuggingFaceTB/SmolVLM-500M-Instruct"
-FOLDER = Path("runs/demo")
+RECEIPT, DIALOG = Path("runs/demo/receipt.png"), Path("runs/demo/dialog.png")
+BUTTON = "Why is the red Delete button greyed out?"
 CASES = [
-    ("ticket.png", ticket_on_a_desk, "What is the total?", "adaptive", "47.85"),
-    ("chart.png", bar_chart, "Which fruit has the tallest bar?", "vic", "Pears"),
+    (RECEIPT, "What is the total?", "--strategy adaptive --evidence", "47.85"),
+    (RECEIPT, "How much is the tax?", "--strategy direct --evidence", "7.98"),
+    (DIALOG, BUTTON, "--strategy direct", "There is no such button."),
+    (DIALOG, BUTTON, "--check-premises", "There is no such button."),
 ]
 
 
 def main() -> int:
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    for name, draw, question, strategy, truth in CASES:
-        path = FOLDER / name
-        draw().save(path)
-        print(f'$ vic ask {path} "{question}" --strategy {strategy}', flush=True)
-        if status := vic(["ask", str(path), question, "--strategy", strategy, "--model", MODEL]):
+    RECEIPT.parent.mkdir(parents=True, exist_ok=True)
+    receipt_on_a_desk().save(RECEIPT)
+    save_dialog().save(DIALOG)
+    for path, question, flags, truth in CASES:
+        print(f'$ vic ask {path} "{question}" {flags}', flush=True)
+        if status := vic(["ask", str(path), question, *shlex.split(flags), "--model", MODEL]):
             return status
-        print(f"The truth: {truth}\n")
+        print(f"The truth: {truth}\n", flush=True)
     print("These pictures were chosen to show the method: a model this small is often wrong.")
     print("Set OPENAI_API_KEY or GOOGLE_API_KEY, and `vic ask` uses that provider.")
     return 0

@@ -33,18 +33,15 @@ def bar_chart() -> Image.Image:
     return image
 
 
-def ticket_on_a_desk(
-    shop: str = "HARBOUR BOOKS", date: str = "19 March 2026", total: str = "47.85"
-) -> Image.Image:
-    """A small shop ticket in a large photo, so that its print is lost when the photo is shrunk."""
-    image = Image.new("RGB", (3000, 2250), "tan")
+def ticket(shop: str, date: str, total: str, *, smudged: bool = False) -> Image.Image:
+    """A shop's ticket. If it is `smudged`, a blot of ink hides its total."""
+    image = Image.new("RGB", (384, 288), "white")
     draw = ImageDraw.Draw(image)
-    draw.rectangle((1750, 700, 2330, 1420), fill="white")
-    draw.text((2040, 800), shop, fill="black", anchor="ms", font_size=36)
-    lines = [("Date", date), ("Cashier", "No. 4"), ("Items", "3"), ("Paid by", "Card")]
-    for row, (label, value) in enumerate([*lines, ("Total", total)]):
-        draw.text((1800, 900 + 70 * row), f"{label}: {value}", fill="black", font_size=26)
-    draw.text((2040, 1360), "Thank you", fill="black", anchor="ms", font_size=26)
+    draw.text((192, 60), shop, fill="black", anchor="ms", font_size=30)
+    for row, line in enumerate([f"Date: {date}", "Paid by: Card", f"Total: {total}"]):
+        draw.text((30, 100 + 50 * row), line, fill="black", font_size=26)
+    if smudged:
+        draw.ellipse((96, 190, 190, 244), fill="midnightblue")
     return image
 
 
@@ -57,4 +54,18 @@ def save_dialog() -> Image.Image:
     for x, label, colour in ((166, "Cancel", "dimgray"), (346, "Save", "royalblue")):
         draw.rounded_rectangle((x - 75, 210, x + 75, 262), 8, fill=colour)
         draw.text((x, 236), label, fill="white", anchor="mm", font_size=26)
+    return image
+
+
+def receipt_on_a_desk() -> Image.Image:
+    """Small print in a large photo, with several amounts to mistake for each other."""
+    image = Image.new("RGB", (3000, 2250), "tan")
+    draw = ImageDraw.Draw(image)
+    draw.rectangle((1750, 620, 2330, 1500), fill="white")
+    draw.text((2040, 720), "HARBOUR BOOKS", fill="black", anchor="ms", font_size=36)
+    lines = {"Date": "19 March 2026", "Atlas": "29.90", "Notebook": "9.97", "Subtotal": "39.87"}
+    lines |= {"Tax 20%": "7.98", "Total": "47.85", "Cash": "50.00", "Change": "2.15"}
+    for row, (label, value) in enumerate(lines.items()):
+        draw.text((1800, 820 + 70 * row), f"{label}:", fill="black", anchor="ls", font_size=26)
+        draw.text((2280, 820 + 70 * row), value, fill="black", anchor="rs", font_size=26)
     return image

@@ -11,7 +11,7 @@ from langgraph.config import get_config
 from vic_graph.answers.rater import Rater
 from vic_graph.answers.schemas import ResponseSchema, question_with_fields
 from vic_graph.evidence.claims import words_of
-from vic_graph.evidence.finding import Page, pages_of
+from vic_graph.evidence.finding import PageText, pages_of
 from vic_graph.evidence.prompting import with_text
 from vic_graph.evidence.reading import OCR_READER, Reader
 from vic_graph.models import ModelHandle, Models
@@ -53,7 +53,7 @@ class Resources:
         fields = {each.path: words_of(each) for each in one_by_one}
         return with_text(builder, readings, question_with_fields(state["asked"], schema), fields)
 
-    def pages(self, state: ReadInput) -> list[Page]:
+    def pages(self, state: ReadInput) -> list[PageText]:
         """The images on which `evidence` read any text."""
         return pages_of(state.get("readings", [])) if settings_of(state).evidence else []
 

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from langchain_core.messages import HumanMessage
 
-from examples.pictures import bar_chart, ticket_on_a_desk
-from tests.support.pictures import picture
+from examples.pictures import bar_chart
+from tests.support.pictures import picture, ticket_on_a_desk
 from vic_graph import VicInputError, ask, create_vic_graph, load_image
 from vic_graph.models import EMBEDDED_MODEL, LocalVisionModel
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from vic_graph.answers.agreement import independent_look, rate_by_agreement
 from vic_graph.answers.asking import Look, Question, Wording, look_at
-from vic_graph.cross_check import cross_check
+from vic_graph.drafts.cross_check import cross_check
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, Parallel
 from vic_graph.runtime.requests import RequestBuilder, conversation

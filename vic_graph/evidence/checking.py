@@ -7,7 +7,7 @@ from functools import cached_property
 from vic_graph.answers.answer import Answer
 from vic_graph.answers.schemas import ResponseSchema
 from vic_graph.evidence.claims import claims_in
-from vic_graph.evidence.finding import Page
+from vic_graph.evidence.finding import PageText
 from vic_graph.evidence.inventions import is_likely_invented
 from vic_graph.evidence.placing import Places, place
 
@@ -32,7 +32,7 @@ def check(
     answer: Answer,
     question: str,
     schema: ResponseSchema | None,
-    pages: Sequence[Page],
+    pages: Sequence[PageText],
     *,
     is_small: bool,
 ) -> Checked:

@@ -12,7 +12,7 @@ from vic_graph.answers.schemas import ResponseSchema, SchemaField
 from vic_graph.answers.schemas.fields import fields_of, keys_of
 from vic_graph.answers.schemas.shapes import Schema, variants, without_null
 from vic_graph.answers.values import find_dates
-from vic_graph.evidence.finding import Page
+from vic_graph.evidence.finding import PageText
 from vic_graph.evidence.relevance import quotes_a_label, without_quotes, words
 
 
@@ -69,7 +69,7 @@ class Claim:
 
 
 def claims_in(
-    answer: Answer, question: str, schema: ResponseSchema | None, pages: Sequence[Page]
+    answer: Answer, question: str, schema: ResponseSchema | None, pages: Sequence[PageText]
 ) -> list[Claim]:
     if schema:
         return [*_in_object(answer, schema.shape, Claim(None, "", ()))]
@@ -141,7 +141,7 @@ def _shapes_along(shape: Schema, keys: Sequence[str]) -> list[Schema]:
     return shapes
 
 
-def _values_in(text: str, question: str, pages: Sequence[Page]) -> list[str]:
+def _values_in(text: str, question: str, pages: Sequence[PageText]) -> list[str]:
     """The text itself, or what a sentence states: what it marks, else its figures or its names."""
     bare = _LEAD_IN.sub("", text, count=1) if _LEAD_IN.match(text) else text
     for whole in (text, bare):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vic_graph.evidence.finding import Page
+from vic_graph.evidence.finding import PageText
 from vic_graph.evidence.lines import middle, text_of
 from vic_graph.evidence.relevance import label_score, relevance
 from vic_graph.prompts import standard
@@ -20,13 +20,13 @@ _FENCE = '"""'
 
 
 class _Row(NamedTuple):
-    page: Page
+    page: PageText
     labels: list[str]
     text: str
 
 
 def excerpt(
-    pages: Sequence[Page], sought: str, *, is_small: bool, within: Region | None = None
+    pages: Sequence[PageText], sought: str, *, is_small: bool, within: Region | None = None
 ) -> str:
     """The rows that bear most on what is sought, in reading order, as a quotation."""
     budget = SMALL_BUDGET if is_small else BUDGET
@@ -45,14 +45,14 @@ def excerpt(
     return "\n".join([heading, *parts]) if parts else ""
 
 
-def warnings_of_cut(pages: Sequence[Page], *, is_small: bool) -> list[str]:
+def warnings_of_cut(pages: Sequence[PageText], *, is_small: bool) -> list[str]:
     budget = SMALL_BUDGET if is_small else BUDGET
     length = sum(len(line["text"]) + 1 for page in pages for line in page.lines)
     warning = f"Of the {length:,} characters read, a call gets the {budget:,} most relevant."
     return [warning] if length > budget else []
 
 
-def _rows(page: Page, within: Region | None, longest: int) -> list[_Row]:
+def _rows(page: PageText, within: Region | None, longest: int) -> list[_Row]:
     if within and within["image"] != page.image:
         return []
     left, top, right, bottom = turn_box(within["box"], page.turn) if within else (0, 0, 1, 1)

@@ -8,6 +8,7 @@ from decimal import Decimal
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from itertools import accumulate
+from statistics import median
 from typing import NamedTuple
 
 from vic_graph.answers.values import CURRENCY, FIGURES, find_amounts, find_dates
@@ -41,7 +42,7 @@ _NEAR_MISS_LENGTHS = range(5, 300)
 
 
 class Match(NamedTuple):
-    page: "Page"
+    page: "PageText"
     lines: list[Line]
     printed: str
     """The part of those lines that is the value."""
@@ -63,7 +64,7 @@ class Match(NamedTuple):
         return source
 
 
-class Page:
+class PageText:
     """The lines of one picture, laid out for searching."""
 
     def __init__(self, reading: ImageReading) -> None:
@@ -72,6 +73,10 @@ class Page:
         self.lines = [line for row in self.rows for line in row]
         self._row_numbers = {id(line): n for n, row in enumerate(self.rows) for line in row}
         self._best_labels: dict[str, tuple[float, Line]] = {}
+
+    @cached_property
+    def line_height(self) -> float:
+        return median(map(height, self.lines))
 
     @cached_property
     def blocks(self) -> list[list[Line]]:
@@ -184,7 +189,7 @@ class Page:
 class _Run:
     """Lines one after another, compared by their letters and digits alone."""
 
-    def __init__(self, page: Page, lines: Sequence[Line]) -> None:
+    def __init__(self, page: PageText, lines: Sequence[Line]) -> None:
         self._page, self._lines = page, lines
         self._text = "\n".join(line["text"] for line in lines)
         self._starts = [0, *accumulate(len(line["text"]) + 1 for line in lines)]
@@ -242,9 +247,9 @@ class _Run:
         return Match(self._page, lines, printed, start - self._starts[first])
 
 
-def pages_of(readings: Sequence[ImageReading]) -> list[Page]:
+def pages_of(readings: Sequence[ImageReading]) -> list[PageText]:
     """Those that have any text."""
-    return [Page(reading) for reading in readings if reading["lines"]]
+    return [PageText(reading) for reading in readings if reading["lines"]]
 
 
 def plain(text: str) -> str:

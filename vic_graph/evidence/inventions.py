@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 
 from vic_graph.answers.values import find_dates
-from vic_graph.evidence.finding import Page, plain
+from vic_graph.evidence.finding import PageText, plain
 from vic_graph.evidence.placing import Placed, Places
 from vic_graph.evidence.relevance import words
 
 _LEAST_CODE_DIGITS, _LEAST_DIGITS_OF_A_NUMBER, _SHORTEST_WORD = 4, 7, 4
 
 
-def is_likely_invented(placed: Placed, places: Places, pages: Sequence[Page]) -> bool:
+def is_likely_invented(placed: Placed, places: Places, pages: Sequence[PageText]) -> bool:
     """Whether an optional field's figure, which is printed, seems to be printed for another."""
     claim, match = placed.claim, placed.matches[0]
     if not (claim.is_optional and claim.entry is None and re.search(r"\d", match.printed)):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import TypeVar
 
-from vic_graph.evidence.finding import Page, plain
+from vic_graph.evidence.finding import PageText, plain
 from vic_graph.plans.premises import without_article
 from vic_graph.trace import Premise
 
@@ -13,14 +13,14 @@ _QUOTED = re.compile(r"""["“„«「]([^"“”«»「」]+)["”“»」]|(?<
 _CAPITALISED = re.compile(r"\b[A-Z][\w-]*(?: [A-Z][\w-]*)*")
 
 
-def with_print(premises: Sequence[_Premise], pages: Sequence[Page]) -> list[_Premise]:
+def with_print(premises: Sequence[_Premise], pages: Sequence[PageText]) -> list[_Premise]:
     weighed = [premise.copy() for premise in premises]
     for premise in weighed:
         premise["holds"] = premise["holds"] or _holds(premise, pages)
     return weighed
 
 
-def _holds(premise: Premise, pages: Sequence[Page]) -> bool | None:
+def _holds(premise: Premise, pages: Sequence[PageText]) -> bool | None:
     """A label that is printed is never denied. But print bears out no colour, and no dog."""
     thing = without_article(premise["text"])
     marked = _QUOTED.search(thing) or _CAPITALISED.search(thing)

@@ -9,7 +9,7 @@ from vic_graph.answers.comparing import same_value
 from vic_graph.answers.values import find_dates
 from vic_graph.evidence.claims import ADDRESS, NAME, Claim, asks_for
 from vic_graph.evidence.completing import whole_address, whole_name
-from vic_graph.evidence.finding import Match, Page, plain
+from vic_graph.evidence.finding import Match, PageText, plain
 from vic_graph.evidence.lines import overlap_across
 
 _MOST_ROWS_APART = 4
@@ -44,7 +44,7 @@ class Placed:
 Places = Mapping[str | None, Placed]
 
 
-def place(claims: Sequence[Claim], pages: Sequence[Page], *, is_small: bool) -> Places:
+def place(claims: Sequence[Claim], pages: Sequence[PageText], *, is_small: bool) -> Places:
     """Of several places, a value takes the one with its label, or near the rest of its entry."""
     found = {c.path: [_find(c, value, pages, is_small) for value in c.values] for c in claims}
     places: dict[str | None, Placed] = {}
@@ -72,7 +72,9 @@ def place(claims: Sequence[Claim], pages: Sequence[Page], *, is_small: bool) -> 
     return _with_repeats_marked(places)
 
 
-def _find(claim: Claim, value: str | float, pages: Sequence[Page], is_small: bool) -> list[Match]:
+def _find(
+    claim: Claim, value: str | float, pages: Sequence[PageText], is_small: bool
+) -> list[Match]:
     matches = [match for page in pages for match in page.find(value)]
     if not (isinstance(value, str) and claim.is_free_text and claim.must_be_printed):
         return matches

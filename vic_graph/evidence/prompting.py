@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from vic_graph.evidence.excerpts import excerpt
-from vic_graph.evidence.finding import Page, pages_of
+from vic_graph.evidence.finding import PageText, pages_of
 from vic_graph.evidence.lines import ImageReading
 from vic_graph.images.blocks import by_number
 from vic_graph.runtime.requests import Focus, RequestBuilder
@@ -37,7 +37,7 @@ def with_regions(
     builder: RequestBuilder,
     regions: Sequence[LabelledRegion],
     cropper: Cropper,
-    pages: Sequence[Page],
+    pages: Sequence[PageText],
 ) -> RequestBuilder:
     """A builder whose calls show these regions too. This blocks."""
     turns = {page.image: page.turn for page in pages}

@@ -1,12 +1,11 @@
 """Where the text says to look: a few whole lines around a label, a value or the page's head."""
 
 from collections.abc import Sequence
-from statistics import median
 from typing import NamedTuple
 
 from vic_graph.evidence.claims import ADDRESS, NAME, asks_for
-from vic_graph.evidence.finding import Match, Page
-from vic_graph.evidence.lines import Line, around, height, middle
+from vic_graph.evidence.finding import Match, PageText
+from vic_graph.evidence.lines import Line, around, middle
 from vic_graph.evidence.relevance import quotes_a_label
 from vic_graph.views.pointing import LabelledRegion
 from vic_graph.views.turning import turn_box
@@ -33,13 +32,13 @@ class Sought(NamedTuple):
 
 
 class _Window(NamedTuple):
-    page: Page
+    page: PageText
     box: list[float]
     needed: list[Line]
 
 
 def regions_for(
-    soughts: Sequence[Sought], pages: Sequence[Page], *, each: int, most: int
+    soughts: Sequence[Sought], pages: Sequence[PageText], *, each: int, most: int
 ) -> list[LabelledRegion]:
     """Up to `each` regions for each thing sought. Those that are close together share one."""
     choices = [_windows(sought, pages)[:each] for sought in soughts]
@@ -63,7 +62,7 @@ def regions_for(
     ]
 
 
-def _windows(sought: Sought, pages: Sequence[Page]) -> list[_Window]:
+def _windows(sought: Sought, pages: Sequence[PageText]) -> list[_Window]:
     """The best first: at the best label, at the earlier answer, and for a name at the head."""
     scored = []
     is_quoted = quotes_a_label(sought.words)
@@ -71,37 +70,36 @@ def _windows(sought: Sought, pages: Sequence[Page]) -> list[_Window]:
     score, line = page.best_label(sought.words)
     if score >= _LEAST_SCORE or (score and is_quoted):
         scored.append((score if is_quoted else score * _UNQUOTED_SHARE, _around(page, [line])))
-    head = _head(pages[0])
     may_be_at_head = asks_for(NAME, sought.words) or asks_for(ADDRESS, sought.words)
-    if may_be_at_head:
+    if head := _head(pages[0]) if may_be_at_head else None:
         scored.append((_LEAST_SCORE, head))
     for match in sought.matches:
         score = match.page.label_score(sought.words, match)
         score += _VALUE_SCORE if score or not is_quoted else 0
         window = _around(match.page, match.lines)
-        scored.append((score, head if may_be_at_head and _holds(head, window) else window))
+        scored.append((score, head if head and _holds(head, window) else window))
     return [window for _, window in sorted(scored, key=lambda pair: -pair[0])]
 
 
-def _head(page: Page) -> _Window:
+def _head(page: PageText) -> _Window:
     top = middle(page.lines[0])
-    rows = _rows_between(page, top, top + _HEAD * _line_height(page))[:_HEAD_ROWS]
+    rows = _rows_between(page, top, top + _HEAD * page.line_height)[:_HEAD_ROWS]
     return _window(page, rows, [line for row in rows for line in row])
 
 
-def _around(page: Page, lines: list[Line]) -> _Window:
+def _around(page: PageText, lines: list[Line]) -> _Window:
     _, top, _, bottom = around(line["box"] for line in lines)
-    unit = _line_height(page)
+    unit = page.line_height
     rows = _rows_between(page, top - _ABOVE * unit, bottom + _BELOW * unit)
     # A value may stand under its label.
     under = [row[0] for row in rows if page.row_number(row[0]) == page.row_number(lines[-1]) + 1]
     return _window(page, rows, [*lines, *under])
 
 
-def _window(page: Page, rows: Sequence[Sequence[Line]], needed: list[Line]) -> _Window:
+def _window(page: PageText, rows: Sequence[Sequence[Line]], needed: list[Line]) -> _Window:
     left, top, right, bottom = around(line["box"] for row in rows for line in row)
     # The margin stops short of the next line, so that none is cut through.
-    margin = _MARGIN * _line_height(page)
+    margin = _MARGIN * page.line_height
     others = [line["box"] for line in page.lines if not top <= middle(line) <= bottom]
     top = max([0, top - margin, *(min(top, box[3]) for box in others if box[1] < top)])
     bottom = min([1, bottom + margin, *(max(bottom, box[1]) for box in others if box[3] > bottom)])
@@ -109,12 +107,8 @@ def _window(page: Page, rows: Sequence[Sequence[Line]], needed: list[Line]) -> _
     return _Window(page, box, needed)
 
 
-def _rows_between(page: Page, top: float, bottom: float) -> list[list[Line]]:
+def _rows_between(page: PageText, top: float, bottom: float) -> list[list[Line]]:
     return [row for row in page.rows if any(top <= middle(line) <= bottom for line in row)]
-
-
-def _line_height(page: Page) -> float:
-    return median(map(height, page.lines))
 
 
 def _holds(outer: _Window, inner: _Window) -> bool:

@@ -3,9 +3,9 @@
 from vic_graph.answers.answer import Answer
 from vic_graph.drafts.drafting import draft_or_glance, read_draft
 from vic_graph.drafts.final import final
+from vic_graph.drafts.regions_by_text import regions_after_glance
 from vic_graph.nodes.answer import plainly
 from vic_graph.nodes.locate import with_views
-from vic_graph.regions_by_text import regions_after_glance
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, InThread, Update, emit
 from vic_graph.settings import VicSettings, settings_of

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from vic_graph.answers.schemas import question_with_fields
 from vic_graph.conversation.numbering import listed
+from vic_graph.drafts.regions_by_text import regions_after_glance, regions_for_steps
 from vic_graph.errors import VicModelError
 from vic_graph.evidence.prompting import with_regions
 from vic_graph.images.blocks import by_number
 from vic_graph.prompts import standard
 from vic_graph.prompts.composing import numbered
-from vic_graph.regions_by_text import regions_after_glance, regions_for_steps
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, InThread, Update, emit
 from vic_graph.runtime.requests import RequestBuilder, conversation

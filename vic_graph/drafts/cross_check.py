@@ -5,12 +5,12 @@ from dataclasses import replace
 from vic_graph.answers.agreement import rate_by_agreement
 from vic_graph.answers.answer import Answer
 from vic_graph.answers.asking import Look, Question, look_at
+from vic_graph.drafts.regions_by_text import regions_for_answer
 from vic_graph.errors import VicModelError
 from vic_graph.evidence.checking import Checked, check
 from vic_graph.evidence.prompting import with_regions
 from vic_graph.evidence.rating import name_the_same_print, rated_by_print
 from vic_graph.prompts import standard
-from vic_graph.regions_by_text import regions_for_answer
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, InThread
 from vic_graph.runtime.requests import RequestBuilder, conversation

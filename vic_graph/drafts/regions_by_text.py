@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from vic_graph.answers.answer import Answer
 from vic_graph.answers.schemas import ResponseSchema
 from vic_graph.evidence.claims import claims_in, words_of
-from vic_graph.evidence.finding import Page
+from vic_graph.evidence.finding import PageText
 from vic_graph.evidence.placing import Places, place
 from vic_graph.evidence.relevance import quotes_a_label
 from vic_graph.evidence.windows import Sought, regions_for
@@ -33,7 +33,7 @@ def regions_after_glance(state: Turn, resources: Resources) -> list[LabelledRegi
 
 
 def regions_for_answer(
-    answer: Answer, places: Places, pages: Sequence[Page], state: Turn, resources: Resources
+    answer: Answer, places: Places, pages: Sequence[PageText], state: Turn, resources: Resources
 ) -> list[LabelledRegion]:
     """For the question, or for each field that is still asked for."""
     if schema := resources.schema_in_question(state):
@@ -55,7 +55,7 @@ def _of_fields(answer: Answer, places: Places, schema: ResponseSchema) -> list[S
 
 
 def _regions(
-    soughts: Sequence[Sought], pages: Sequence[Page], state: ExtractInput, resources: Resources
+    soughts: Sequence[Sought], pages: Sequence[PageText], state: ExtractInput, resources: Resources
 ) -> list[LabelledRegion]:
     # A very small model reads best from one view alone.
     each = 1 if resources.is_small(state) else 2
