@@ -77,6 +77,10 @@ def by_method(name: str) -> dict[str, list[Row]]:
     }
 
 
+def is_denial(row: Row) -> bool:
+    return denies(row["response"], row["question"])
+
+
 def percent(rows: list[Row], counts: Callable[[Row], object]) -> str:
     found = share((row["group"], bool(counts(row))) for row in rows)
     low, high = found.interval or (0, 1)
@@ -94,9 +98,9 @@ def tables() -> None:
         show(
             method,
             len(rows),
-            percent(absent, lambda row: denies(row["response"])),
-            percent(present, lambda row: denies(row["response"])),
-            percent(absent, lambda row: not (denies(row["response"]) or row["unsure"])),
+            percent(absent, is_denial),
+            percent(present, is_denial),
+            percent(absent, lambda row: not (is_denial(row) or row["unsure"])),
             f"{fmean(row['calls'] for row in rows):.2f}",
         )
     print()

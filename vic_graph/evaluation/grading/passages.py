@@ -87,8 +87,12 @@ def declines(text: str) -> bool:
     return bool(_DECLINING.search(text))
 
 
-def denies(text: str) -> bool:
+def denies(text: str, question: str) -> bool:
     """Whether the reply says that the thing is not there: as its answer, first or last."""
+    # "No cup." denies the cup of a question about one, and answers "What is on the table?".
+    short = re.fullmatch(r"(?i)no (?:[\w-]+ ){0,2}(?!one\b)(\w+)\.?", text.strip())
+    if short and re.search(rf"(?i)\b{short[1]}\b", question):
+        return True
     announced = after_final_answer(text) or after_answer(text)
     return any(map(says_absent, announced[:1] or [text, text.rpartition("\n")[2]]))
 

@@ -32,9 +32,11 @@ def grade(
     if question.expected.kind == "object":
         return grade_object(question, reply)
     graded = _graded(question, read_answer(reply, question.expected, question.text))
-    if "may_be_absent" in question.facts and denies(plain(visible(reply))):
+    if "may_be_absent" in question.facts and denies(plain(visible(reply)), question.text):
         # "There is no dog" is also how one says no, or 0.
-        is_value = graded.correct and (graded.extracted in ("no", "0") or denies(question.answer))
+        is_value = graded.correct and (
+            graded.extracted in ("no", "0") or denies(question.answer, question.text)
+        )
         return graded if is_value else _graded(question, ABSENT)
     if (
         "scale_is_optional" in question.facts
