@@ -238,6 +238,12 @@ def test_a_denial_is_right_only_where_the_thing_is_absent(row, value):
     assert grade(present, value).correct
 
 
+def test_a_short_denial_names_what_the_question_asks_about():
+    (absent,) = questions({"question": "Which one is behind the wine glass?", "answer": "<ABSENT>"})
+    assert all(grade(absent, reply).correct for reply in ("No wine glass.", "no glass"))
+    assert not any(grade(absent, reply).correct for reply in ("No cars.", "No one."))
+
+
 def test_a_denial_may_still_say_no_or_zero():
     _, *asked = questions({"answer": "<ABSENT>"}, {"answer": "no"}, {"answer": 0})
     assert all(grade(each, "No, there are no dogs.").correct for each in asked)
