@@ -76,7 +76,7 @@ def _outline(box: Sequence[float], title: str, style: str) -> str:
 def _quoted(sources: Sequence[Source]) -> str:
     return "\n".join(
         f"“{source['text']}”" + (f", page {source['page']}" if "page" in source else "")
-        for source in sources[:1]
+        for source in sources
     )
 
 

@@ -70,7 +70,7 @@ class Answer:
         doubts = [doubt for _, part in self.walk() for doubt in part.doubts.items()]
         if any(name == "unrated" for name, _ in doubts):
             return None
-        return min((allowed for _, allowed in doubts), default=1.0)
+        return float(min((allowed for _, allowed in doubts), default=1))
 
     def doubts_at(self, threshold: float) -> list[Doubt]:
         """Why it is unsure at this threshold. Empty if it is sure."""

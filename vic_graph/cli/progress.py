@@ -47,9 +47,9 @@ def show_outcome(trace: Trace) -> None:
     for path, leaf in leaves(trace["fields"]):
         if leaf["unsure"] is not None:
             rated = f"{path}: {rating(leaf['confidence'], leaf['unsure'], leaf['doubts'])}"
-            show("Field", "\n".join([rated, *map(source_line, leaf["sources"][:1])]))
+            show("Field", "\n".join([rated, *map(source_line, leaf["sources"])]))
     if trace["sources"] and not trace["fields"]:
-        show("Source", source_line(trace["sources"][0]))
+        show("Source", "\n".join(map(source_line, trace["sources"])))
     if trace["unsure"] is not None:
         show(
             "Rating", f"confidence {rating(trace['confidence'], trace['unsure'], trace['doubts'])}"
