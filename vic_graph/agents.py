@@ -248,9 +248,7 @@ def _report(output: Mapping[str, Any]) -> str:
 
 def _sources(trace: Trace) -> list[str]:
     parts = [(f"{path}: ", leaf) for path, leaf in leaves(trace.get("fields", {}))] or [("", trace)]
-    return [
-        f"- {name}{source_line(s)}" for name, part in parts for s in part.get("sources", ())
-    ]
+    return [f"- {name}{source_line(s)}" for name, part in parts for s in part.get("sources", ())]
 
 
 def _confidence(trace: Trace) -> str:

@@ -3,7 +3,7 @@
 from langgraph.graph import END
 
 from vic_graph.settings import settings_of
-from vic_graph.state import Turn, false_premises, findings_of, steps_of
+from vic_graph.state import Turn, findings_of, is_denied, steps_of
 from vic_graph.strategies import STRATEGIES
 
 FIRST_LOOKS = {
@@ -34,7 +34,7 @@ def after_glance(state: Turn) -> str:
 
 
 def after_check(state: Turn) -> str:
-    return after_findings(state) if state.get("has_given_findings") else "weigh_premises"
+    return "reflect_answer" if state.get("has_given_findings") else "weigh_premises"
 
 
 def after_weighing(state: Turn) -> str:
@@ -65,15 +65,11 @@ def after_recall(state: Turn) -> str:
 
 def after_step(state: Turn) -> str:
     is_done = len(findings_of(state)) >= len(steps_of(state))
-    return after_findings(state) if is_done or _is_denied(state) else "extract_step"
-
-
-def after_findings(state: Turn) -> str:
-    return "weigh_premises" if _is_denied(state) else "reflect_answer"
+    return "reflect_answer" if is_done or is_denied(state) else "extract_step"
 
 
 def after_answer(state: Turn) -> str:
-    if state["path"] != "mutual":
+    if state["path"] != "mutual" or is_denied(state):
         return after_draft(state)
     if "vic" not in state["candidates"]:
         return END  # Only `cot`'s branch: the other one leads on.
@@ -83,11 +79,6 @@ def after_answer(state: Turn) -> str:
 
 def after_draft(state: Turn) -> str:
     return "weigh_premises" if settings_of(state).check_premises else _towards_finish(state)
-
-
-def _is_denied(state: Turn) -> bool:
-    """A typed answer is asked for all the same, since some fields may not depend on the premise."""
-    return bool(false_premises(state)) and not state.get("schema")
 
 
 def _towards_finish(state: Turn) -> str:

@@ -146,7 +146,6 @@ def create_vic_graph(
     entries.append("check_premises")
     routes = [node for name in ROUTABLE for node in STRATEGIES[name].entry]
     looks = [*edges.FIRST_LOOKS.values(), "check_premises", "reflect_answer"]
-    answers = ["reflect_answer", "weigh_premises"]
     ends = ["weigh_premises", "review_answer", "finish"]
     branch = builder.add_conditional_edges
     builder.add_edge(START, "prepare")
@@ -159,15 +158,15 @@ def create_vic_graph(
     branch("plan", edges.after_plan, ["review", "recall", *looks])
     branch("review", edges.after_review, ["recall", *looks])
     branch("recall", edges.after_recall, looks)
-    branch("extract_step", edges.after_step, ["extract_step", *answers])
+    branch("extract_step", edges.after_step, ["extract_step", "reflect_answer"])
     builder.add_edge("locate_steps", "extract_closer")
     for node in ("extract", "extract_parallel", "extract_closer"):
-        branch(node, edges.after_findings, answers)
+        builder.add_edge(node, "reflect_answer")
     branch("reflect_answer", edges.after_answer, [*ends, "cot", "reconcile"])
     branch("cot", edges.after_answer, [*ends, "reconcile", END])
     for node in ("direct", "reconcile"):
         branch(node, edges.after_draft, ends)
-    branch("check_premises", edges.after_check, answers)
+    branch("check_premises", edges.after_check, ["reflect_answer", "weigh_premises"])
     branch("weigh_premises", edges.after_weighing, ["review_answer", "finish", "locate", "plan"])
     builder.add_edge("review_answer", "finish")
     builder.add_edge("finish", END)

@@ -172,3 +172,8 @@ def findings_of(state: ExtractInput) -> list[str]:
 
 def false_premises(state: ExtractInput) -> list[CheckedPremise]:
     return [premise for premise in state.get("premises", []) if premise["holds"] is False]
+
+
+def is_denied(state: Turn) -> bool:
+    """A typed answer is asked for all the same, since some fields may not depend on the premise."""
+    return bool(false_premises(state)) and not state.get("schema")

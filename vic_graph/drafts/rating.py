@@ -28,6 +28,8 @@ def rated_look(
     asking = look_at(
         question, replace(builder, logprobs=by_tokens, streamed=not may_change), wording
     )
+    if source == "off":
+        return (yield from asking)
     count = EXTRA_LOOKS_ON_DOUBT if state.get("first_draft") else EXTRA_LOOKS
     independent = [
         independent_look(question, builder.pixels_only(), conversation(state), reframed=not number)

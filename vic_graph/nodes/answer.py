@@ -11,7 +11,7 @@ from vic_graph.prompts.composing import section
 from vic_graph.resources import Resources
 from vic_graph.runtime import Calls, Update, emit
 from vic_graph.runtime.requests import RequestBuilder, conversation
-from vic_graph.state import Turn, false_premises, findings_of, steps_of
+from vic_graph.state import Turn, false_premises, findings_of, is_denied, steps_of
 
 
 def direct(state: Turn, resources: Resources) -> Calls[Update]:
@@ -33,6 +33,8 @@ def reflect_answer(state: Turn, resources: Resources) -> Calls[Update]:
 
     It gets the closer views too, or it would overrule each finding that only they bear out.
     """
+    if is_denied(state):
+        return {}  # `weigh_premises` gives the denial.
     builder = yield from with_views("reflect_answer", state, resources)
 
     def wording(question: str) -> list[str]:
