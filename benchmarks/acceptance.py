@@ -2,6 +2,7 @@
 
 python -m benchmarks.acceptance            # in simulation
 python -m benchmarks.acceptance RUN ...    # fit on half of the runs' images, count on the others
+python -m benchmarks.acceptance receipts   # the same for the receipts of `benchmarks.evidence`
 """
 
 import random
@@ -13,8 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.evidence import stored
+from benchmarks.evidence_tables import is_right
 from vic_graph.evaluation.analysis.acceptance import THRESHOLDS, Tally, rated_results
-from vic_graph.evaluation.analysis.results import Rating
+from vic_graph.evaluation.analysis.results import Rating, rank
 
 TRIALS, SPLITS, ACCURACY = 2000, 200, 0.95
 
@@ -105,11 +108,18 @@ def fit_and_count(ratings: Sequence[Rating], accuracy: float, seed: int) -> list
     return [r.correct for r in ratings if r.group not in fitting and r.rank >= THRESHOLDS[at]]
 
 
-def print_halves(folders: Sequence[str]) -> None:
+def ratings_in(run: str) -> dict[str, Sequence[Rating]]:
+    if run != "receipts":
+        return {method: results.ratings for method, results in rated_results(run).items()}
+    rows = stored("test", run, "evidence")
+    return {"evidence": [Rating(row["image"], rank(row["trace"]), is_right(row)) for row in rows]}
+
+
+def print_halves(runs: Sequence[str]) -> None:
     pooled = defaultdict(list)
-    for folder in folders:
-        for method, results in rated_results(folder).items():
-            pooled[method] += results.ratings
+    for run in runs:
+        for method, ratings in ratings_in(run).items():
+            pooled[method] += ratings
     for method, ratings in pooled.items():
         images, right = len({r.group for r in ratings}), fmean(r.correct for r in ratings)
         print(f"\n{method}: {len(ratings)} answers on {images} images, {right:.1%} right")
