@@ -63,14 +63,28 @@ def programs(request, repository, core_environment):
 @pytest.fixture
 def folder(tmp_path):
     flag().save(tmp_path / "chart.png")
-    flag().save(tmp_path / "photo.jpg")
+    flag().save(tmp_path / "receipt.jpg")
     return tmp_path
 
 
-def test_the_readmes_first_example(programs, provider, folder):
-    example = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
+def readme_example(holding):
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    return next(example for example in examples if holding in example)
+
+
+def test_the_readmes_graph(programs, provider, folder):
+    example = readme_example("create_vic_graph")
     assert "Yes." in call(programs / "python", "-c", example, cwd=folder, env=provider.env)
     assert provider.requests[-1].images
+
+
+def test_evidence_asks_for_ocr_before_any_call(programs, provider, folder):
+    command = [programs / "python", "-c", readme_example("evidence=True")]
+    env = environment({"PYTHONPATH": "", **provider.env})
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+    assert 'pip install "' in done.stderr
+    assert "rapidocr" in done.stderr
+    assert not provider.requests
 
 
 def test_vic_ask(programs, provider, folder):
