@@ -32,6 +32,22 @@ def test_another_grouping_or_currency_is_not_printed(printed, reply):
 
 
 @pytest.mark.parametrize(
+    ("printed", "reply", "doubts"),
+    [
+        ("DE89 3704 0044 0532 0130 00", "DE89370400440532013000", []),
+        ("DE89 3704 0044 0532 0130 00", "DE89 3704 0044 0532", ["not_printed"]),
+        ("DE89 3704 0044 0532 0130 00", "3704 0044 0532 0130 00", ["not_printed"]),
+        ("0117 496 0123 12.50", "0117 496 0123", []),
+        ("0117 496 0123", "0117 496", ["not_printed"]),
+        ("Unpaid in full", "paid in full", ["looks_disagree"]),
+        ("STATUSPAID IN FULL", "PAID IN FULL", []),
+    ],
+)
+def test_a_fragment_of_a_code_or_a_word_is_unsure(printed, reply, doubts):
+    assert typed([f"Value | {printed}"], {"value": reply}, value=str).doubts == doubts
+
+
+@pytest.mark.parametrize(
     "question",
     [
         "What is the total on the latest invoice?",

@@ -20,6 +20,7 @@ _TERM = re.compile(rf"{FIGURES}|{CURRENCY}|[^\W\d_]+|\S")
 _CURRENCY = re.compile(CURRENCY)
 _PUNCTUATION = frozenset(".,;!?'\"“”‘«»`[]—。、")
 _PRONOUN_ONE = re.compile(r"(?i)\b(the [a-z]+) one\b")
+_FEET_OR_INCHES = re.compile(r"""^([^'"]*\d)(['"])(?![^\W\d]|\d{3})""")
 _RESPELLINGS = [
     (re.compile(pattern), spelling)
     for pattern, spelling in (
@@ -199,7 +200,8 @@ def _without_lead_in(text: str) -> str:
 def _plain(text: str) -> str:
     # NFKC alone would turn 10² into 102.
     text = unicodedata.normalize("NFKC", re.sub("[²³¹⁰-⁹¼-¾⅐-⅞]", r"^\g<0>", text))
-    lines = re.sub("[−–]", "-", text).replace("’", "'").replace("**", "").splitlines()
+    text = re.sub("[−–]", "-", text).replace("’", "'").replace("**", "")
+    lines = _FEET_OR_INCHES.sub(lambda m: m[1] + "′" * (1 + (m[2] == '"')), text).splitlines()
     return "\n".join(" ".join(line.split()) for line in lines).strip()
 
 

@@ -37,6 +37,9 @@ _CURRENCY_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "CNY": 
 _SYMBOL = re.compile("[$€£¥₹]")
 _LONG_NUMBER = 7
 _LONG_TEXT = 8
+_OWN_WORD = re.compile(r"[^\W\d_]{4}")
+_GROUP_BEFORE = re.compile(r"(?<![\w.,/:-])(?:[A-Z]{2})?\d{2,5} $")
+_GROUP_AFTER = re.compile(r" \d{2,5}(?!\w|[.,/:-]\d)")
 _LEAST_LIKENESS = 0.8
 _NEAR_MISS_LENGTHS = range(5, 300)
 
@@ -113,7 +116,7 @@ class PageText:
     def find_nearly(self, text: str) -> list[Match]:
         """Places whose words are most like the text's, and whose digits are the same."""
         found = (match for run in self._runs for match in run.find_nearly(text))
-        return [match for match in found if _is_grouped_alike(match.printed, text)]
+        return [match for match in found if _has_the_same_figures(match, text)]
 
     def best_label(self, sought: str) -> tuple[float, Line]:
         if sought not in self._best_labels:
@@ -154,7 +157,7 @@ class PageText:
 
     def _texts(self, text: str) -> list[Match]:
         found = [match for run in self._runs for match in run.find(text)]
-        return list({m.place: m for m in found if _is_grouped_alike(m.printed, text)}.values())
+        return list({m.place: m for m in found if _has_the_same_figures(m, text)}.values())
 
     def _dates(self, wanted: Sequence[date]) -> list[Match]:
         return [
@@ -201,8 +204,12 @@ class _Run:
         wanted = plain(text)
         for found in re.finditer(f"(?={re.escape(wanted)})", self._plain) if wanted else ():
             start, end = self._span(found.start(), found.start() + len(wanted))
-            # OCR drops spaces, so a long text may begin or end within a word, but not a number.
-            if not any(self._cuts(at, words=len(wanted) < _LONG_TEXT) for at in (start, end)):
+            # OCR drops spaces, so a long text may be joined to a word, but not to "un" or a number.
+            rests = {start: self._text[max(0, start - 4) : start], end: self._text[end : end + 4]}
+            if not any(
+                self._cuts(at, words=len(wanted) < _LONG_TEXT or not _OWN_WORD.match(rest))
+                for at, rest in rests.items()
+            ):
                 yield self._match(start, end)
 
     def find_nearly(self, text: str) -> Iterator[Match]:
@@ -259,6 +266,20 @@ def plain(text: str) -> str:
 
 def likeness(first: str, second: str) -> float:
     return SequenceMatcher(None, first, second, autojunk=False).ratio()
+
+
+def _has_the_same_figures(match: Match, text: str) -> bool:
+    return _is_grouped_alike(match.printed, text) and not _is_part_of_a_code(match)
+
+
+def _is_part_of_a_code(match: Match) -> bool:
+    """As the first groups of an IBAN or of a telephone number are."""
+    printed, line = match.printed, match.lines[0]["text"]
+    is_code = re.fullmatch(r"[\dA-Z]+(?: [\dA-Z]+)+", printed) and not _printed_dates(printed)
+    goes_on = _GROUP_BEFORE.search(line[: match.offset]) or _GROUP_AFTER.match(
+        line, match.offset + len(printed)
+    )
+    return bool(is_code and goes_on) and 2 * len(_digits(printed)) >= len(plain(printed))
 
 
 def _is_grouped_alike(first: str, second: str) -> bool:
