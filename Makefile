@@ -5,7 +5,10 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constr
 unexport PYTHONDONTWRITEBYTECODE
 PARALLEL_TESTS := $(BIN)/python -m pytest --numprocesses auto --dist loadfile
 TEST_TOOLS := hypothesis|pytest|pytest-asyncio
-CORE_TESTS := tests/graph tests/images tests/hosts/test_agents.py tests/hosts/test_durable.py \
+GRAPH_TESTS := adaptive blindness conversation reuse review_answer settings storage stored_threads \
+	strategies streaming subgraph typed_answers
+CORE_TESTS := $(GRAPH_TESTS:%=tests/graph/test_%.py) tests/images/test_sources.py \
+	tests/images/test_urls.py tests/hosts/test_agents.py tests/hosts/test_durable.py \
 	$(addprefix tests/models/test_,handles.py providers.py structured_output.py) \
 	tests/evaluation/test_stored_runs.py
 
