@@ -6,6 +6,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.pregel.remote import RemoteGraph
 from langgraph_sdk import get_sync_client
 
+from examples.pictures import ticket
 from tests.images.pictures import flag, noise, saved
 from tests.support.dev_server import dev_server
 from tests.support.pictures import page
@@ -175,6 +176,23 @@ def test_interrupt_and_resume_with_an_edited_plan(client, thread, requests):
     nodes = [call["node"] for call in output["trace"]["calls"]]
     assert nodes == ["plan", "extract_step", "reflect_answer"]
     assert [len(request.images) for request in requests] == [0, 1, 1]
+
+
+def test_a_misreading_goes_to_a_person(served, client, thread, requests, monkeypatch):
+    monkeypatch.setattr(served[1], "respond", lambda _: '{"total": 47.35}')
+    schema = {"properties": {"total": {"type": "number"}}, "required": ["total"]}
+    checks = {"evidence": True, "review_answer": "unsure"}
+    context = {"strategy": "direct", "response_schema": schema, **checks}
+    inputs = {"images": [load_image(ticket("HARBOUR BOOKS", "19 March 2026", "47.85"))]}
+    (stop,) = client.runs.wait(thread, "vic", input=inputs, context=context)["__interrupt__"]
+    (leaf,) = stop["value"]["unsure"]
+    assert (leaf["path"], leaf["value"], leaf["doubts"]) == ("total", 47.35, ["not_printed"])
+    requests.clear()
+
+    (stop,) = client.runs.wait(thread, "vic", command={"resume": {"total": "?"}})["__interrupt__"]
+    assert "total" in stop["value"]["error"]
+    output = client.runs.wait(thread, "vic", command={"resume": {"total": 47.85}})
+    assert (output["structured_response"], requests) == ({"total": 47.85}, [])
 
 
 @pytest.mark.parametrize("inputs", [INPUT, CHAT], ids=["form", "chat"])
