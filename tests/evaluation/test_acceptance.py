@@ -92,7 +92,7 @@ def test_as_many_questions_as_it_asks_for_give_a_threshold(tmp_path):
             "are right. Set accept_above=0.9993",
         ),
         ([(0.9, True)] * 20, "no threshold can promise 95% right. More questions could change"),
-        ([(1 - n / 200, n % 3 < 2) for n in range(200)], "More questions are unlikely to change"),
+        ([(1 - n / 200, n % 3 < 2) for n in range(200)], "More questions would have to go better"),
     ],
 )
 def test_the_command_says_it_in_words_or_in_json(tmp_path, capsys, answers, said):

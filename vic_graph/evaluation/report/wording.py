@@ -98,8 +98,8 @@ def accepted(found: Acceptance, results: Results, accuracy: float) -> str:
             f"{len(results.outcomes):,}, on new images, if they go as these did."
         )
     return (
-        f"{said} More questions are unlikely to change that: no threshold that accepts a tenth "
-        f"of these {things} does better than {wanted} on them."
+        f"{said} More questions would have to go better than these: no threshold that accepts "
+        f"a tenth of these {things} does better than {wanted} on them."
     )
 
 
