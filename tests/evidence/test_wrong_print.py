@@ -25,7 +25,13 @@ def doubted(result):
 
 @pytest.mark.parametrize(
     ("printed", "reply"),
-    [("2.5 mg", "25 mg"), ("$45.00", "€45.00"), ("Flat 1/23", "Flat 12/3"), ("1234.00", "1.234")],
+    [
+        ("2.5 mg", "25 mg"),
+        ("$45.00", "€45.00"),
+        ("Flat 1/23", "Flat 12/3"),
+        ("1234.00", "1.234"),
+        ("1 234,50 €", "234.50"),
+    ],
 )
 def test_another_grouping_or_currency_is_not_printed(printed, reply):
     assert typed([f"Value | {printed}"], {"value": reply}, value=str).doubts == ["not_printed"]
@@ -68,6 +74,14 @@ def test_an_optional_field_under_anothers_label_is_unsure(name, hint, value):
     rows = "Invoice number: 20481", "Invoice date: 05.03.2018", "Service 9.85", "Total 47.85"
     result = typed(rows, {"total": 47.85, name: value}, total=float, **{name: hint | None})
     assert doubted(result) == [name]
+
+
+@pytest.mark.parametrize(("tip", "unsure"), [(19.0, ["tip"]), (1.9, [])])
+def test_an_amounts_label_may_stand_before_a_count_or_a_rate(tip, unsure):
+    rows = "Rye loaf | 1 | 19.00", "Tip | 10% | 1.90", "Total | | 20.90"
+    assert (
+        doubted(typed(rows, {"total": 20.9, "tip": tip}, total=float, tip=float | None)) == unsure
+    )
 
 
 def test_a_required_field_does_not_take_anothers_source():

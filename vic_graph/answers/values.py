@@ -92,12 +92,12 @@ class Found(NamedTuple, Generic[T]):
 
 
 def find_amounts(line: str) -> list[Found[Decimal]]:
-    """Every number in figures. "2 100.00" may be one or two, so it is found both ways."""
+    """Every number in figures. "2 100.00" is found as one and as two, and "2 100,00" as one."""
     text, amounts = _plain(line), []
     for whole in _AMOUNT.finditer(text):
         parts = re.finditer("[^ ]+", line[whole.start() : whole.end()])
         spans = [(whole.start() + part.start(), whole.start() + part.end()) for part in parts]
-        for span in dict.fromkeys([whole.span(), *spans]):
+        for span in dict.fromkeys([whole.span(), *([] if "," in whole[0] else spans)]):
             amounts.append(Found(*span, _in_figures(text, *span)))
     return [amount for amount in amounts if amount.readings]
 

@@ -240,8 +240,8 @@ class _Run:
         return self._places[start], self._places[end - 1] + 1
 
     def _cuts(self, at: int, *, words: bool) -> bool:
-        before, after = self._text[max(0, at - 2) : at], self._text[at : at + 2]
-        if re.search(r"\d\|[.,]?\d|\d[.,]\|\d", f"{before}|{after}"):
+        before, after = self._text[max(0, at - 2) : at], self._text[at : at + 5]
+        if re.search(r"\d\|[.,]?\d|\d[.,]\|\d|\d \|\d{3},\d", f"{before}|{after}"):
             return True
         pair = before[-1:] + after[:1]
         is_within_a_word = re.fullmatch(r"[^\W\d_\u3040-\u9fff]{2}", pair)

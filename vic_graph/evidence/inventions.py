@@ -18,7 +18,9 @@ def is_likely_invented(placed: Placed, places: Places, pages: Sequence[PageText]
         return False
     if _is_code(claim.values[0]) and not any(page.best_label(claim.sought)[0] for page in pages):
         return True
-    before = re.split(r"\d\S*", " ".join(match.page.texts_before(match)))[-1]
+    *earlier, before = re.split(r"\d\S*", " ".join(match.page.texts_before(match)))
+    if not (words(before) or isinstance(claim.values[0], str)):
+        before = " ".join(earlier)  # A count or a rate may stand between an amount and its label.
     label = _stems(before)
     if not label - _stems(claim.sought):
         return False
