@@ -1,5 +1,4 @@
 import os
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,6 @@ from tests.support.provider import Provider
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
-_used_urls = set()
 
 
 @pytest.fixture(autouse=True)
@@ -37,11 +35,7 @@ def vic_data():
 @pytest.fixture
 def provider(monkeypatch):
     """A loopback provider that the environment points every provider's SDK at."""
-    with ExitStack() as servers:
-        # An older ChatOpenAI keeps a client for each address, tied to an earlier test's event loop.
-        while (server := servers.enter_context(Provider())).url in _used_urls:
-            pass
-        _used_urls.add(server.url)
+    with Provider() as server:
         for name, value in server.all_env.items():
             monkeypatch.setenv(name, value)
         yield server

@@ -96,6 +96,7 @@ def test_a_configurable_model_follows_the_run_and_keeps_its_own_plans(provider, 
 
 @pytest.mark.parametrize("name", ALIASES.values())
 def test_a_graph_serves_several_event_loops(provider, asked, name):
+    provider.keep_alive = True
     graph = create_vic_graph(name)
     for _ in range(3):
         output = asyncio.run(graph.ainvoke(asked, context={"strategy": "direct"}))

@@ -36,7 +36,8 @@ def test_a_hang_times_out(provider, image, monkeypatch):
         ask("Red?", image, model="ollama:a", strategy="direct")
 
 
-def test_a_graph_serves_several_event_loops(asked):
+def test_a_graph_serves_several_event_loops(provider, asked):
+    provider.keep_alive = True
     graph = create_vic_graph("ollama:a")
     for _ in range(2):
         assert asyncio.run(graph.ainvoke(asked))["answer"] == "Yes."

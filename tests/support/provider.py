@@ -110,6 +110,8 @@ class Provider:
         self.respond, self.delay, self.requests = respond, delay, []
         self.ollama_context = None
         """In tokens. If it is set, the server behaves as Ollama does on /v1 too."""
+        self.keep_alive = False
+        """Older ChatOpenAIs share one pool, whose connections would outlive a test's event loop."""
         self.closing = threading.Event()
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.provider = self
@@ -178,6 +180,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", content_type)
         self.send_header("Content-Length", str(len(text.encode())))
+        if not self.server.provider.keep_alive:
+            self.send_header("Connection", "close")
         for name, value in (headers or {"Retry-After-Ms": "1"}).items():
             self.send_header(name, value)
         self.end_headers()
