@@ -24,33 +24,28 @@ _COPY = r"(?: \(\d{1,4}\)| (?:- )?copy(?: \d{1,4})?)*"
 # Particles and prepositions, which most often stand just before a name.
 _UNSPACED_WORD = rf"(?:(?![在看从和与跟把问对据比是及或はをがとでも])[{_UNSPACED}]){{1,30}}"
 
-_QUOTED = re.compile(
-    "|".join(
-        rf"(?<={opening})(?<![a-z0-9]{opening})[^\s{closing}][^\n?？{closing}]{{0,150}}?"
-        rf"{_EXTENSION}(?=[.,]?{closing})"
-        for opening, closing in ('""', "''", "``", "“”", "‘’", "«»", "„“", "「」", "『』", "《》")
-    ),
-    re.IGNORECASE,
+# These two are slow to compile, and few questions need them, so `re` compiles them on first use.
+_QUOTED = "|".join(
+    rf"(?<={opening})(?<![a-z0-9]{opening})[^\s{closing}][^\n?？{closing}]{{0,150}}?"
+    rf"{_EXTENSION}(?=[.,]?{closing})"
+    for opening, closing in ('""', "''", "``", "“”", "‘’", "«»", "„“", "「」", "『』", "《》")
 )
-_UNQUOTED = re.compile(
-    "|".join(
-        [
-            rf"data:[a-z]{{1,20}}/[\w.+-]{{1,60}}[;,]{_URL_REST}",
-            # A URL, whose file may be named in any script.
-            rf"""(?:[a-z][a-z0-9+]{{1,15}}://|www\.(?=[\w.-]{{1,255}}/))"""
-            rf"""(?:[^\s<>"{_WIDE_MARKS}]{{0,255}}?{_EXTENSION})?{_URL_REST}""",
-            # A path from a root, whose folders and file may have spaces.
-            rf"(?<![a-z0-9/.])(?:[a-z]:[\\/]|\\\\|~/|\.\.?/|/[\w.-]{{1,60}}/)"
-            rf"""(?:[^\s,;?!"{_WIDE_MARKS}]{{0,255}} ){{0,5}}?"""
-            rf"""[^\s,;?!"{_WIDE_MARKS}]{{0,255}}?{_EXTENSION}""",
-            rf"(?<!\S)(?:[a-z]:\\|~/|/[a-z][\w.-]{{0,60}}/){_URL_REST}",
-            rf"(?:screen ?shot|whatsapp image) [\d-]{{10}} at [\d.]{{7,8}}(?:\s[ap]m)?"
-            rf"{_COPY}{_EXTENSION}",
-            rf"(?:{_UNSPACED_WORD}(?![a-z])(?:{_STEM})?|(?<!{_IN_NAME})(?<!\w['’]){_STEM})"
-            rf"{_COPY}{_EXTENSION}{_QUERY}",
-        ]
-    ),
-    re.IGNORECASE,
+_UNQUOTED = "|".join(
+    [
+        rf"data:[a-z]{{1,20}}/[\w.+-]{{1,60}}[;,]{_URL_REST}",
+        # A URL, whose file may be named in any script.
+        rf"""(?:[a-z][a-z0-9+]{{1,15}}://|www\.(?=[\w.-]{{1,255}}/))"""
+        rf"""(?:[^\s<>"{_WIDE_MARKS}]{{0,255}}?{_EXTENSION})?{_URL_REST}""",
+        # A path from a root, whose folders and file may have spaces.
+        rf"(?<![a-z0-9/.])(?:[a-z]:[\\/]|\\\\|~/|\.\.?/|/[\w.-]{{1,60}}/)"
+        rf"""(?:[^\s,;?!"{_WIDE_MARKS}]{{0,255}} ){{0,5}}?"""
+        rf"""[^\s,;?!"{_WIDE_MARKS}]{{0,255}}?{_EXTENSION}""",
+        rf"(?<!\S)(?:[a-z]:\\|~/|/[a-z][\w.-]{{0,60}}/){_URL_REST}",
+        rf"(?:screen ?shot|whatsapp image) [\d-]{{10}} at [\d.]{{7,8}}(?:\s[ap]m)?"
+        rf"{_COPY}{_EXTENSION}",
+        rf"(?:{_UNSPACED_WORD}(?![a-z])(?:{_STEM})?|(?<!{_IN_NAME})(?<!\w['’]){_STEM})"
+        rf"{_COPY}{_EXTENSION}{_QUERY}",
+    ]
 )
 _MAY_HOLD_A_NAME = re.compile(rf"[/\\]|{_EXTENSION}", re.IGNORECASE)
 
@@ -75,7 +70,9 @@ def without_image_names(text: str) -> str:
     """Hide names such as muller-lyer.png, which would tell a blind planner what to expect."""
     if not _MAY_HOLD_A_NAME.search(text):
         return text
-    return _UNQUOTED.sub(_HIDDEN, _QUOTED.sub(_HIDDEN, text))
+    for pattern in (_QUOTED, _UNQUOTED):
+        text = re.sub(pattern, _HIDDEN, text, flags=re.IGNORECASE)
+    return text
 
 
 def pages_named(text: str) -> tuple[list[int], str]:
