@@ -9,7 +9,7 @@ import pytest
 from PIL import ImageChops, ImageDraw
 
 from tests.images.pdfs import filled_form, merged, pdf_of, shown, stream, with_hidden_layer
-from vic_graph.evidence.pdf_text import drawn_lines
+from vic_graph.evidence.pdf_text import drawn_text
 from vic_graph.images import pdf
 
 TOTAL = shown("Total due: 47.85")
@@ -17,14 +17,17 @@ SECRET = "Pay 999.00"
 
 
 def texts(data):
-    return [line["text"] for line in drawn_lines(data, 0)]
+    reading = drawn_text(data, 0)
+    return [line["text"] for line in reading["lines"]] if reading else []
 
 
 def assert_boxes_hold_the_ink(data):
     width, height = pdf.page_size(data, 0)
+    reading = drawn_text(data, 0)
     page = pdf.render(data, 0, (width // 4, height // 4)).convert("L")
+    page = page.rotate(reading["turn"], expand=True)
     ink = ImageChops.invert(page).point(lambda value: 255 * (value > 64))
-    for line in drawn_lines(data, 0):
+    for line in reading["lines"]:
         left, top, right, bottom = (e * s for e, s in zip(line["box"], page.size * 2, strict=True))
         assert (right - left) * (bottom - top) < 0.03 * page.width * page.height
         ImageDraw.Draw(ink).rectangle((left - 2, top - 2, right + 2, bottom + 2), fill=0)
@@ -103,6 +106,7 @@ def test_boxes_follow_the_cropped_and_turned_page(rotation):
     content = shown("Total", 150) + shown("47.85", 400) + shown("Thank you", 150, 686) + sideways
     data = pdf_of(content, pages=f"/CropBox[100 200 560 760]/Rotate {rotation}")
     assert sorted(texts(data)) == ["47.85", "In the margin", "Thank you", "Total"]
+    assert drawn_text(data, 0)["turn"] == rotation
     assert_boxes_hold_the_ink(data)
 
 

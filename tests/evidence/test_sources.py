@@ -6,8 +6,10 @@ from datetime import date
 
 import pytest
 
+from tests.images.pdfs import pdf_of, shown
 from tests.support.print import Print, replying
 from tests.support.replies import NoJson
+from vic_graph import ask
 from vic_graph.testing import FakeVisionModel, rated_reply
 
 TEXT, NUMBER = {"type": "string"}, {"type": "number"}
@@ -47,6 +49,19 @@ def texts(part):
         ("03/04/2018", TEXT, "04/03/2018", False),
         ("2018-03-05T15:46:00", TEXT, "5 Mar 2018 3:46 PM", True),
         ("2018-03-05T15:48:00", TEXT, "5 Mar 2018 3:46 PM", False),
+        ("2018-03-05 15:46", TEXT, "5 Mar 2018 3:46 PM", True),
+        ("March 5, 2018 at 3:46 PM", TEXT, "05.03.2018 15:46", True),
+        ("9:41 AM", TEXT, "09:41", True),
+        ("9:41 PM", TEXT, "09:41", False),
+        ("2024-04-03", DATE, "03/04/2024", True),
+        ("2024-04-03", DATE, "03/04/2024 to 03/28/2024", False),
+        ("2024-03-04", DATE, "03/04/2024 to 03/28/2024", True),
+        (1.25, NUMBER, "$1,250", False),
+        (1.25, NUMBER, "1,250 kg", True),
+        (27.5, NUMBER, "Rp 27.500", False),
+        (25000.0, NUMBER, "$ 25.000", True),
+        ("INV-2024", TEXT, "INV-2024-0417", False),
+        ("16-13", TEXT, "60-16-13", False),
         ("NL91ABNA0417164300", TEXT, "NL91 ABNA 0417 1643 00", True),
         ("EUR", TEXT, "4,50 €", True),
         ("USD", TEXT, "4,50 €", False),
@@ -149,6 +164,47 @@ def test_an_optional_field_that_is_left_empty_is_sure():
 def test_a_text_answer_is_checked_only_if_it_is_copied(question, reply, sources, doubts):
     result = Print().ask(question, reply)
     assert (texts(vars(result)), result.doubts, result.answer) == (sources, doubts, reply)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The **total** is **£{}**.",
+        'The total is £{}, shown next to "TOTAL".',
+        "The total of invoice **20481** is £{}.",
+        "£{} (including VAT)",
+        "Based on Image 1, the total is {} (see page 1).",
+        "Subtotal: 38.00\nTotal: {}",
+        "These are due:\n1. Tax: 9.85\n2. Total: {}",
+        "Der Gesamtbetrag beträgt **{} Euro**.",
+        "合計は{}円です。",
+        "Let me look. The total is **£{}**. " + "It is made up of a loaf, some jam and tax. " * 4,
+    ],
+)
+def test_a_figure_is_checked_however_the_reply_is_worded(reply):
+    right, wrong = (Print().ask("What is the total?", reply.format(n)) for n in (47.85, 47.35))
+    assert "TOTAL 47.85" in texts(vars(right))
+    assert (right.doubts, wrong.doubts) == ([], ["not_printed"])
+
+
+def test_of_a_chain_of_thought_only_the_conclusion_is_checked():
+    reply = "1. The two items make 40.00 or so.\n2. Tax is added.\nTherefore, the total is 47.85."
+    result = Print().ask("What is the total?", replying(reply, "47.85"), strategy="cot")
+    assert (texts(vars(result)), result.doubts) == (["TOTAL 47.85"], [])
+
+
+@pytest.mark.parametrize(("name", "doubts"), [("billing", []), ("accounts", ["not_printed"])])
+def test_an_email_address_must_be_printed(name, doubts):
+    page = Print("Harbour Bakery", "billing@example.com")
+    assert page.ask("What is the email address?", f"It is {name}@example.com.").doubts == doubts
+
+
+@pytest.mark.parametrize(("reply", "pages"), [("60.00", [2]), ("50.00", [])])
+def test_a_value_is_looked_for_on_the_page_that_the_question_names(reply, pages):
+    file = pdf_of(shown("Total 50.00"), shown("Total 60.00"))
+    settings = {"model": replying(reply), "strategy": "direct", "evidence": True}
+    result = ask("What is the total on page 2?", file, **settings)
+    assert ([source["page"] for source in result.sources], result.unsure) == (pages, not pages)
 
 
 def test_a_near_miss_takes_the_printed_words_but_no_digit_is_replaced():

@@ -60,6 +60,9 @@ def test_a_fragment_of_a_code_or_a_word_is_unsure(printed, reply, doubts):
         "What is the number of this invoice?",
         "Would you tell me the total?",
         "What is the total of this estimate?",
+        "How much would I have to pay?",
+        "Quel est le montant ?",
+        "Hoeveel is het totaal?",
     ],
 )
 def test_ordinary_wording_leaves_the_check_on(question):
@@ -74,6 +77,36 @@ def test_an_optional_field_under_anothers_label_is_unsure(name, hint, value):
     rows = "Invoice number: 20481", "Invoice date: 05.03.2018", "Service 9.85", "Total 47.85"
     result = typed(rows, {"total": 47.85, name: value}, total=float, **{name: hint | None})
     assert doubted(result) == [name]
+
+
+@pytest.mark.parametrize(
+    ("name", "row", "value"),
+    [
+        ("phone", "Tel: 0117 496 0123", "0117 496 0123"),
+        ("purchase_order", "Terms: net | PO Number: 4500123987", "4500123987"),
+        ("account_number", "Acct: 99120034", "99120034"),
+        ("postal_code", "Seattle, WA 98101", "98101"),
+    ],
+)
+def test_an_optional_field_may_have_a_short_label_and_a_postcode_none(name, row, value):
+    reply = {"total": 47.85, name: value}
+    assert doubted(typed([row, "Total 47.85"], reply, total=float, **{name: str | None})) == []
+
+
+def test_an_optional_number_under_anothers_heading_is_unsure():
+    rows, reply = ["Invoice No:", "20481", "Total 9.00"], {"total": 9, "tip": 20481}
+    assert doubted(typed(rows, reply, total=float, tip=float | None)) == ["tip"]
+
+
+def test_an_optional_field_may_be_part_of_an_address_but_of_no_other_field():
+    reply = {"shop": "Harbour Bakery", "bank": "Harbour", "address": "Quay, Hull", "town": "Hull"}
+    hints = {"shop": str, "bank": str | None, "address": str, "town": str | None}
+    assert doubted(typed(["Harbour Bakery", "Quay, Hull"], reply, **hints)) == ["bank"]
+
+
+def test_of_rows_with_one_name_an_entry_takes_that_with_its_figures():
+    reply = {"lines": [{"name": "Tea", "count": 4, "amount": 4}]}
+    assert doubted(typed([*TABLE, "Tea | 4 | 4.00"], reply, lines=list[Entry])) == []
 
 
 @pytest.mark.parametrize(("tip", "unsure"), [(19.0, ["tip"]), (1.9, [])])
@@ -138,3 +171,7 @@ def test_a_pdfs_replacement_text_is_no_evidence():
     result = ask("What is the amount?", file, model=model, strategy="direct", evidence=True)
     assert (result.doubts, "SECRET" in model.calls[0].text) == (["not_printed"], False)
     assert "Amount 12.00" in model.calls[0].text
+
+
+def test_a_required_text_that_is_left_empty_is_not_printed():
+    assert doubted(typed(TABLE, {"shop": "", "note": ""}, shop=str, note=str | None)) == ["shop"]

@@ -46,8 +46,8 @@ def rate_by_agreement(
         if look.answer
     ]
     if question.schema is None:
-        texts = [stated(other[None].value) for other in others if other]
-        own = stated(answer.value, reasoned=builder.node == "cot")
+        replied = [answer.value, *(other[None].value for other in others if other)]
+        own, *texts = (stated(text, reasoned=builder.node == "cot") for text in replied)
         agreeing, replies = yield from _count_agreeing(own, texts, question.text, builder)
         return _with_share(answer, agreeing, len(looks)), replies
 

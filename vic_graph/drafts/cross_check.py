@@ -5,7 +5,7 @@ from dataclasses import replace
 from vic_graph.answers.agreement import rate_by_agreement
 from vic_graph.answers.answer import Answer
 from vic_graph.answers.asking import Look, Question, look_at
-from vic_graph.drafts.regions_by_text import regions_for_answer
+from vic_graph.drafts.regions_by_text import pages_meant, regions_for_answer
 from vic_graph.errors import VicModelError
 from vic_graph.evidence.checking import Checked, check
 from vic_graph.evidence.prompting import with_regions
@@ -24,12 +24,13 @@ def cross_check(
     """Give the look's answer its sources and doubts. False if it is still to be rated."""
     if (answer := look.answer) is None:
         return False
-    pages, draft = resources.pages(state), state.get("first_draft")
+    pages, draft = pages_meant(resources.pages(state), question.text), state.get("first_draft")
     glance = answer_in(draft, question.schema) if draft else Answer(None)
 
     def checked(answer: Answer) -> Checked:
         whole = _with_unasked_fields(answer, glance, question)
-        return check(whole, question.text, question.schema, pages, is_small=builder.small)
+        manner = {"is_small": builder.small, "reasoned": builder.node == "cot"}
+        return check(whole, question.text, question.schema, pages, **manner)
 
     own: Checked = yield InThread(lambda: checked(answer))
     look.answer, look.warnings = own.answer, [*look.warnings, *own.warnings]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from vic_graph.answers.answer import Answer
 from vic_graph.answers.schemas import ResponseSchema
+from vic_graph.conversation.image_names import pages_named
 from vic_graph.evidence.claims import claims_in, words_of
 from vic_graph.evidence.finding import PageText
 from vic_graph.evidence.placing import Places, place
@@ -15,13 +16,19 @@ from vic_graph.tracing import answer_in
 from vic_graph.views.pointing import LabelledRegion
 
 
+def pages_meant(pages: list[PageText], question: str) -> list[PageText]:
+    """Those that the question names by number, or else all."""
+    numbers, _ = pages_named(question)
+    return [page for page in pages if page.number in numbers] or pages
+
+
 def regions_for_steps(state: ExtractInput, resources: Resources) -> list[LabelledRegion]:
     pages = resources.pages(state)
     return _regions([*map(Sought, steps_of(state))], pages, state, resources) if pages else []
 
 
 def regions_after_glance(state: Turn, resources: Resources) -> list[LabelledRegion]:
-    pages, schema = resources.pages(state), resources.schema(state)
+    pages, schema = pages_meant(resources.pages(state), state["asked"]), resources.schema(state)
     if not (pages and (glance := state.get("first_draft"))):
         return []
     answer = answer_in(glance, schema)

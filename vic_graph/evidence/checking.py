@@ -35,8 +35,10 @@ def check(
     pages: Sequence[PageText],
     *,
     is_small: bool,
+    reasoned: bool,
 ) -> Checked:
-    places = place(claims_in(answer, question, schema, pages), pages, is_small=is_small)
+    claims = claims_in(answer, question, schema, pages, reasoned=reasoned)
+    places = place(claims, pages, is_small=is_small)
     warnings = []
 
     def checked(path: str | None, leaf: Answer) -> Answer:

@@ -11,9 +11,9 @@ from vic_graph.answers.merging import stated
 from vic_graph.answers.schemas import ResponseSchema, SchemaField
 from vic_graph.answers.schemas.fields import fields_of, keys_of
 from vic_graph.answers.schemas.shapes import Schema, variants, without_null
-from vic_graph.answers.values import find_dates
 from vic_graph.evidence.finding import PageText
 from vic_graph.evidence.relevance import quotes_a_label, without_quotes, words
+from vic_graph.evidence.sentences import has_figures, values_in
 
 
 def _any_of(*lists: str) -> re.Pattern[str]:
@@ -26,11 +26,11 @@ _COMPUTED = _any_of(
     "combined, average, mean",
     "difference, ratio, calculate, compute, ^estimate, roughly, approximately",
     "how (?:much (?:more|less)|long|old), colou?rs?, describe, explain, why",
-    "summari[sz]e, translate, would (?!you)",
-    "combien de, wie viele, wieviele, hoeveel, cuant[oa]s, quant[oa]s, quant[ie], somme de",
+    "summari[sz]e, translate",
+    "combien de, wie viele, wieviele, cuant[oa]s, quant[oa]s, quant[ie], somme de",
     "couleur, farbe, kleur, colore, cor, 几, 多 少 个, 颜 色",
 )
-_COMPARED = _any_of(r"\w{2,}[^qruv]est, most, least, maximum, minimum")
+_COMPARED = _any_of(r"\w{2,}[^qruv ]est, most, least, maximum, minimum")
 NAME = _any_of(
     "name, called, company, shop, store, vendor, seller, supplier, merchant, issuer, title",
     "nom, naam, nombre, nome, firma, 名",
@@ -40,14 +40,6 @@ ADDRESS = _any_of(
 )
 _READ = _any_of("says?, reads?, written, printed, text, words?, label, filled, who, 写")
 _VERDICT = re.compile(r"(?i)yes|no|true|false|oui|non|ja|nein|nee|s[ií]m?|não|是|否|\(?[a-h]\)?")
-_LEAD_IN = re.compile(r"[^\d:]{1,40}: +")
-_NAME_OR_FIGURE = r"(?:[^\s\d]*\d\S*|[A-ZÀ-Þ&]\S*)"
-_WITHIN_A_SENTENCE = r"(?<![a-z\d]{4}[.!?]) "
-_NAMES_AND_FIGURES = re.compile(
-    rf"(?<!\S){_NAME_OR_FIGURE}(?:{_WITHIN_A_SENTENCE}{_NAME_OR_FIGURE})*"
-)
-_MARKED = re.compile(r'\*\*(.+?)\*\*|["“«](.+?)["”»]')
-_SHORT_WORDS, _LONGEST_WORDS = 3, 40
 _PAGE_LINES = 4
 
 
@@ -69,25 +61,33 @@ class Claim:
 
 
 def claims_in(
-    answer: Answer, question: str, schema: ResponseSchema | None, pages: Sequence[PageText]
+    answer: Answer,
+    question: str,
+    schema: ResponseSchema | None,
+    pages: Sequence[PageText],
+    *,
+    reasoned: bool = False,
 ) -> list[Claim]:
     if schema:
         return [*_in_object(answer, schema.shape, Claim(None, "", ()))]
-    text = stated(answer.value).strip(" \n*`.!。")
+    text = stated(answer.value, reasoned=reasoned).strip(" \n*`.!。")
     is_judged = (
         asks_for(_COMPUTED, question)
         or _VERDICT.fullmatch(text)
-        or len(text.split()) > _LONGEST_WORDS
         or any(gives_none(text) for gives_none in (says_absent, cannot_tell))
     )
-    if is_judged or not (values := _values_in(text, question, pages)):
+    if is_judged:
+        return []
+    is_name = asks_for(NAME, question) or asks_for(ADDRESS, question)
+    values = values_in(text, question, lambda v: any(p.find(v) for p in pages), is_name=is_name)
+    if not values:
         return []
     is_labelled = any(page.best_label(question)[0] for page in pages)
     if re.fullmatch(r"\d\d?", values[0]) and not is_labelled:
         return []  # A count, asked for in a language that is not listed.
-    asks_to_read = any(asks_for(kind, question) for kind in (NAME, ADDRESS, _READ))
+    asks_to_read = is_name or asks_for(_READ, question)
     is_copied = (
-        _has_figures(values[0])
+        has_figures(values[0])
         or (asks_to_read and sum(len(page.lines) for page in pages) >= _PAGE_LINES)
         or (is_labelled and quotes_a_label(question))
     )
@@ -127,7 +127,8 @@ def _in_part(part: Answer, shape: Schema, claim: Claim, entry: str | None) -> It
         yield from _in_part(item, without_null(shape.get("items", {})), inner, inner.path)
     is_chosen = any(value in choice.get("enum", ()) for choice in variants(shape))
     is_default = "default" in shape and value == shape["default"]
-    if type(value) in (str, int, float) and value != "" and not is_chosen:
+    is_left_empty = value == "" and claim.is_optional
+    if type(value) in (str, int, float) and not (is_chosen or is_left_empty):
         is_free = isinstance(value, str) and not {"pattern", "format", "maxLength"} & shape.keys()
         yield Claim(path, sought, [value], not is_default, claim.is_optional, is_free, entry)
 
@@ -139,27 +140,3 @@ def _shapes_along(shape: Schema, keys: Sequence[str]) -> list[Schema]:
         shape = without_null(marked)
         shapes += [marked, shape]
     return shapes
-
-
-def _values_in(text: str, question: str, pages: Sequence[PageText]) -> list[str]:
-    """The text itself, or what a sentence states: what it marks, else its figures or its names."""
-    bare = _LEAD_IN.sub("", text, count=1) if _LEAD_IN.match(text) else text
-    for whole in (text, bare):
-        if any(page.find(whole) for page in pages):
-            return [whole]
-    if not re.search(r"(?<!\S)[a-zß-ÿ]+ |(?<=\d) [a-z]+$|[\u3040-\u9fff]{4}", bare):
-        return [bare.strip('"“”*')]
-    asked = set(words(question))
-    dates = [bare[found.start : found.end] for found in find_dates(bare)]
-    rest = re.sub(r"^[^\W\d]+,? (?=[a-z])|[\u3000-\u9fff，]+|[*()]", " ", bare)
-    for day in dates:
-        rest = rest.replace(day, "  ")
-    marked = ["".join(parts) for parts in _MARKED.findall(bare)]
-    for found in (marked, [*dates, *_NAMES_AND_FIGURES.findall(rest)]):
-        if values := [each.strip(".,;:!") for each in found if not asked.issuperset(words(each))]:
-            return [*filter(_has_figures, values)] or values
-    return [bare] if len(bare.split()) <= _SHORT_WORDS else []
-
-
-def _has_figures(text: str) -> bool:
-    return any(map(str.isdigit, text))

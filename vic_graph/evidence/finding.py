@@ -11,7 +11,14 @@ from itertools import accumulate
 from statistics import median
 from typing import NamedTuple
 
-from vic_graph.answers.values import CURRENCY, FIGURES, find_amounts, find_dates
+from vic_graph.answers.values import (
+    CURRENCY,
+    FIGURES,
+    DateOrder,
+    find_amounts,
+    find_dates,
+    read_dates,
+)
 from vic_graph.evidence.lines import (
     ImageReading,
     Line,
@@ -28,8 +35,13 @@ from vic_graph.views.turning import turn_box
 
 _AMOUNT = re.compile(rf"(?i)[-(]?(?:{CURRENCY}\.? ?)?-?(?!0\d){FIGURES}(?: ?{CURRENCY}| ?%)?\)?")
 _CLOCK = r"(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::(?P<second>\d\d))?"
-_MOMENT = re.compile(rf"(?:(?P<day>\d{{4}}-\d\d-\d\d)T)?{_CLOCK}(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)?")
-_TIME = re.compile(rf"(?i)(?<!\d:){_CLOCK}(?!\d) ?(?:(?P<half>[ap])\.?m)?")
+_HALF = r"(?: ?(?P<half>[ap])\.?m\.?)?"
+_MOMENT = re.compile(
+    rf"(?i)(?:(?P<day>.{{4,30}}\d\d)(?:T|,? (?:at )?))?{_CLOCK}{_HALF}"
+    r"(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)?"
+)
+_TIME = re.compile(rf"(?i)(?<!\d:){_CLOCK}(?!\d){_HALF}")
+_DAY_AND_MONTH = re.compile(r"(?<![\d/-])(\d\d?)([/-])(\d\d?)\2(?:19|20)\d\d(?![\d/-])")
 _IN_A_CODE_BEFORE = re.compile(r"(?:\d[/:-]|[^\W\d]-?)$")
 _IN_A_CODE_AFTER = re.compile(r"[/:-]\d|[^\W\d]+\d")
 _CURRENCY_BEFORE = re.compile(rf"(?i)(?:{CURRENCY}|\bx)-?$")
@@ -40,6 +52,8 @@ _LONG_TEXT = 8
 _OWN_WORD = re.compile(r"[^\W\d_]{4}")
 _GROUP_BEFORE = re.compile(r"(?<![\w.,/:-])(?:[A-Z]{2})?\d{2,5} $")
 _GROUP_AFTER = re.compile(r" \d{2,5}(?!\w|[.,/:-]\d)")
+_JOINED_GROUP = re.compile(r"\d[-/]\|\d|\d\|[-/](?:[A-Z]*\d|[A-Z]\b)")
+_BESIDE_A_CURRENCY = re.compile(rf"(?i){CURRENCY}\.? ?\||\| ?{CURRENCY}")
 _LEAST_LIKENESS = 0.8
 _NEAR_MISS_LENGTHS = range(5, 300)
 
@@ -94,10 +108,10 @@ class PageText:
 
     def _find_text(self, text: str) -> list[Match]:
         if moment := _MOMENT.fullmatch(text):
-            times = self._times(int(moment["hour"]), moment["minute"], moment["second"] or "00")
-            if not moment["day"]:
-                return times or self._texts(text)
-            return self.find(moment["day"]) if times or "T00:00" in text else []
+            times = self._times(_hour(moment), moment["minute"], moment["second"] or "00")
+            if moment["day"]:
+                times = self.find(moment["day"]) if times or "T00:00" in text else []
+            return times or self._texts(text)
         if dates := [found for found in find_dates(text) if found[:2] == (0, len(text))]:
             return self._dates(dates[0].readings) or self._texts(text)
         if symbol := _CURRENCY_SYMBOLS.get(text):
@@ -134,18 +148,20 @@ class PageText:
         before = [line["text"] for line in row if line["box"][0] < first["box"][0]]
         return [*before, first["text"][: match.offset]]
 
-    def label_score(self, sought: str, match: Match) -> float:
-        """How well the words before a match, or else those above it, name what is sought."""
+    def texts_above(self, match: Match) -> list[str]:
         first = match.lines[0]
         number = self.row_number(first)
-        above = [
+        return [
             line["text"]
             for row in self.rows[max(0, number - 2) : number]
             for line in row
             if overlap_across(line, first) > 0 and first["box"][1] - line["box"][3] < height(first)
         ]
+
+    def label_score(self, sought: str, match: Match) -> float:
+        """How well the words before a match, or else those above it, name what is sought."""
         scores = [label_score(sought, text) for text in self.texts_before(match)]
-        return max([*scores, *(label_score(sought, text) / 4 for text in above)])
+        return max([*scores, *(label_score(sought, text) / 4 for text in self.texts_above(match))])
 
     @cached_property
     def _runs(self) -> list["_Run"]:
@@ -160,14 +176,26 @@ class PageText:
         return list({m.place: m for m in found if _has_the_same_figures(m, text)}.values())
 
     def _dates(self, wanted: Sequence[date]) -> list[Match]:
+        def is_meant(printed: str, readings: Sequence[date]) -> bool:
+            if wanted[1:]:  # 03/04/2018 may be the 4th of March, but is not 04/03/2018.
+                return readings[0] == wanted[0] or (not readings[1:] and readings[0] in wanted)
+            if self._date_order and _DAY_AND_MONTH.fullmatch(printed):
+                readings = read_dates(printed, self._date_order)[:1]
+            return wanted[0] in readings
+
         return [
-            Match(self, [line], line["text"][start:end], start)
+            Match(self, [line], printed, start)
             for line in self.lines
             for start, end, readings in _printed_dates(line["text"])
-            # 03/04/2018 may be the 4th of March, but is not 04/03/2018.
-            if wanted[0] == readings[0]
-            or (min(len(wanted), len(readings)) == 1 and set(wanted).intersection(readings))
+            if is_meant(printed := line["text"][start:end], readings)
         ]
+
+    @cached_property
+    def _date_order(self) -> DateOrder | None:
+        """What comes first on this page, if a date such as 03/28/2018 shows it."""
+        found = _DAY_AND_MONTH.findall(text_of(self.lines))
+        is_day_first = {int(a) > 12 for a, _, b in found if (int(a) > 12) != (int(b) > 12)}
+        return None if len(is_day_first) != 1 else "day" if is_day_first.pop() else "month"
 
     def _times(self, hour: int, minute: str, second: str) -> list[Match]:
         return [
@@ -275,6 +303,11 @@ def _has_the_same_figures(match: Match, text: str) -> bool:
 def _is_part_of_a_code(match: Match) -> bool:
     """As the first groups of an IBAN or of a telephone number are."""
     printed, line = match.printed, match.lines[0]["text"]
+    if any(
+        _JOINED_GROUP.search(f"{line[:at]}|{line[at:]}")
+        for at in (match.offset, match.offset + len(printed))
+    ):
+        return True
     is_code = re.fullmatch(r"[\dA-Z]+(?: [\dA-Z]+)+", printed) and not _printed_dates(printed)
     goes_on = _GROUP_BEFORE.search(line[: match.offset]) or _GROUP_AFTER.match(
         line, match.offset + len(printed)
@@ -326,4 +359,9 @@ def _printed_amounts(line: str) -> list[tuple[int, int, tuple[Decimal, ...]]]:
         is_whole = line[start:end].isdigit() and end - start < _LONG_NUMBER
         return not (is_whole and (is_prefixed or _IN_A_CODE_AFTER.match(line, end)))
 
-    return [found for found in find_amounts(line) if stands_alone(found.start, found.end)]
+    def likely(start: int, end: int, readings: tuple[Decimal, ...]) -> tuple[Decimal, ...]:
+        """$1,250 is not 1.25, though a weight may be."""
+        is_money = _BESIDE_A_CURRENCY.search(f"{line[:start]}|{line[end:]}")
+        return tuple(each for each in readings if not is_money or abs(each) >= abs(readings[0]))
+
+    return [(*f[:2], likely(*f)) for f in find_amounts(line) if stands_alone(f.start, f.end)]

@@ -11,12 +11,14 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from statistics import mode
 from typing import Any, NamedTuple
 
 from PIL import Image, ImageChops
 
-from vic_graph.evidence.lines import Line
+from vic_graph.evidence.lines import Line, Reading
 from vic_graph.images import pdf
+from vic_graph.views.turning import turn_box
 
 Box = tuple[float, float, float, float]
 """In pixels of the page at half its full resolution."""
@@ -41,14 +43,15 @@ class _Character(NamedTuple):
 @dataclass
 class _TextObject:
     handle: Any
-    is_level: bool = True
+    turn: int
+    """By how many degrees anticlockwise the page must be turned for it to be upright."""
     characters: list[_Character] = field(default_factory=list)
 
 
-def drawn_lines(data: bytes, index: int) -> list[Line]:
+def drawn_text(data: bytes, index: int) -> Reading | None:
     """The lines of one page, counted from 0, in the file's order. A table's cells are apart.
 
-    Empty where OCR should read the page: its text is garbled, or is a small part of what it
+    None where OCR should read the page: its text is garbled, or is a small part of what it
     shows, as on a scan with a stamped number.
     """
     with pdf.opened(data) as document:
@@ -59,16 +62,18 @@ def drawn_lines(data: bytes, index: int) -> list[Line]:
             shown = pdf.draw(page, size)
             with closing(pdf.flattened(document, index, page)) as flat:
                 drawn = _drawn_characters(flat, shown)
-    if sum(character.text == _UNKNOWN for character, _ in drawn) > _MOST_GARBLED * len(drawn):
-        return []
-    return [
-        Line(text=text, box=[_share(edge, side) for edge, side in zip(box, size * 2, strict=True)])
+    if not drawn or sum(each.text == _UNKNOWN for each, _ in drawn) > _MOST_GARBLED * len(drawn):
+        return None
+    turn = mode(turn for _, turn in drawn)
+    lines = [
+        Line(text=text, box=turn_box([*map(_share, box, size * 2)], turn))
         for text, box in _lines(drawn)
     ]
+    return Reading(lines=lines, turn=turn)
 
 
-def _drawn_characters(page: Any, shown: Image.Image) -> list[tuple[_Character, bool]]:
-    """Each in the file's order, with whether it runs across the page."""
+def _drawn_characters(page: Any, shown: Image.Image) -> list[tuple[_Character, int]]:
+    """Each in the file's order, with its object's turn."""
     from pypdfium2 import raw
 
     objects = _text_objects(page, shown.size)
@@ -90,7 +95,7 @@ def _drawn_characters(page: Any, shown: Image.Image) -> list[tuple[_Character, b
         ink = ImageChops.darker(all_ink, _changed(pdf.draw(page, shown.size), background)).tobytes()
         for each in layer:
             raw.FPDFPageObj_SetIsActive(each.handle, False)
-            drawn += [(c, each.is_level) for c in each.characters if _is_inked(c, ink, shown.size)]
+            drawn += [(c, each.turn) for c in each.characters if _is_inked(c, ink, shown.size)]
     return sorted(drawn, key=lambda pair: pair[0].position)
 
 
@@ -98,7 +103,7 @@ def _text_objects(page: Any, size: tuple[int, int]) -> list[_TextObject]:
     """With their characters, less spaces and those too small to see."""
     from pypdfium2 import raw
 
-    to_pixels, is_turned = _pixel_mapping(page, size), page.get_rotation() % 180 != 0
+    to_pixels, rotation = _pixel_mapping(page, size), page.get_rotation()
     left, right, bottom, top = (ctypes.c_double() for _ in range(4))
     loose, matrix = raw.FS_RECTF(), raw.FS_MATRIX()
     objects: dict[int, _TextObject] = {}
@@ -113,12 +118,14 @@ def _text_objects(page: Any, size: tuple[int, int]) -> list[_TextObject]:
                 continue
             if (key := ctypes.addressof(handle.contents)) not in objects:
                 raw.FPDFText_GetMatrix(text, position, matrix)
-                objects[key] = _TextObject(handle, (abs(matrix.a) >= abs(matrix.b)) != is_turned)
+                scale = raw.FPDFText_GetFontSize(text, position)  # It may be negative.
+                angle = math.degrees(math.atan2(scale * matrix.b, scale * matrix.a))
+                objects[key] = _TextObject(handle, (rotation - 90 * round(angle / 90)) % 360)
             raw.FPDFText_GetCharBox(text, position, left, right, bottom, top)
             raw.FPDFText_GetLooseCharBox(text, position, loose)
             ink = to_pixels(left.value, top.value, right.value, bottom.value)
             cell = to_pixels(loose.left, loose.top, loose.right, loose.bottom)
-            if _thickness(cell, objects[key].is_level) >= _LEAST_SIZE:
+            if _thickness(cell, objects[key].turn % 180 == 0) >= _LEAST_SIZE:
                 objects[key].characters.append(
                     _Character(letter, ink, cell, position, follows_space)
                 )
@@ -226,12 +233,12 @@ def _above(level: int) -> list[int]:
     return [0] * level + [255] * (256 - level)
 
 
-def _lines(drawn: Sequence[tuple[_Character, bool]]) -> Iterator[tuple[str, Box]]:
+def _lines(drawn: Sequence[tuple[_Character, int]]) -> Iterator[tuple[str, Box]]:
     runs: list[list[_Character]] = []
     texts: list[list[str]] = []
-    for character, is_level in drawn:
+    for character, turn in drawn:
         last = runs[-1][-1] if runs else None
-        gap = _gap(last.cell, character.cell, is_level) if last else math.inf
+        gap = _gap(last.cell, character.cell, turn % 180 == 0) if last else math.inf
         if last is None or gap > 1:
             runs.append([])
             texts.append([])

@@ -1,7 +1,7 @@
 """Choosing, of the places where a value is printed, the one that is its own."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -50,12 +50,16 @@ def place(claims: Sequence[Claim], pages: Sequence[PageText], *, is_small: bool)
     places: dict[str | None, Placed] = {}
     owners: dict[tuple[int, int], str | None] = {}
     anchors: dict[str, Match] = {}
+    values_in_row = Counter(
+        (c.entry, row) for c in claims if c.entry for row in set(map(_row, found[c.path][0]))
+    )
 
     def rank(claim: Claim, match: Match) -> tuple[float, ...]:
         if claim.entry is None:
             return -match.page.label_score(claim.sought, match), match.place in owners
-        anchor = anchors.get(claim.entry, match)
-        return _rows_apart(match, anchor), match.place in owners
+        if anchor := anchors.get(claim.entry):
+            return _rows_apart(match, anchor), match.place in owners
+        return -values_in_row[claim.entry, _row(match)], match.place in owners
 
     # An entry's name, or else a value that is printed once, shows where the rest of it is.
     for claim in sorted(claims, key=lambda c: (not c.is_free_text, len(found[c.path][0]) != 1)):
@@ -90,10 +94,14 @@ def _find(
     return [m._replace(is_exact=plain(m.printed) == plain(value)) for m in wholes]
 
 
+def _row(match: Match) -> tuple[int, int]:
+    return match.page.image, match.page.row_number(match.lines[0])
+
+
 def _rows_apart(first: Match, second: Match) -> float:
     if first.page is not second.page:
         return float("inf")
-    return abs(first.page.row_number(first.lines[0]) - first.page.row_number(second.lines[0]))
+    return abs(_row(first)[1] - _row(second)[1])
 
 
 def _is_in_entry(match: Match, anchor: Match | None, sought: str) -> bool:

@@ -8,9 +8,9 @@ from weakref import WeakValueDictionary
 
 from PIL import Image
 
-from vic_graph.evidence.lines import ImageReading, Line, Reading, height, width
+from vic_graph.evidence.lines import ImageReading, Line, Reading
 from vic_graph.evidence.ocr import read_picture
-from vic_graph.evidence.pdf_text import drawn_lines
+from vic_graph.evidence.pdf_text import drawn_text
 from vic_graph.images.blocks import Picture, by_number
 from vic_graph.images.limits import DECODING
 from vic_graph.images.originals import open_original, original_pdf, picture_key
@@ -71,8 +71,8 @@ class Reader:
     def _read(
         self, open_image: Callable[[], Image.Image], pdf: tuple[bytes, int] | None
     ) -> Reading:
-        if pdf and (lines := drawn_lines(*pdf)) and not _run_sideways(lines):
-            return Reading(lines=lines, turn=0)
+        if pdf and (reading := drawn_text(*pdf)):
+            return reading
         with DECODING:
             image = open_image()
             if self._function is None:
@@ -87,11 +87,6 @@ class Reader:
 
 OCR_READER = Reader()
 """Shared by all graphs, since `ask` builds one for each question."""
-
-
-def _run_sideways(lines: Sequence[Line]) -> bool:
-    """Then only OCR can tell which way up the page is."""
-    return sum(map(height, lines)) > 2 * sum(map(width, lines))
 
 
 def _checked(line: Mapping[str, Any]) -> Line:
