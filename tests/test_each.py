@@ -1,6 +1,10 @@
 """`vic ask --each`."""
 
 import json
+import signal
+import subprocess
+import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -78,6 +82,39 @@ def test_a_terminal_gets_a_progress_bar(provider, capsys, monkeypatch):
     assert f"[{'#' * 20:<30}] 2/3" in capsys.readouterr().err
 
 
-def test_a_file_is_not_taken_for_a_question_that_was_left_out(provider, capsys):
-    assert each("scans/a.png", "scans/b.JPG") == 2
+@pytest.mark.parametrize("last", ["scans/b.JPG", "scans/mistyped name.png"])
+def test_a_file_is_not_taken_for_a_question_that_was_left_out(provider, capsys, last):
+    assert each("scans/a.png", last) == 2
     assert "QUESTION" in capsys.readouterr().err
+
+
+def test_answers_from_other_settings_stay_with_a_warning(provider, capsys):
+    command = "scans", "Is it red?", "--out", "out.jsonl"
+    each(*command)
+    each(*command)
+    assert "came from" not in capsys.readouterr().err
+    each(*command, "--confidence", "tokens")
+    assert "3 in out.jsonl came from another model, schema or setting" in capsys.readouterr().err
+    assert len(provider.requests) == 3
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("interruptible")
+def test_ctrl_c_does_not_wait_for_the_runs_in_flight(provider):
+    asked, ended = threading.Event(), threading.Event()
+
+    def hang(_):
+        asked.set()
+        ended.wait(120)
+        return Reply("Yes.")
+
+    provider.respond = hang
+    command = [Path(sys.executable).with_name("vic"), "ask", "--each", "scans", "Is it red?"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+        try:
+            assert asked.wait(60)
+            process.send_signal(signal.SIGINT)
+            _, err = process.communicate(timeout=45)
+        finally:
+            ended.set()
+    assert (process.returncode, b"Traceback" in err) == (130, False)

@@ -135,14 +135,6 @@ def test_after_kill_9_only_what_was_in_flight_is_repeated(exam, provider, capsys
     assert len(provider.requests) == 2 + 2 + 3  # The plans of 4 and 5 were kept.
 
 
-@pytest.fixture
-def interruptible():
-    """A shell's background job ignores Ctrl-C, and so would the processes that it starts."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
 @pytest.mark.slow
 @pytest.mark.usefixtures("interruptible")
 def test_ctrl_c_stops_cleanly_though_the_provider_hangs(exam, provider):

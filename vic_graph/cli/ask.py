@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any, get_args
 
 from vic_graph.answers.schemas import ResponseSchema
-from vic_graph.cli.each import ask_each
+from vic_graph.cli.each import PICTURE, ask_each
 from vic_graph.cli.files import read_schema
 from vic_graph.cli.progress import show, show_event, show_outcome
 from vic_graph.errors import VicInputError
 from vic_graph.graph import create_vic_graph
 from vic_graph.models import aliases_from_environment, load_models
+from vic_graph.models.endpoint import fingerprint_of
 from vic_graph.router import load_router
 from vic_graph.settings import Confidence, Extraction, OnDoubt, VicSettings
 from vic_graph.strategies import STRATEGIES
@@ -104,7 +105,8 @@ def run(args: argparse.Namespace) -> int:
 
     if args.each:
         paths = [field.path for field in ResponseSchema(schema).fields] if schema else []
-        return ask_each(graph, inputs, paths, args.out, args.concurrency)
+        setup = fingerprint_of([models.model.identity, given, strategy, schema])[:12]
+        return ask_each(graph, inputs, paths, setup, args.out, args.concurrency)
 
     output: Any = {}
     event: Any
@@ -131,7 +133,7 @@ def _inputs(args: argparse.Namespace) -> Any:
     *images, last = args.images if args.question is None else [*args.images, args.question]
     if args.schema and (not images or _names_an_image(last)):
         return {"images": [*images, last]}
-    if not images or (args.each and os.path.exists(last)):  # noqa: PTH110
+    if not images or (args.each and _names_an_image(last)):
         raise VicInputError(
             "A QUESTION in quotes is required after the IMAGE. See 'vic ask --help'."
         )
@@ -139,4 +141,5 @@ def _inputs(args: argparse.Namespace) -> Any:
 
 
 def _names_an_image(word: str) -> bool:
-    return bool(re.fullmatch(r"\w+://\S+|data:.*|.*\.\w{3,4}", word)) or os.path.exists(word)  # noqa: PTH110
+    is_a_name = re.fullmatch(r"\w+://\S+|data:.*|\S*\.\w{3,4}", word) or PICTURE.fullmatch(word)
+    return bool(is_a_name) or os.path.exists(word)  # noqa: PTH110
