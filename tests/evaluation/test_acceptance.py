@@ -76,6 +76,26 @@ def test_a_typed_run_is_fitted_on_fields(tmp_path):
     assert (found["vic"]["accept_above"], found["vic"]["accepted"]) == (0.99, 0.5)
 
 
+@pytest.mark.parametrize(("read", "accepted"), [("MARIA SCHMIDT", 1), ("Mario Schmitt", 0)])
+def test_a_name_that_is_nearly_right_is_not_one_to_act_on(tmp_path, capsys, read, accepted):
+    rows = [{"image": Image.new("RGB", (8, 8), n), "name": "Maria Schmidt"} for n in range(5)]
+    model = FakeVisionModel(lambda _: rated_reply(json.dumps({"name": read}), 0.99))
+    schema = {"properties": {"name": {"type": "string"}}, "required": ["name"]}
+    options = {"model": model, "methods": ["adaptive"], "response_format": schema}
+    assert evaluate("custom", rows, tmp_path, **options)["adaptive"]["accuracy"] == 1
+    assert choose_threshold(tmp_path, 0.6)["adaptive"]["accepted"] == accepted
+    main(["calibrate", str(tmp_path), "--accuracy", "0.6"])
+    said = " ".join(capsys.readouterr().out.split())
+    assert ("counts 5 nearly right names as wrong" in said) == (not accepted)
+
+
+def test_questions_that_failed_are_said_to_be_left_out(tmp_path, capsys):
+    asked = [question(n) for n in range(3)]
+    rows = [error_row(asked[0], "vic"), *(row(q, "vic", True, confidence=0.9) for q in asked[1:])]
+    main(["calibrate", str(write_run(tmp_path, asked, rows)), "--accuracy", "0.9"])
+    assert "leaves out 1 question that failed" in " ".join(capsys.readouterr().out.split())
+
+
 def test_as_many_questions_as_it_asks_for_give_a_threshold(tmp_path):
     answers = [(0.9, True)] * 7 + [(0.4, False)] * 3
     needed = chosen(tmp_path / "few", answers)["questions_needed"]

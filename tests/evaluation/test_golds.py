@@ -269,3 +269,11 @@ def test_a_gold_date_that_reads_two_ways_warns(kind):
     with warnings.catch_warnings(action="error"):
         questions(*({"answer": day, "kind": kind} for day in ("03/05/2018", "25/05/2018")))
         questions({"answer": "03.05.2018", "kind": kind})
+
+
+def test_a_typed_row_that_nobody_labelled_is_skipped():
+    schema = {"properties": {"total": {"type": "number"}, "tip": {"type": ["number", "null"]}}}
+    rows = {"total": "4", "tip": ""}, {"total": "", "tip": ""}
+    with pytest.warns(UserWarning, match="Skipped 1 row"):
+        assert len(questions(*rows, schema=schema | {"required": ["total"]})) == 1
+    assert len(questions(*rows, schema=schema)) == 2

@@ -76,12 +76,12 @@ class Tally:
 
     @classmethod
     def of(cls, ratings: Sequence[Rating]) -> Self:
-        names, ranks, correct = zip(*ratings, strict=True)
+        names, ranks, correct, is_near_miss = zip(*ratings, strict=True)
         groups = np.unique(names, return_inverse=True)[1]
         sizes = np.bincount(groups)
         by_group, starts = np.argsort(groups), np.cumsum(sizes) - sizes
         accepted = np.greater_equal.outer(ranks, THRESHOLDS)
-        wrong = accepted & np.logical_not(correct)[:, None]
+        wrong = accepted & np.logical_or(np.logical_not(correct), is_near_miss)[:, None]
         return cls(
             np.add.reduceat(accepted[by_group], starts, dtype=int),
             np.add.reduceat(wrong[by_group], starts, dtype=int),

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.analysis.costs import Cost, Meter
+from vic_graph.evaluation.grading.verdicts import is_near_miss
 from vic_graph.evaluation.questions import Graded, Question, graded_from_json
 from vic_graph.evaluation.runs.folder import ResultRow, Run
 from vic_graph.trace import RATING_DOUBTS
@@ -27,6 +28,8 @@ class Rating(NamedTuple):
     rank: float
     """Its confidence, or a number under 0 if no threshold accepts it."""
     correct: bool
+    is_near_miss: bool = False
+    """Whether it is a name that is graded right, though some letter or digit is not."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,9 +84,17 @@ class Results:
         if not any(each.confidence is not None or each.unsure for each in self):
             return []
         if not self.is_rated_by_field:
-            return [Rating(o.graded.question.group, o.rank, o.graded.correct) for o in self]
+            return [
+                Rating(o.graded.question.group, o.rank, o.graded.correct, is_near_miss(o.graded))
+                for o in self
+            ]
         return [
-            Rating(each.graded.question.group, each.field_ranks.get(path, _UNRATED), correct)
+            Rating(
+                each.graded.question.group,
+                each.field_ranks.get(path, _UNRATED),
+                correct,
+                is_near_miss(each.graded, path),
+            )
             for each in self
             for path, correct in each.graded.fields.items()
         ]

@@ -28,7 +28,7 @@ def benchmark_for(schema: ResponseSchema) -> Benchmark:
     fields = {column_name(field.path): field for field in schema.fields}
     if len(fields) < len(schema.fields):
         raise VicInputError("Two fields of the schema differ only in case or marks. Rename one.")
-    absent = dict(fields)
+    absent, is_required = dict(fields), not all(field.optional for field in schema.fields)
 
     def question(row: Row) -> Question:
         gold, kinds, used = {}, {}, [] if "question" in fields else ["question"]
@@ -44,6 +44,12 @@ def benchmark_for(schema: ResponseSchema) -> Benchmark:
                 raise RowFault(f"in '{field.path}', {fault}") from None
             used.append(column)
         answer = json.dumps(gold, ensure_ascii=False, default=cell_text)
+        if (
+            is_required
+            and not absent
+            and not any(cell_text(_cell(row, field)[1]) for field in fields.values())
+        ):
+            answer = ""  # Nobody has labelled this row.
         expected = Expected("object", fields=tuple(kinds.items()))
         return custom.question_in(row, text, text, expected, [answer], used)
 

@@ -1,5 +1,6 @@
 """Grades one reply: by the rules and then a judge, or by the user's scorer."""
 
+import json
 import re
 from collections.abc import Mapping
 from numbers import Real
@@ -8,7 +9,7 @@ from typing import Any
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.datasets.golds import reread
 from vic_graph.evaluation.grading import ABSENT, read_answer, same_answer
-from vic_graph.evaluation.grading.free_text import anls, without_lead_in
+from vic_graph.evaluation.grading.free_text import anls, bare, without_lead_in
 from vic_graph.evaluation.grading.judge import ask_judge, judge_reading
 from vic_graph.evaluation.grading.numbers import exact_number, mentions, without_scale
 from vic_graph.evaluation.grading.objects import grade_object
@@ -56,6 +57,20 @@ def needs_judge(graded: Graded, reply: str) -> bool:
     if kind in ("name", "object") or not visible(reply) or graded.extracted == ABSENT:
         return False
     return not graded.correct if kind == "text" else graded.extracted is None
+
+
+def is_near_miss(graded: Graded, path: str | None = None) -> bool:
+    """Whether a name, or this field's, is graded right only for being like the gold one."""
+    question, reading, golds = graded.question, graded.extracted, graded.question.answers
+    if path is None:
+        is_near = question.expected.kind == "name" and graded.correct and (graded.score or 1) < 1
+    elif is_near := graded.fields[path] and (path, "name") in question.expected.fields:
+        reading = json.loads(reading or "{}").get(path)
+        golds = (json.loads(question.answer)[path],)
+    if not (is_near and reading):
+        return False
+    said, *wanted = (bare(str(text)).replace(" ", "") for text in (reading, *golds))
+    return said not in wanted
 
 
 def judged(graded: Graded, verdict: str) -> Graded:

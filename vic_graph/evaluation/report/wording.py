@@ -84,6 +84,15 @@ def rated_things(results: Results) -> str:
 
 
 def accepted(found: Acceptance, results: Results, accuracy: float) -> str:
+    said = _promise(found, results, accuracy)
+    if near := sum(each.is_near_miss for each in results.ratings):
+        said += f" This counts {count(near, 'nearly right name')} as wrong."
+    if failed := len(results.failures.keys() - results.outcomes.keys()):
+        said += f" It leaves out {count(failed, 'question')} that failed."
+    return said
+
+
+def _promise(found: Acceptance, results: Results, accuracy: float) -> str:
     wanted, things = f"{accuracy * 100:g}%", rated_things(results)
     if found["accept_above"] is not None:
         return (
