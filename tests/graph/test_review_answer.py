@@ -158,3 +158,24 @@ def test_a_correction_that_crashes_a_validator_asks_again(image):
     _, resume = started(image, {"currency": "USD"}, Priced, "always")
     assert "KeyError" in shown(resume({"currency": "EURO"}))["error"]
     assert resume({"currency": "EUR"})["structured_response"].currency == "EUR"
+
+
+class Tipped(BaseModel):
+    total: float
+    tip: float
+
+    @model_validator(mode="after")
+    def tip_is_less(self):
+        assert self.tip <= self.total
+        return self
+
+
+def test_a_refused_correction_that_is_no_longer_shown_does_not_come_back(image):
+    _, resume = started(image, {"total": 7.85, "tip": 5}, Tipped, "always")
+    assert shown(resume({"tip": 47.85}))["answer"] == {"total": 7.85, "tip": 5}
+    assert resume({"total": 47.85})["structured_response"] == Tipped(total=47.85, tip=5)
+
+
+def test_a_correction_is_shown_though_the_rule_still_fails(image):
+    _, resume = started(image, bill(8, 3, 6))
+    assert shown(resume({"shop": "Apex"}))["answer"] == bill(8, 3, 6) | {"shop": "Apex"}

@@ -21,9 +21,7 @@ def corrected_text(answer: Answer, text: object) -> Answer:
 
 def corrected_object(answer: Answer, schema: ResponseSchema, values: Mapping[str, Any]) -> Answer:
     """With these values, by path, if the whole is then valid. Raises `InvalidReply`."""
-    value = deepcopy(answer.value)
-    for path, new in values.items():
-        _put(value, _keys(str(path), answer), to_jsonable_python(new, fallback=str))
+    value = with_corrections(answer, values)
     try:
         valid = schema.validate(value)
     except InvalidReply:
@@ -33,27 +31,61 @@ def corrected_object(answer: Answer, schema: ResponseSchema, values: Mapping[str
     return _approved(answer.with_value(valid, schema.shape), answer)
 
 
-def with_earlier(
-    answer: Answer, schema: ResponseSchema, values: Mapping[str, Any], earlier: Mapping[str, Any]
-) -> dict[str, Any]:
-    """`values`, and as many as still fit of those that came in a reply that was refused."""
-
-    def fault(tried: Mapping[str, Any]) -> InvalidReply | None:
-        try:
-            corrected_object(answer, schema, tried)
-        except InvalidReply as error:
-            return error
-        return None
-
+def standing(answer: Answer, schema: ResponseSchema, refused: Mapping[str, Any]) -> dict[str, Any]:
+    """Of the corrections in replies that were refused, those that leave the object no worse."""
     # A rule may need several at once, so only a fault of their own leaves them out at first.
-    well_formed = {p: v for p, v in earlier.items() if isinstance(fault({p: v}), RuleFailed | None)}
-    if not fault(every := {**well_formed, **values}):
-        return every
-    kept = dict(values)
+    well_formed = _well_formed(answer, schema, refused)
+    fault = _fault(answer, schema, well_formed)
+    if not fault or (isinstance(fault, RuleFailed) and _fault(answer, schema, {})):
+        return well_formed
+    kept: dict[str, Any] = {}
     for path, value in well_formed.items():
-        if not fault(more := {path: value, **kept}):
+        if not _fault(answer, schema, kept | {path: value}):
+            kept[path] = value
+    return kept
+
+
+def with_earlier(
+    answer: Answer, schema: ResponseSchema, values: Mapping[str, Any], refused: Mapping[str, Any]
+) -> dict[str, Any]:
+    """`values`, on top of what the person was shown. Other refused ones count only if needed."""
+    shown, every = standing(answer, schema, refused), _well_formed(answer, schema, refused)
+    for tried in ({**shown, **values}, {**every, **values}):
+        if not _fault(answer, schema, tried):
+            return tried
+    kept = dict(values)
+    for path, value in shown.items():
+        if not _fault(answer, schema, more := {path: value, **kept}):
             kept = more
     return kept
+
+
+def with_corrections(answer: Answer, values: Mapping[str, Any]) -> Any:
+    """The object with these values, by path, and not yet validated."""
+    value = deepcopy(answer.value)
+    for path, new in values.items():
+        _put(value, _keys(str(path), answer), to_jsonable_python(new, fallback=str))
+    return value
+
+
+def _well_formed(
+    answer: Answer, schema: ResponseSchema, values: Mapping[str, Any]
+) -> dict[str, Any]:
+    return {
+        path: value
+        for path, value in values.items()
+        if isinstance(_fault(answer, schema, {path: value}), RuleFailed | None)
+    }
+
+
+def _fault(
+    answer: Answer, schema: ResponseSchema, values: Mapping[str, Any]
+) -> InvalidReply | None:
+    try:
+        corrected_object(answer, schema, values)
+    except InvalidReply as error:
+        return error
+    return None
 
 
 def _approved(answer: Answer, before: Answer) -> Answer:

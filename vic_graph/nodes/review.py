@@ -12,7 +12,13 @@ from langgraph.types import interrupt
 from pydantic_core import to_jsonable_python
 
 from vic_graph.answers.answer import Answer
-from vic_graph.answers.corrections import corrected_object, corrected_text, with_earlier
+from vic_graph.answers.corrections import (
+    corrected_object,
+    corrected_text,
+    standing,
+    with_corrections,
+    with_earlier,
+)
 from vic_graph.answers.schemas import InvalidReply, ResponseSchema
 from vic_graph.errors import VicInputError
 from vic_graph.nodes.plan import adopt
@@ -63,9 +69,9 @@ def review_answer(state: Turn, resources: Resources) -> Update:
             shown = shown | {"error": str(error)}
         if schema and isinstance(decision, dict):
             earlier |= decision
-            if kept := with_earlier(answer, schema, {}, earlier):
-                shown["answer"] = corrected_object(answer, schema, kept).value
-                shown["unsure"] = [part for part in unsure if part["path"] not in kept]
+            kept = standing(answer, schema, earlier)
+            shown["answer"] = with_corrections(answer, kept)
+            shown["unsure"] = [part for part in unsure if part["path"] not in kept]
     review = Review(
         answer=answer.value, confidence=answer.confidence, unsure=unsure, corrections=corrections
     )
