@@ -134,6 +134,8 @@ def test_views_never_replace_a_finer_tiling(tiles, looks_closer):
         ("Image 3 (it isn't in Image 1): [100, 100, 200, 500]", [3]),
         ("Image 1: [100, 100, 200, 500], Image 3: [300, 100, 400, 500]", [1, 3]),
         ('[{"box_2d": [100, 100, 200, 500], "image": 2}]', [2]),
+        ('[{"box_2d": [100, 100, 200, 500], "image_index": 2}]', [2]),
+        ("[100, 100, 200, 500]\nThis is in Image 3.", [3]),
         ("Image 7: [100, 100, 200, 500]", []),
         ("Image 1 or Image 2: [100, 100, 200, 500]", []),
     ],

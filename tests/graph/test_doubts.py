@@ -104,6 +104,7 @@ def test_a_character_split_over_two_tokens_shifts_no_field(image):
     [
         ({"total": None, "tip": 1}, {"total": 0.0, "tip": 1}, "total"),
         ({"total": 1, "Tip": 2}, {"total": 1, "tip": 2}, "tip"),
+        ({"total": 1, "_tip": 2}, {"total": 1, "tip": 2}, "tip"),
         ({"tip": 1}, {"total": 0.0, "tip": 1}, "total"),
         ({"total": 2, "day": "2021-08-00"}, {"total": 2, "day": "2021-08-01"}, "day"),
         ('{"total": 2, "tip": 1,}', {"total": 2, "tip": 1}, None),
@@ -133,6 +134,23 @@ def test_what_was_cut_is_unsure_at_every_threshold(image, reply, schema):
     assert result.warnings
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "path"),
+    [
+        (cut_off(rated_reply(json.dumps(bill(8, 3, 5))[:-2] + ",", 1)), bill(8, 3, 5), "lines"),
+        ('[{"total": 3}, {"total": 4}]', {"total": 4}, "total"),
+    ],
+)
+def test_a_repair_does_not_bring_back_what_was_cut(image, first, second, path):
+    assert direct(image, first, second).fields[path]["doubts"] == ["cut_off"]
+
+
+def test_a_misspelled_key_inside_a_list_is_repaired_and_not_passed_over(image):
+    schema = create_model("Receipts", all=(list[Receipt], ...))
+    replies = {"all": [{"total": 9, "Tip": 2}]}, {"all": [{"total": 9, "tip": 2}]}
+    assert direct(image, *replies, schema=schema).structured_response.all[0].tip == 2
+
+
 @pytest.mark.parametrize("closer", [{"total": 9}, {"total": 9, "tip": None}])
 @pytest.mark.parametrize("doubted", [["8"], ["8", "2.5"]])
 def test_a_later_look_erases_nothing(closer, doubted):
@@ -148,6 +166,7 @@ def test_a_later_look_erases_nothing(closer, doubted):
         (bill(6, 3, 5), {"total": ["looks_disagree"]}),
         (bill(8, 2, 5), {"lines.0.amount": ["looks_disagree"]}),
         (bill(8, 3), {"lines": ["looks_disagree"]}),
+        (bill(8, 2, 5, 1), {"lines.0.amount": ["looks_disagree"]}),
     ],
 )
 def test_a_closer_look_that_contradicts_what_was_sure_leaves_it_unsure(closer, doubts):
@@ -205,7 +224,11 @@ def test_accept_above_judges_the_final_answer_and_sure_above_when_to_go_deeper(
 
 @pytest.mark.parametrize(
     ("verdict", "unsure"),
-    [("1. SAME\n2. **Same**", False), ("1. SAME\n2. DIFFERENT", True), ("Yes.", True)],
+    [
+        ("1. SAME - both say left\n2. **Same**", False),
+        ("1. SAME\n2. DIFFERENT", True),
+        ("Yes.", True),
+    ],
 )
 def test_one_text_only_call_compares_long_answers(image, verdict, unsure):
     def respond(call):
@@ -216,6 +239,17 @@ def test_one_text_only_call_compares_long_answers(image, verdict, unsure):
     model = FakeVisionModel(respond)
     result = ask("Which is taller?", image, model=model, strategy="direct", confidence="agreement")
     assert (result.unsure, len(result.calls)) == (unsure, 4)
+
+
+@pytest.mark.parametrize(("verdict", "unsure"), [("SAME", False), ("DIFFERENT", True)])
+def test_so_does_a_short_sentence_that_holds_the_brief_answer(image, verdict, unsure):
+    def respond(call):
+        if not call.images:
+            return f"1. {verdict}\n2. {verdict}"
+        return "Surfing" if "answer alone" in call.text else "He is surfing."
+
+    model = FakeVisionModel(respond)
+    assert ask("?", image, model=model, strategy="direct", confidence="agreement").unsure == unsure
 
 
 def test_agreement_rates_each_cell_of_a_list(image):
@@ -232,3 +266,18 @@ def test_a_later_look_that_finds_nothing_is_not_sure_of_it(nothing):
     assert adaptive(rated_reply("Acme", 0.8), nothing, None).doubts == ["looks_disagree"]
     result = adaptive(doubting('{"name": "Acme"}', "Acme"), {"name": nothing}, Vendor)
     assert (result.structured_response.name, result.unsure) == ("Acme", True)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Not legible",
+        "Too blurry to read",
+        "[unreadable]",
+        "The name is cut off in these views.",
+        "Sorry, I can't help with that.",
+    ],
+)
+def test_a_model_that_is_certain_that_it_cannot_read_gives_no_sure_answer(image, reply):
+    assert direct(image, reply, schema=None).doubts == ["low_probability"]
+    assert direct(image, {"name": reply}, schema=Vendor).doubts == ["low_probability"]

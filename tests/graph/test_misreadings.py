@@ -25,6 +25,9 @@ DIFFERENT = [
     ("No-smoking area", "No-parking area"),
     ("1. Answer: 12\n2. Answer: 7", "1. Answer: 99\n2. Answer: 7"),
     ("There is no Delete button.", "I can't see the image."),
+    ("No, the amount due is $480.00.", "No, $130.00"),
+    ("Vendor: Acme\n\n**Total: $47.85**", "Vendor: Zeta\n\n**Total: $47.85**"),
+    ("5 lakhs", "5 millions", "5 below", "5"),
     ("<5", ">5"),
     ("O+", "O-"),
     ("0012345", "12345"),
@@ -58,11 +61,18 @@ def test_looks_agree_only_on_the_same_answer(image, answer, other, unsure):
         ("The total at the foot of the receipt is 47.85.\nHope this helps!", "Hope", False),
         ("No. In the classic illusion the answer is yes", "No", True),
         ("No. In the classic illusion the answer is yes", "yes", False),
+        ("Yes, the plate reads KX51 ABC.", "KX51", True),
     ],
 )
 def test_the_answers_own_words_are_rated(image, strategy, reply, doubted, unsure):
     model = FakeVisionModel(lambda _: doubting(reply, doubted))
     assert ask("?", image, model=model, strategy=strategy, confidence="tokens").unsure == unsure
+
+
+@pytest.mark.parametrize("last", ["**Total: $47.85**", "**Confidence: high**"])
+def test_a_labelled_last_line_in_bold_is_not_the_whole_answer(image, last):
+    model = by_node(direct=doubting(f"Vendor: Meyer\n\n{last}", "Meyer"))
+    assert ask("?", image, model=model, strategy="direct", confidence="tokens").unsure
 
 
 def read(image, model, hint):
@@ -85,6 +95,9 @@ def read(image, model, hint):
         (date | None, '"N/A"', "None"),
         (str | None, '"N/A"', "None"),
         (str | None, '"null"', "None"),
+        (str | None, '"n.a."', "None"),
+        (str | None, '"—"', "None"),
+        (str | None, '"Not visible in the image"', "None"),
         (str | None, '"Null"', "'Null'"),
         (str, '"N/A"', "'N/A'"),
         (Literal["N/A", "ok"] | None, '"N/A"', "'N/A'"),
@@ -106,6 +119,9 @@ def test_a_value_in_json_is_right_or_unsure(image, hint, written, value):
         (float, "64.10 CR", "unsure"),
         (float, "Rp 25.000", "unsure"),
         (float, "<5", "unsure"),
+        (float, "$1.2B", "unsure"),
+        (float, "₹3 lakhs", "unsure"),
+        (float, "3万", "unsure"),
         (Literal["paid", "due"], "It has not been paid", "unsure"),
         (bool, "It has not been paid", "unsure"),
         (bool, "No way to tell.", "unsure"),

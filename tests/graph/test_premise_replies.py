@@ -135,6 +135,9 @@ def test_a_reply_of_verdicts_alone_needs_no_labels(reply):
         "Not sure: no detail is legible.",
         "No way to tell.",
         "No, I cannot tell.",
+        "No clear view; the image is too blurry to tell.",
+        "I'm sorry, no image was provided.",
+        "Yes, probably.",
         "Yes, but it is blue.",
         "Yes, a sign, but it is blue, not red.",
         "yes\nWait, looking again.\nP1: no",
@@ -189,3 +192,16 @@ def test_any_mixture_of_pieces_is_read_without_an_error():
 )
 def test_a_word_that_only_asks_is_no_verdict(finding, holds):
     assert read_verdicts(f"P1: {finding}", [DOG])[0].holds is holds
+
+
+@pytest.mark.parametrize(
+    ("finding", "holds"),
+    [('yes - the "Do not enter" sign is on the left', True), ("no; likely a stop sign", False)],
+)
+def test_neither_a_quoted_label_nor_a_guess_at_what_is_there_instead_hedges(finding, holds):
+    assert read_verdicts(f"P1: {finding}", ['a red "Do not enter" sign'])[0].holds is holds
+
+
+def test_a_finding_keeps_labels_that_look_like_those_of_premises():
+    finding = "1. Tickets by priority:\n- P1: 4\n- P2: 41"
+    assert split_verdicts(f"P1: yes\n{finding}", ["a chart"])[1] == finding

@@ -11,7 +11,7 @@ from langgraph.types import Command
 from PIL import Image
 from pydantic import BaseModel, model_validator
 
-from tests.support.replies import NoJson, with_tokens
+from tests.support.replies import NoJson, by_node, doubting, with_tokens
 from vic_graph import VicSettings, create_vic_graph, load_image
 from vic_graph.cli import main
 from vic_graph.strategies import most_calls
@@ -474,3 +474,35 @@ def test_vic_plan_shows_the_premises(provider, capsys):
     provider.respond = lambda _: f"Premises: {BUTTON}\n{PLAN}"
     assert main(["plan", QUESTION, "--planner", "openai:gpt-test", "--check-premises"]) == 0
     assert capsys.readouterr().out == f"Premises: {BUTTON}\n{PLAN}\n"
+
+
+@pytest.mark.parametrize(
+    ("premise", "denial"),
+    [
+        ("a hat on the man", "The man is not wearing a hat. He has short hair."),
+        ("a Q5 bar", "The chart doesn't include a Q5 bar; it ends at Q4."),
+        ("a yellow taxi", "The image shows a white van, not a yellow taxi."),
+        ("a yellow taxi", "I'm not seeing a yellow taxi."),
+        ("en gul taxi", "Det finns ingen gul taxi i bilden."),
+    ],
+)
+def test_a_denial_in_the_models_own_words_is_kept(premise, denial):
+    assert ask(capable("no", premises=premise, denial=denial))["answer"] == denial
+
+
+@pytest.mark.parametrize(
+    ("other", "doubted", "doubts"),
+    [("unclear", [], ["premise"]), ("yes", ["38"], ["low_probability"]), ("yes", ["red"], [])],
+)
+def test_what_a_denial_goes_on_to_answer_is_rated(other, doubted, doubts):
+    model = by_node(
+        plan=f"Premises: a yellow taxi; a red bus\n{PLAN}",
+        extract=f"P1: no\nP2: {other}\n1. Blurred.",
+        weigh_premises=doubting("There is no yellow taxi. The red bus is number 38.", *doubted),
+    )
+    assert ask(model, "What are the numbers on the taxi and the bus?")["trace"]["doubts"] == doubts
+
+
+def test_a_premise_may_hold_all_the_words_of_a_terse_question():
+    trace = ask(capable("yes", premises="an invoice number"), "Invoice number?")["trace"]
+    assert trace["premises"] == [{"text": "an invoice number", "holds": True}]

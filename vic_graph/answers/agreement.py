@@ -17,7 +17,7 @@ from vic_graph.runtime.requests import RequestBuilder
 from vic_graph.views.cropping import with_margin
 
 _LONG_ANSWER_WORDS = 6
-_VERDICT = re.compile(r"(?im)^\W*(?:(\d)\W+)?same\W*$")
+_VERDICT = re.compile(r"(?im)^\W*(?:(\d)\W+)?same(?:\W*$|\**(?: [-–—(]|:)(?!.*\bdiffer))")
 
 
 def independent_look(
@@ -66,12 +66,13 @@ def _is_void(part: Answer, look: Look) -> bool:
 def _count_agreeing(
     own: str, others: Sequence[str], question: str, builder: RequestBuilder
 ) -> Calls[tuple[int, list[Reply]]]:
-    """Rules decide, except whether long answers that they cannot tell apart say the same."""
+    """Rules decide, except whether a sentence says the same as another answer."""
     differing = [text for text in others if not same_value(own, text)]
     agreeing = len(others) - len(differing)
     unclear = [text for text in differing if may_be_reworded(own, text)]
     is_long = any(len(text.split()) >= _LONG_ANSWER_WORDS for text in (own, *unclear))
-    if builder.small or not (unclear and is_long):
+    is_within = any(text.strip(".").casefold() in own.casefold() for text in unclear)
+    if builder.small or not (unclear and (is_long or is_within)):
         return agreeing, []
     question, own, *unclear = (json.dumps(t, ensure_ascii=False) for t in (question, own, *unclear))
     reply = yield builder.text_only(

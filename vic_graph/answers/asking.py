@@ -74,14 +74,16 @@ def _as_json(
     reply = yield builder.continuing(request, first.replies[0], repair)
     second = _checked(reply, question, schema)
     replies = [*first.replies, reply]
+    if second.answer:
+        cut = first.replies[0].cut_off
+        second.answer = mark_repairs(first.answer, second.answer, was_too_long=cut)
     if second.answer and not second.problem:
         warning = f"The first reply was not a valid object, and was repaired. {first.problem}"
         warnings = [*first.warnings, *second.warnings, warning]
-        return Look(mark_repairs(first.answer, second.answer), replies, warnings)
-    if isinstance(second.problem, RuleFailed) and second.answer:
-        return Look(mark_repairs(first.answer, second.answer), replies, problem=second.problem)
+        return Look(second.answer, replies, warnings)
     # A repair that broke the form as well must not lose an object that a person could mend.
-    kept = first if isinstance(first.problem, RuleFailed) or not second.answer else second
+    is_worse = isinstance(first.problem, RuleFailed) and not isinstance(second.problem, RuleFailed)
+    kept = first if is_worse or not second.answer else second
     return Look(kept.answer, replies, problem=kept.problem)
 
 

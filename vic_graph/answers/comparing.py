@@ -42,7 +42,10 @@ _EMPTY_LEAD_IN = re.compile(
     r"(?:(?:an?|the) (?=[^\W\d]{2}))?"
 )
 _SUBJECT = re.compile(r"[Tt]he [a-z' ]{1,60}? (?:is|are|was|were|reads|says):? |[A-Za-z ]{1,30}: ")
-_NO_UNIT = r"cr|dr|bn|mn|mio|mrd|dozen|negative|minus|plus|less|more|squared|halves|thirds|quarters"
+_NO_UNIT = (
+    r"cr|dr|bn|mn|mio|mil|mrd|dozen|negative|minus|plus|less|more|below|squared|halves|thirds"
+    r"|quarters|(?:dozen|hundred|thousand|lakh|crore|\w+illion)s"
+)
 _UNIT = re.compile(rf"(?<=\d)(?: ?(?i:[ap]m|%)| (?!(?:{_NO_UNIT}|credit|debit)$)[a-z]{{2,20}})$")
 _DENIAL_WORDS = frozenset(
     re.findall(

@@ -4,12 +4,15 @@ import re
 
 NEGATION = re.compile(
     r"(?i)\b(?:no|not|none|nor|neither|never|nothing|nobody|nowhere|without|cannot|false|non"
-    r"|nein|nicht|kein\w{0,2}|pas|aucune?|niet|geen|não|нет|не|nessun[ao]?|ningun[ao]?|nie|yok|لا)\b"
-    r"|n['’]t\b|[不没沒無无未없않]|ません|ない|नहीं"
+    r"|nein|nicht|kein\w{0,2}|pas|aucune?|niet|geen|não|нет|не|nessun[ao]?|ningun[ao]?|nie|yok|لا"
+    r"|ingen|inte|ikke|tidak|không|není|δεν|אין)\b|ไม่|n['’]t\b|[不没沒無无未없않]|ません|ない|नहीं"
 )
 
 _NOT = r"(?: not|n't|not)"
-_PICTURE = r"(?:image|picture|photo|photograph|screenshot|scene|page|document|receipt|form|screen)"
+_PICTURE = (
+    r"(?:image|picture|photo|photograph|screenshot|scene|page|document|receipt|form|screen|chart"
+    r"|graph|diagram|dialog|invoice)"
+)
 _SHOWN = (
     r"(?:shown|visible|present|depicted|pictured|displayed|printed|given|provided|specified"
     r"|mentioned|stated|listed|found|seen)"
@@ -20,7 +23,7 @@ _ABSENT = re.compile(
     r"(?: no| none| not|n't)\b(?! doubt)"
     rf"|\bthere (?:does|do){_NOT} (?:appear|seem) to be\b"
     rf"|\bi (?:(?:do|can|could){_NOT}|can't|am unable to) (?:\w+ly )?(?:see|find|spot|locate)\b"
-    r"|\bi (?:can )?(?:see|find|found) no\b"
+    r"|\bi (?:can )?(?:see|find|found) no\b|\bi(?:'m| am) not seeing\b"
     rf"|\b(?:{_PICTURE}(?: \w+){{0,2}}|^it) (?:(?:shows|contains|has) no|does{_NOT}(?: \w+ly)?"
     r" (?:appear to )?(?:show|contain|include|depict|feature|display|mention|provide|have))\b"
     rf"|(?:^not|(?:\b(?:is|are|was|were)|'s){_NOT}|\b(?:cannot|can't) be)(?: \w+ly)? {_HERE}\b"
@@ -29,15 +32,18 @@ _ABSENT = re.compile(
 )
 _CANNOT_TELL = re.compile(
     r"(?:\b(?:cannot|can not|can't|unable to|(?:impossible|not possible|hard|difficult|no way) to)"
-    r"(?: be)?(?: \w+ly)? (?:tell|told|say|know|determined?|read|answer(?:ed)?|make out)"
+    r"(?: be)?(?: \w+ly)?"
+    r" (?:tell|told|say|know|determined?|read|answer(?:ed)?|make out|help|assist)"
+    r"|(?:\bnot|n't)(?: \w+ly)? (?:legible|readable)|\btoo \w+ to (?:read|tell|see|make out)"
+    r"|\b(?:is|are) (?:cut off|cropped) (?:in|at|from) th(?:e|is|ese)"
     r"|\bi (?:do not|don't) know|\b(?:not sure|no idea|no (?:\w+ )?indication of wh(?:o|y|at))"
     r"|(?:\bno|\bnot|n't)(?: \w+){0,3} (?:information|context)(?= (?:to|about|on|in|is)\b|\W*$)"
-    r"|^(?:it is |it's )?(?:unclear|unanswerable|unreadable|illegible))\b"
+    r"|^(?:it is |it's |[\[(])?(?:unclear|unanswerable|unreadable|illegible))\b"
 )
 # "Null" with a capital is a surname.
 _PLACEHOLDER = re.compile(
-    r"(?i)(?:(?-i:null|NULL)|n/a|none|nil|nothing|unknown|-+"
-    rf"|not (?:{_SHOWN}|available|applicable))\.?"
+    r"(?i)(?:(?-i:null|NULL)|n[/.]a|none|nil|nothing|unknown|[-–—]+"
+    rf"|not (?:{_SHOWN}|available|applicable)(?: [io]n th(?:e|is) {_PICTURE})?)\.?"
 )
 _CLAUSE_END = re.compile(r"[.!?](?:\s|$)|[;\n—]|,? (?:but|however|only|just|instead|so)\b")
 _APOLOGY = re.compile(

@@ -1,6 +1,6 @@
 """Setting one reading of an answer against another: a repair, or a deeper look."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from vic_graph.answers.answer import Answer
 from vic_graph.answers.comparing import same_value
@@ -18,13 +18,18 @@ def stated(text: str, *, reasoned: bool = False) -> str:
     return text[start:end]
 
 
-def mark_repairs(first: Answer, repaired: Answer) -> Answer:
-    """A model that is told to make an object fit will invent what it takes."""
+def mark_repairs(first: Answer, repaired: Answer, *, was_too_long: bool) -> Answer:
+    """A model that is told to make an object fit will invent, or leave out, what it takes."""
     before = dict(first.walk())
 
     def marked(path: str | None, part: Answer) -> Answer:
-        is_kept = part.fields or matches(part, before.get(path))
-        return part if is_kept else part.doubted({"repaired": 0})
+        if part.fields:
+            return part
+        if not matches(part, before.get(path)):
+            return part.doubted({"repaired": 0})
+        # Closing a list's brackets does not complete it, nor does dropping a second object.
+        was_cut = "cut_off" in before[path].doubts_at(0) and (part.items or not was_too_long)
+        return part.doubted({"cut_off": 0}) if was_cut else part
 
     return repaired.map(marked)
 
@@ -59,13 +64,27 @@ def _merged(earlier: Answer, later: Answer, sure_above: float) -> Answer:
         return earlier if earlier.doubts_at(sure_above) else _contradicted(earlier)
     if len(later.items) < len(earlier.items) or not earlier.fields.keys() <= later.fields.keys():
         return _contradicted(later)
-    if earlier.is_leaf or len(later.items) > len(earlier.items):
+    if earlier.is_leaf:
         if not matches(later, earlier):
             return _overruling(earlier, later, sure_above)
         return later if earlier.doubts_at(sure_above) else earlier
     fields = {p: _merged(field, later.fields[p], sure_above) for p, field in earlier.fields.items()}
-    items = [_merged(*pair, sure_above) for pair in zip(earlier.items, later.items, strict=True)]
-    return later.with_parts(fields, items)
+    items = list(later.items)
+    for item, place in zip(earlier.items, _places_in(later, earlier), strict=True):
+        items[place] = _merged(item, items[place], sure_above)
+    merged = later.with_parts(fields, items)
+    return merged if len(items) == len(earlier.items) else _overruling(earlier, merged, sure_above)
+
+
+def _places_in(later: Answer, earlier: Answer) -> Iterator[int]:
+    """Where each earlier item is in a later list, which may have more between them."""
+    values = [{(path, leaf.text) for path, leaf in item.leaves()} for item in later.items]
+    start, extra = 0, len(later.items) - len(earlier.items)
+    for number, item in enumerate(earlier.items):
+        own = {(path, leaf.text) for path, leaf in item.leaves()}
+        shared = [len(own & other) for other in values[start : number + extra + 1]]
+        start += shared.index(max(shared)) + 1
+        yield start - 1
 
 
 def _overruling(earlier: Answer, later: Answer, sure_above: float) -> Answer:

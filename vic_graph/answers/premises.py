@@ -10,6 +10,7 @@ from vic_graph.answers.schemas import InvalidReply, ResponseSchema, SchemaField
 from vic_graph.trace import Doubt, Premise
 
 _ENGLISH = re.compile(r"(?i)\b(?:the|there|this|it)\b")
+_AFTER_THE_NOUN = re.compile(r" (?:on|in|at|of|with|near|by|under|behind|that) ")
 _BECAUSE = re.compile(r"\b(?:because|since|weil|parce|porque|perché|omdat|потому)\b|因为|ため")
 
 
@@ -38,10 +39,18 @@ def denial(premises: Sequence[CheckedPremise]) -> str:
     return " ".join(sentences)
 
 
-def is_denial(text: str) -> bool:
-    """In English it must say that something is not there. Otherwise it must open by negating."""
+def is_denial(text: str, premises: Sequence[CheckedPremise]) -> bool:
+    """It must open by negating: in English the thing itself, and not what it does or has."""
     statement = _BECAUSE.split(first_clause(text)[0])[0]
-    return says_absent(statement) if _ENGLISH.search(text) else bool(NEGATION.search(statement))
+    if not (negation := NEGATION.search(statement)) or not _ENGLISH.search(text):
+        return says_absent(statement) or bool(negation)
+    before, after = (
+        set(re.findall(r"\w+", part))
+        for part in (statement[: negation.start()], statement[negation.end() :])
+    )
+    phrases = (_AFTER_THE_NOUN.split(premise["text"].lower())[0] for premise in premises)
+    nouns = {noun for phrase in phrases for noun in re.findall(r"\w+", phrase)[-1:]}
+    return says_absent(statement) or bool(nouns & after - before)
 
 
 def fields_on(premise: CheckedPremise, schema: ResponseSchema) -> list[str]:

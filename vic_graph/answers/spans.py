@@ -18,6 +18,7 @@ _VERDICT = r"(?i:yes|no|true|false)"
 _PROSE = r"(?:[A-Z][a-z'’]*,? [a-z]|[a-z][a-z'’]+\b(?![-/]?\d))"
 _OPENING_VERDICT = re.compile(
     r"(?!Yes, I(?: can| will|'ll)\b|(?i:no\. of) )"  # It agrees to answer, or means "number".
+    r"(?![\s*]*+\w+\**[,!] [^.\n]{0,200}?(?<![Ii]mage )\d)"  # The figure may be what was asked.
     rf"[\s*]*+(?:({_VERDICT})\**(?:[.!*]*+(?: *\n\n|\s*\Z)|(?:[.,!:;\n]| -| ?[–—])[\s*]*+{_PROSE})"
     r"|\(?([A-Ha-h])(?:[.*]*+(?: *\n\n|\s*\Z)|\)(?![\s\S]*\b[A-Ha-h]\))))"
 )
@@ -60,14 +61,19 @@ def answer_span(text: str, *, reasoned: bool = False) -> Span:
     ):
         return _statement(text, announced[-1].end())
     apart = _SET_APART.search(text)
-    if apart and not reasoned and _DIGIT.search(text) and not _DIGIT.search(apart[0]):
-        apart = None  # A remark in bold, after the figure that answers.
+    if apart and not reasoned and _is_only_a_part(apart[0], text):
+        apart = None
     closing = _CLOSING_VERDICT.search(text) or apart
     if opening and closing and not reasoned and _marked(opening) != _marked(closing):
         return 0, len(text)
     if marked := closing or opening:
         return marked.span(marked.lastindex or 0)
     return _verdict_or_all(text, _conclusion_start(text) if reasoned else 0, len(text))
+
+
+def _is_only_a_part(last_line: str, text: str) -> bool:
+    """One of several labelled values, or a remark after the figure that answers."""
+    return ": " in last_line or bool(_DIGIT.search(text) and not _DIGIT.search(last_line))
 
 
 def _statement(text: str, start: int) -> Span:

@@ -73,7 +73,7 @@ def claims_in(
     text = stated(answer.value, reasoned=reasoned).strip(" \n*`.!。")
     is_judged = (
         asks_for(_COMPUTED, question)
-        or _VERDICT.fullmatch(text)
+        or _VERDICT.fullmatch(re.split(r"\**[,!] ", text)[0])
         or any(gives_none(text) for gives_none in (says_absent, cannot_tell))
     )
     if is_judged:

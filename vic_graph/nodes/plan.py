@@ -31,6 +31,7 @@ from vic_graph.settings import settings_of
 from vic_graph.state import PlanInput
 
 _UNNAMED = "what the question assumes"
+_TERSE_WORDS = 2
 _SPEAKS_OF_PREMISES = re.compile(r"question (?:assum|presuppos|takes)", re.IGNORECASE)
 
 
@@ -120,8 +121,10 @@ def _planner_text(state: PlanInput, schema: ResponseSchema | None) -> str:
 
 def _adopt_premises(named: list[Named] | None, state: PlanInput) -> Update:
     question = normalised(state["asked"])
-    # One that repeats the question would show it to the look.
-    if named is None or any(question in normalised(each.text) for each in named):
+    # One that repeats the question would show it to the look. "Total?" only names its premise.
+    is_terse = question.isascii() and len(question.split()) <= _TERSE_WORDS
+    repeats = (each.text for each in named or () if question in normalised(each.text))
+    if named is None or any("?" in text or not is_terse for text in repeats):
         unknown = CheckedPremise(text=_UNNAMED, holds=None, finding="")
         warning = "The planner did not say what the question assumes, so no premise was checked."
         return {"premises": [unknown], "warnings": [warning]}

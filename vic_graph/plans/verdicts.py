@@ -13,9 +13,11 @@ _LABEL = re.compile(r"[\W_]*(?:P|(?:premise|check) P?)(\d)(?!\d)[*_`\])]*", re.I
 _HEADING = re.compile(r"[\W_]*(?:premises?|checks?|premise checks?|findings|steps)[\W_]*", re.I)
 _STEP_NUMBER = re.compile(r"[\W_]*(?:step )?\d", re.IGNORECASE)
 _CLAUSE_BREAK = re.compile(r"[.,:;!?|()\[\]\n=→—–。，：；？]| - ")
+_GUESS = "(?:maybe|possibly|probably|likely)"  # After a no, it may be of what is there instead.
 _HEDGE = re.compile(
-    r"(?:(?:it is|it['’]s|I am|I['’]m|I) )?(?:unclear|unsure|uncertain|unknown|maybe|possibly"
-    r"|probably|likely|partly|partially|not (?:sure|clear|certain)|no (?:way|doubt)|hard to"
+    r"(?:(?:it is|it['’]s|I am|I['’]m|I) )?(?:unclear|unsure|uncertain|unknown|partly|partially"
+    rf"|{_GUESS}(?! an? )|not (?:sure|clear|certain)|no (?:way|doubt|clear|image was)|hard to"
+    r"|.*\btoo \w+ to (?:tell|say|see)"
     r"|(?:can.?t|cannot) (?:tell|say|determine|be))\b",
     re.IGNORECASE,
 )
@@ -28,7 +30,9 @@ _NO = re.compile(
     re.IGNORECASE,
 )
 _AS_A_QUESTION = re.compile(r"\b(?:present|visible|shown) ?[:?]", re.IGNORECASE)
-_QUALIFIES_A_YES = re.compile(r"\b(?:but|(?:al)?though|however|instead|not?)\b|n['’]t\b", re.I)
+_QUALIFIES_A_YES = re.compile(
+    rf"\b(?:but|(?:al)?though|however|instead|not?|{_GUESS})\b|n['’]t\b", re.I
+)
 
 
 class Verdict(NamedTuple):
@@ -57,7 +61,7 @@ def _decision(finding: str) -> tuple[bool | None, str]:
 def split_verdicts(reply: str, premises: Sequence[str]) -> tuple[list[Verdict], str]:
     """A verdict for each premise, from the lines labelled P1, P2…, and the rest of the reply."""
     reply = reply[:_LONGEST_REPLY]
-    found, rest = _from_json(reply) or _from_lines(reply)
+    found, rest = _from_json(reply) or _from_lines(reply, len(premises))
     findings = [found.get(number, "") for number in range(1, len(premises) + 1)]
     return [*map(_verdict, premises, findings)], rest
 
@@ -73,12 +77,13 @@ def read_verdicts(reply: str, premises: Sequence[str]) -> list[Verdict]:
 
 def _verdict(premise: str, finding: str) -> Verdict:
     # A premise such as 'a "No entry" sign' or 'a "Yes" button' is not a verdict.
-    repeated = re.compile(rf"(?<![\w'’]){re.escape(premise)}(?!\w)", re.IGNORECASE)
+    own = "|".join(map(re.escape, [premise, *re.findall(r'"[^"]+"', premise)]))
+    repeated = re.compile(rf"(?<![\w'’])(?:{own})(?!\w)", re.IGNORECASE)
     holds, word = _decision(repeated.sub("it", finding))
     return Verdict(holds, finding.strip(" .:|-–—"), word)
 
 
-def _from_lines(reply: str) -> tuple[dict[int, str], str]:
+def _from_lines(reply: str, count: int) -> tuple[dict[int, str], str]:
     """A verdict runs on over indented lines, and over any line until one has decided it."""
     found: dict[int, list[str]] = {}
     decided: set[int] = set()
@@ -86,7 +91,9 @@ def _from_lines(reply: str) -> tuple[dict[int, str], str]:
     for line in reply.splitlines():
         text = unmarked(line)
         label = _LABEL.match(text)
-        if label and (int(label[1]) not in decided or _decision(text[label.end() :])[1]):
+        # A finding may have such labels too, as for priorities.
+        is_open = label and int(label[1]) <= count and int(label[1]) not in decided
+        if label and (is_open or _decision(text[label.end() :])[1]):
             current, text = int(label[1]), text[label.end() :]
             found[current] = found[current] if current in decided else []
         elif _HEADING.fullmatch(text):

@@ -9,7 +9,7 @@ from vic_graph.trace import Region
 from vic_graph.views.regions import around
 
 _PLACE_BREAK = re.compile(r"(?<=\})\s*,?\s*(?=\{)|\n\s*\n")
-_IMAGE = re.compile(r"\bimage(?:_number)?\W{0,4}(\d{1,4})\b(?!\s*,\s*\d)", re.IGNORECASE)
+_IMAGE = re.compile(r"\bimage(?:_number|_index|_id)?\W{0,4}(\d{1,4})\b(?!\s*,\s*\d)", re.IGNORECASE)
 _DENIED_IMAGE = re.compile(
     r"(?:\bnot|n['’]t|\bnothing|\bnone)\b(?: \w+){0,2}? image\W{0,4}\d+", re.IGNORECASE
 )
@@ -40,7 +40,9 @@ def read_regions(
         sizes: The images that it was sent, by number. A box that names none is on the last named.
     """
     regions: list[LabelledRegion] = []
-    for number, place in _with_numbers(_places(reply[:_LONGEST_REPLY]), next(iter(sizes))):
+    reply = reply[:_LONGEST_REPLY]
+    named = [*map(int, _IMAGE.findall(_DENIED_IMAGE.sub("", reply))), *sizes]
+    for number, place in _with_numbers(_places(reply), named[0]):
         if number not in sizes:
             continue
         label = " ".join(place.split())[:_LONGEST_LABEL]

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from vic_graph.answers.schemas.fields import path_of
-from vic_graph.answers.schemas.shapes import MAX_DEPTH, Schema
+from vic_graph.answers.schemas.shapes import MAX_DEPTH, Schema, without_null
 from vic_graph.answers.schemas.validation import WrittenNumber
 from vic_graph.answers.spans import Span
 from vic_graph.errors import VicModelError
@@ -62,11 +62,27 @@ def find_object(text: str, shape: Schema) -> FoundObject:
         best.problem = f"The JSON object must have the keys {', '.join(known):.300}."
     best.has_rival = any(known & o.value.keys() and o.value != best.value for o in objects)
     best.has_rival |= any(len(best.spans.get(path_of([key]), ())) > 1 for key in _scalars(best))
-    missing = {key.casefold(): key for key in known - best.value.keys()}
-    for key in best.value.keys() - known:
-        if meant := missing.get(key.casefold()):
-            best.problem = f"The key {key!r} must be spelled {meant!r}."
+    best.problem = next(_misspellings(best.value, shape), best.problem)
     return best
+
+
+def _misspellings(value: Any, shape: Schema) -> Iterator[str]:
+    """Validation would pass over such a key, and so lose its value."""
+    shape = without_null(shape)
+    if isinstance(value, list) and "items" in shape:
+        for item in value:
+            yield from _misspellings(item, shape["items"])
+    elif isinstance(value, dict) and (known := shape.get("properties")):
+        missing = {_letters(key): key for key in known if key not in value}
+        for key, part in value.items():
+            if key in known:
+                yield from _misspellings(part, known[key])
+            elif meant := missing.get(_letters(key)):
+                yield f"The key {key!r} must be spelled {meant!r}."
+
+
+def _letters(key: str) -> str:
+    return "".join(filter(str.isalnum, key.casefold()))
 
 
 def _scalars(found: FoundObject) -> list[str]:

@@ -26,6 +26,7 @@ _YES_OR_NO = re.compile(
 _QUALIFIER = re.compile(
     r"(?i)[<>≤≥¢]|\d[+²³]|\b(?:than|at least|at most|up to|or more|or less|(?:over|under) \W?\d+"
     r"|half|quarter|dozen|cents?|mn|mio|mrd|partly|partially|almost|nearly)\b"
+    r"|\d ?(?:(?-i:[BT]| [MK])\b|[千万萬億亿]|(?:thousand|lakh|crore|[mb]illion)s)"
 )
 _REFUSAL = re.compile(r"(?i)i (?:can ?not|can't|do not|don't) ")
 _QUOTES = ('""', "''", "``", "“”", "‘’", "«»", "「」", "**")
