@@ -136,6 +136,7 @@ def test_views_never_replace_a_finer_tiling(tiles, looks_closer):
         ('[{"box_2d": [100, 100, 200, 500], "image": 2}]', [2]),
         ('[{"box_2d": [100, 100, 200, 500], "image_index": 2}]', [2]),
         ("[100, 100, 200, 500]\nThis is in Image 3.", [3]),
+        ("The third image: [100, 100, 200, 500]", []),
         ("Image 7: [100, 100, 200, 500]", []),
         ("Image 1 or Image 2: [100, 100, 200, 500]", []),
     ],

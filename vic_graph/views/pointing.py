@@ -38,11 +38,13 @@ def read_regions(
         reply: Text or JSON.
         format: How the model writes a box.
         sizes: The images that it was sent, by number. A box that names none is on the last named.
+            Among several, a reply that names none at all gives no region.
     """
     regions: list[LabelledRegion] = []
     reply = reply[:_LONGEST_REPLY]
-    named = [*map(int, _IMAGE.findall(_DENIED_IMAGE.sub("", reply))), *sizes]
-    for number, place in _with_numbers(_places(reply), named[0]):
+    named = _IMAGE.search(_DENIED_IMAGE.sub("", reply))
+    first = int(named[1]) if named else min(sizes) if len(sizes) == 1 else 0
+    for number, place in _with_numbers(_places(reply), first):
         if number not in sizes:
             continue
         label = " ".join(place.split())[:_LONGEST_LABEL]
