@@ -30,6 +30,7 @@ DIFFERENT = [
     ("5 lakhs", "5 millions", "5 below", "5"),
     ("<5", ">5"),
     ("O+", "O-"),
+    ("A*", "A"),
     ("0012345", "12345"),
     ("INV-2041-A", "2041"),
     ("Northwind", "Northwind Traders Ltd"),

@@ -20,7 +20,7 @@ _OPENING_VERDICT = re.compile(
     r"(?!Yes, I(?: can| will|'ll)\b|(?i:no\. of) )"  # It agrees to answer, or means "number".
     r"(?![\s*]*+\w+\**[,!] [^.\n]{0,200}?(?<![Ii]mage )\d)"  # The figure may be what was asked.
     rf"[\s*]*+(?:({_VERDICT})\**(?:[.!*]*+(?: *\n\n|\s*\Z)|(?:[.,!:;\n]| -| ?[–—])[\s*]*+{_PROSE})"
-    r"|\(?([A-Ha-h])(?:[.*]*+(?: *\n\n|\s*\Z)|\)(?![\s\S]*\b[A-Ha-h]\))))"
+    r"|\(?([A-Ha-h])(?:(?:\.|\*\*)*+(?: *\n\n|\s*\Z)|\)(?![\s\S]*\b[A-Ha-h]\))))"
 )
 _CLOSING_VERDICT = re.compile(rf"(?:[.!?]\s|\n\n|(?i:{_SO}),? )[ *]{{0,4}}({_VERDICT})[*.!]*\Z")
 _SET_APART = re.compile(r"\n\n(?:\*\*([^*\n]+)\*\*|(\S{0,3}\d[\d.,]*+))\.?\Z")
