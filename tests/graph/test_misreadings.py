@@ -76,6 +76,22 @@ def test_a_labelled_last_line_in_bold_is_not_the_whole_answer(image, last):
     assert ask("?", image, model=model, strategy="direct", confidence="tokens").unsure
 
 
+@pytest.mark.parametrize(
+    ("hint", "written", "doubted", "unsure"),
+    [
+        (dict[str, float], '{"Tea": 2.5, "Bun": 3}', "Bun", True),
+        (dict[str, list[float]], '{"Bun": [2.5, 3]}', "Bun", True),
+        (dict[str, create_model("Row", price=float)], '{"Bun": {"price": 3}}', "Bun", True),
+        (dict[str, create_model("Row", price=float)], '{"Bun": {"price": 3}}', "price", False),
+        (list[create_model("Row", price=float)] | None, '[{"price": 3}]', "price", False),
+        (dict[str, float], '{"Bun": 3}', "thing", False),
+    ],
+)
+def test_a_key_is_rated_unless_the_schema_names_it(image, hint, written, doubted, unsure):
+    model = by_node(direct=doubting(f'{{"thing": {written}}}', doubted))
+    assert (read(image, model, hint) == "unsure") == unsure
+
+
 def read(image, model, hint):
     """One field's value, by its repr so that a Decimal's cents count, or "unsure"."""
     schema = create_model("One", thing=(hint, ...))

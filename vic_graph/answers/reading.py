@@ -5,6 +5,7 @@ from vic_graph.answers.denials import cannot_tell
 from vic_graph.answers.schemas import ResponseSchema
 from vic_graph.answers.schemas.fields import keys_of, path_of
 from vic_graph.answers.schemas.replies import FoundObject, find_object
+from vic_graph.answers.schemas.shapes import property_names
 from vic_graph.answers.spans import Span, answer_span
 from vic_graph.answers.tokens import TokenRatings
 from vic_graph.models import Reply
@@ -30,16 +31,23 @@ def read_text(reply: Reply, span: Span | None = None) -> Answer:
 def read_object(reply: Reply, schema: ResponseSchema) -> tuple[Answer, FoundObject]:
     """As much of an object as the reply holds, not yet validated, and what was wrong with it."""
     found, tokens = find_object(reply.text, schema.shape), TokenRatings(reply)
+    named = property_names(schema.shape)
 
     def rated(path: str | None, part: Answer) -> Answer:
         if path is None or part.fields:
             return part
         keys = keys_of(path)
         # A field that is not written is rated where the object above it ends, or is null.
-        above = (path_of(keys[:depth]) for depth in range(len(keys), -1, -1))
+        above = [path_of(keys[:depth]) for depth in range(len(keys), -1, -1)]
         spans: list[Span] = next(filter(None, map(found.spans.get, above)), [])
+        # A key that the schema does not name, as in a dict, was read from the picture too.
+        key_doubts = (
+            tokens.doubts(found.key_spans[place])
+            for place, key in zip(above, reversed(keys), strict=False)
+            if key not in named and place in found.key_spans
+        )
         is_unread = isinstance(part.value, str) and cannot_tell(part.value)
-        return part.doubted(tokens.doubts(*spans), _UNREAD if is_unread else {})
+        return part.doubted(tokens.doubts(*spans), *key_doubts, _UNREAD if is_unread else {})
 
     answer = Answer.of(schema.normalized(found.value), schema.shape).map(rated)
     if reply.cut_off or found.has_rival:

@@ -40,6 +40,8 @@ class FoundObject:
     """Of broken JSON, as much as can be read."""
     spans: dict[str, list[Span]] = field(default_factory=dict)
     """By path: a value's characters, a list's commas and last bracket, an object's last brace."""
+    key_spans: dict[str, Span] = field(default_factory=dict)
+    """By path: the characters of its last key."""
     problem: str = ""
     has_rival: bool = False
     """Whether the reply has a key twice, or another object with the schema's keys."""
@@ -92,14 +94,13 @@ def _scalars(found: FoundObject) -> list[str]:
 def _objects(text: str) -> Iterator[FoundObject]:
     end, is_listed = 0, False
     while start := _OBJECT_START.search(text, end):
-        spans, end = _scan(text, start.start())
-        found = FoundObject(spans=spans)
+        found, end = _scan(text, start.start())
         written = text[start.start() : end]
         try:
             found.value = json.loads(written, strict=False, parse_float=WrittenNumber)
         except (ValueError, RecursionError) as error:
             found.problem = f"The reply is not valid JSON: {error!s:.100}."
-            if "" not in spans:
+            if "" not in found.spans:
                 found.problem = "The JSON object stops before its end."
             with suppress(ValueError):
                 found.value = from_json(_TRAILING_COMMA.sub("", written), allow_partial=True)
@@ -108,36 +109,38 @@ def _objects(text: str) -> Iterator[FoundObject]:
         yield found
 
 
-def _scan(text: str, start: int) -> tuple[dict[str, list[Span]], int]:
+def _scan(text: str, start: int) -> tuple[FoundObject, int]:
     """The spans of the object that opens at `start`, and where it ends."""
-    spans: dict[str, list[Span]] = {}
+    found = FoundObject()
     keys: list[str | int] = []  # The key or the index that each open bracket has reached.
 
     def note(place: Sequence[str | int], span: Span) -> None:
-        spans.setdefault(path_of(map(str, place)), []).append(span)
+        found.spans.setdefault(path_of(map(str, place)), []).append(span)
 
-    previous = ""
+    previous, previous_span = "", (start, start)
     for token in _TOKEN.finditer(text, start):
         mark = token[0]
+        # An opening quote shares its token with the spacing, which is a matter of style.
+        span = token.start() + mark.startswith('"'), token.end()
         if mark in ("{", "["):
             keys.append("" if mark == "{" else 0)
             if len(keys) > 5 * MAX_DEPTH:
                 break
         elif mark in ("}", "]"):
             keys.pop()
-            note(keys, token.span())
+            note(keys, span)
             if not keys:
-                return spans, token.end()
+                return found, token.end()
         elif mark == "," and isinstance(keys[-1], int):
             keys[-1] += 1
-            note(keys[:-1], token.span())
+            note(keys[:-1], span)
         elif mark == ":":
             keys[-1] = _key(previous)
+            found.key_spans[path_of(map(str, keys))] = previous_span
         elif mark != "," and (previous == ":" or isinstance(keys[-1], int)):
-            # An opening quote shares its token with the spacing, which is a matter of style.
-            note(keys, (token.start() + mark.startswith('"'), token.end()))
-        previous = mark
-    return spans, len(text)
+            note(keys, span)
+        previous, previous_span = mark, span
+    return found, len(text)
 
 
 def _key(token: str) -> str:

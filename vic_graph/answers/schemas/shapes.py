@@ -130,6 +130,14 @@ def without_null(shape: Schema) -> Schema:
     return _one_of(variants(shape) or [NULL], shape)
 
 
+def property_names(shape: Schema) -> set[str]:
+    """The keys that the shape names, at any depth."""
+    parts = [*shape.get("anyOf", ()), shape.get("items"), shape.get("additionalProperties")]
+    parts += [part for keyword in _BY_NAME for part in shape.get(keyword, {}).values()]
+    inner = (property_names(part) for part in parts if isinstance(part, dict))
+    return set(shape.get("properties", ())).union(*inner)
+
+
 def for_provider(shape: Schema) -> Schema:
     """The shape in the keywords that OpenAI's strict mode, Gemini and llama.cpp all take."""
     title = re.sub(r"[^a-zA-Z0-9_-]+", "_", shape.get("title", "")).strip("_")[:64]
