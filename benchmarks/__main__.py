@@ -17,6 +17,7 @@ SPEED = (
     "scaling",
     "conversation",
     "mutual",
+    "check_cost",
     "eval_throughput",
     "embedded",
     "closer_look",

@@ -2,7 +2,6 @@
 
 python -m benchmarks.acceptance            # in simulation
 python -m benchmarks.acceptance RUN ...    # fit on half of the runs' images, count on the others
-python -m benchmarks.acceptance receipts   # the same for the receipts of `benchmarks.evidence`
 """
 
 import random
@@ -14,12 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.evidence import stored
-from benchmarks.evidence_tables import is_right
-from vic_graph.evaluation.analysis.acceptance import THRESHOLDS, Tally, rated_results
-from vic_graph.evaluation.analysis.results import Rating, rank
+from vic_graph.evaluation.analysis.acceptance import RISK, THRESHOLDS, Tally, rated_results
+from vic_graph.evaluation.analysis.results import Rating
 
-TRIALS, SPLITS, ACCURACY = 2000, 200, 0.95
+TRIALS, SPLITS, ACCURACY = 1000, 200, 0.95
 
 
 class Source(NamedTuple):
@@ -30,10 +27,27 @@ class Source(NamedTuple):
     """How often an answer shares its image's confidence and luck."""
     error: Callable
     """The chance of a wrong answer, from its confidence and its image's size."""
+    methods: int = 1
+    """The one whose threshold accepts the most is taken."""
+    looks: int = 1
+    """The run grows to `images` in so many steps, and stops at its first threshold."""
+
+
+class Figures(NamedTuple):
+    short: float
+    """How often the threshold falls short of what is promised, where each image counts once."""
+    short_by_answer: float
+    """The same where each answer counts once, which is not promised."""
+    accepted: float
+    """The mean share of new answers."""
 
 
 def telling(confidence, _size):
     return 0.005 + 0.6 * (1 - confidence) ** 3
+
+
+def harder_on_large(confidence, size):
+    return telling(confidence, size) + 0.25 * (size == 60)
 
 
 def just_short(confidence, _size):
@@ -41,24 +55,31 @@ def just_short(confidence, _size):
 
 
 def only_on_large(confidence, size):
-    return np.full_like(confidence, 0.051 * 14 / 10) * (size == 10)
+    return np.full_like(confidence, 0.051 * 5) * (size == 10)
 
 
+RARELY_LARGE = [5] * 49 + [60]
 SOURCES = {
     "100 images, 1 answer each": Source(100, [1], 0, telling),
     "500 images, 1 answer each": Source(500, [1], 0, telling),
+    "1,000 images, 1 answer each": Source(1000, [1], 0, telling),
     "2,000 images, 1 answer each": Source(2000, [1], 0, telling),
     "500 images, 4 independent": Source(500, [4], 0, telling),
     "500 images, 4 alike": Source(500, [4], 1, telling),
     "500 images, 1 to 10, half alike": Source(500, [1, 2, 3, 4, 10], 0.5, telling),
+    "100 images, 2% with 60 harder": Source(100, RARELY_LARGE, 0, harder_on_large),
+    "500 images, 2% with 60 harder": Source(500, RARELY_LARGE, 0, harder_on_large),
+    "2,000 images, 2% with 60 harder": Source(2000, RARELY_LARGE, 0, harder_on_large),
     "94.9% right: 100 images, 1 each": Source(100, [1], 0, just_short),
     "94.9% right: 100 images, 10 alike": Source(100, [10], 1, just_short),
     "94.9% right: 500 images, 4 half alike": Source(500, [4], 0.5, just_short),
     "94.9% right: 500, wrong only on large": Source(500, [1, 1, 1, 1, 10], 1, only_on_large),
+    "94.9% right: 500, best of 3 methods": Source(500, [1], 0, just_short, methods=3),
+    "94.9% right: grown by 50 to 1,000": Source(1000, [1], 0, just_short, looks=20),
 }
 
 
-def draw(source: Source, dice: np.random.Generator) -> list[Rating]:
+def draw(source: Source, dice: np.random.Generator) -> Tally:
     sizes = dice.choice(source.sizes, source.images)
     image = np.repeat(np.arange(source.images), sizes)
     follows = dice.random(len(image)) < source.together
@@ -66,36 +87,44 @@ def draw(source: Source, dice: np.random.Generator) -> list[Rating]:
         follows, dice.random((2, source.images))[:, image], dice.random((2, len(image)))
     )
     correct = luck >= source.error(confidence, sizes[image])
-    return list(map(Rating, image.tolist(), confidence.tolist(), correct.tolist()))
+    return Tally.of(list(map(Rating, image.tolist(), confidence.tolist(), correct.tolist())))
 
 
-def true_accuracies(source: Source) -> np.ndarray:
+def true_accuracies(source: Source, *, by_answer: bool = False) -> np.ndarray:
     """Of what each threshold accepts, on endless new data."""
     confidences = np.linspace(THRESHOLDS, 1, 2001)
     errors = [source.error(confidences, size).mean(axis=0) for size in source.sizes]
-    return 1 - np.average(errors, axis=0, weights=source.sizes)
+    return 1 - np.average(errors, axis=0, weights=source.sizes if by_answer else None)
 
 
-def simulate(source: Source, trials: int, *, by_image: bool = True) -> tuple[float, float]:
-    """How often the threshold falls short, and the mean share of new answers that it accepts."""
-    dice, truth, chosen = np.random.default_rng(0), true_accuracies(source), []
-    for _ in range(trials):
-        ratings = draw(source, dice)
-        if not by_image:
-            ratings = [Rating(place, *each[1:]) for place, each in enumerate(ratings)]
-        if (at := Tally.of(ratings).choose(ACCURACY)) is not None:
-            chosen.append(at)
-    return np.sum(truth[chosen] < ACCURACY) / trials, np.sum(1 - THRESHOLDS[chosen]) / trials
+def taken(source: Source, dice: np.random.Generator) -> int | None:
+    """The place of the threshold that a user of this source ends up with."""
+    tallies = [draw(source, dice) for _ in range(source.methods)]
+    for look in range(1, source.looks + 1):
+        n = source.images * look // source.looks
+        so_far = (Tally(each.accepted[:n], each.wrong[:n], each.sizes[:n]) for each in tallies)
+        places = (each.choose(ACCURACY, RISK / source.methods) for each in so_far)
+        if found := [at for at in places if at is not None]:
+            return min(found)
+    return None
+
+
+def simulate(source: Source, trials: int) -> Figures:
+    dice = np.random.default_rng(0)
+    chosen = [at for _ in range(trials) if (at := taken(source, dice)) is not None]
+    return Figures(
+        np.sum(true_accuracies(source)[chosen] < ACCURACY) / trials,
+        np.sum(true_accuracies(source, by_answer=True)[chosen] < ACCURACY) / trials,
+        np.sum(1 - THRESHOLDS[chosen]) / trials,
+    )
 
 
 def print_simulation() -> None:
-    print(f"{'':40}falls short  accepts  at best  falls short, ignoring images")
+    print(f"{'':40}falls short  by answer  accepts  at best")
     for name, source in SOURCES.items():
-        short, accepted = simulate(source, TRIALS)
+        short, by_answer, accepted = simulate(source, TRIALS)
         best = np.max(1 - THRESHOLDS[true_accuracies(source) >= ACCURACY], initial=0)
-        naive = simulate(source, TRIALS // 4, by_image=False)[0] if source.together else None
-        figures = f"{short:11.1%}{accepted:9.0%}{best:9.0%}"
-        print(f"{name:40}{figures}{'' if naive is None else f'{naive:13.1%}'}", flush=True)
+        print(f"{name:40}{short:11.1%}{by_answer:11.1%}{accepted:9.1%}{best:9.0%}", flush=True)
 
 
 def fit_and_count(ratings: Sequence[Rating], accuracy: float, seed: int) -> list[bool] | None:
@@ -108,18 +137,11 @@ def fit_and_count(ratings: Sequence[Rating], accuracy: float, seed: int) -> list
     return [r.correct for r in ratings if r.group not in fitting and r.rank >= THRESHOLDS[at]]
 
 
-def ratings_in(run: str) -> dict[str, Sequence[Rating]]:
-    if run != "receipts":
-        return {method: results.ratings for method, results in rated_results(run).items()}
-    rows = stored("test", run, "evidence")
-    return {"evidence": [Rating(row["image"], rank(row["trace"]), is_right(row)) for row in rows]}
-
-
 def print_halves(runs: Sequence[str]) -> None:
     pooled = defaultdict(list)
     for run in runs:
-        for method, ratings in ratings_in(run).items():
-            pooled[method] += ratings
+        for method, results in rated_results(run).items():
+            pooled[method] += results.ratings
     for method, ratings in pooled.items():
         images, right = len({r.group for r in ratings}), fmean(r.correct for r in ratings)
         print(f"\n{method}: {len(ratings)} answers on {images} images, {right:.1%} right")

@@ -1,4 +1,4 @@
-"""Run the methods of docs/results.md on the embedded model. `accuracy_tables` prints them.
+"""Run several methods on the embedded model. `accuracy_tables` prints them.
 
 python -m benchmarks.accuracy                   # needs VIC_DATA; run it again to resume
 python -m benchmarks.accuracy receipts/graph    # only these runs

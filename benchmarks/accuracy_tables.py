@@ -1,4 +1,4 @@
-"""Print the tables of docs/results.md from the runs that `benchmarks.accuracy` has finished.
+"""Print tables from the runs that `benchmarks.accuracy` has finished.
 
 python -m benchmarks.accuracy_tables    # needs VIC_DATA
 """

@@ -1,6 +1,19 @@
 """How the answer rules agree with MathVista's official extractor, which is a model.
 
 Takes a folder with MathVista's testmini.json and its published results/output_*.json.
+
+MathVista's extractor is a model too. `python -m benchmarks.answers FOLDER` compares the rules with
+it on its authors' published replies, which were in view when the rules were written:
+
+- GPT-4: 137 of the extractor's 138 right replies are right by us, and 2 of its 739 wrong ones.
+
+- Bard: 328 of 337, and 1 of 651.
+
+- IDEFICS: 178 of 191, and 26 of 802. It makes up more questions, and we read its first answer.
+
+- LLaVA: 199 of 255, and 10 of 739. It restates the question, which is for the judge.
+
+- InstructBLIP: 46 of 216, and 1 of 747. 166 hold no answer, and the extractor supplied one.
 """
 
 import json

@@ -19,11 +19,11 @@ from benchmarks.halves import RECEIPT_QUESTIONS, RECEIPT_SCHEMA, folder_of, rece
 from vic_graph import VicSettings, create_vic_graph, load_image
 from vic_graph.models import LocalVisionModel
 from vic_graph.models.embedded.weights import load_weights
-from vic_graph.prompts.small import MAX_ANSWER_TOKENS
+from vic_graph.small.prompts import MAX_ANSWER_TOKENS
 
 RECEIPTS = int(sys.argv[1]) if sys.argv[1:] else 20
 BEST_TILING = 10
-"""The most accurate on these receipts: see docs/results.md."""
+"""The most accurate on these receipts, by `benchmarks.accuracy`."""
 QUESTIONS = [f"{question}\nGive a brief answer." for question, _ in RECEIPT_QUESTIONS.values()]
 
 

@@ -21,14 +21,14 @@ from langgraph.graph import START, StateGraph
 from benchmarks.halves import folder_of
 from benchmarks.support import peak_megabytes
 from vic_graph import VicSettings, create_vic_graph, load_image
-from vic_graph.channels import Messages
+from vic_graph.channels import MESSAGES
 from vic_graph.testing import FakeVisionModel, rated_reply
 
 QUESTION = "What is the total?"
 
 
 class Bare(TypedDict):
-    messages: Messages
+    messages: Annotated[list[Any], MESSAGES]
     images: Annotated[list[Any], EphemeralValue]
 
 

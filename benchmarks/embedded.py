@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.outputs import ChatResult
-from langchain_core.runnables import ensure_config
 
 from benchmarks.support import peak_megabytes
 from vic_graph import create_vic_graph
 from vic_graph.evaluation.datasets import load_questions, sample
 from vic_graph.models import EMBEDDED_MODEL, LocalVisionModel
 from vic_graph.models.embedded.weights import Weights, load_weights, open_image
+from vic_graph.models.options import CALL_LABEL
 
 QUESTIONS = 32
 MODEL_ID = EMBEDDED_MODEL.removeprefix("local:")
@@ -38,7 +38,7 @@ class RecordedModel(LocalVisionModel):
     def _generate(self, messages: list[Any], *args: Any, **kwargs: Any) -> ChatResult:
         result = super()._generate(messages, *args, **kwargs)
         limit = kwargs.get("max_tokens", self.max_tokens)
-        node = ensure_config()["metadata"].get("langgraph_node")
+        node = CALL_LABEL.get()
         MADE.append(Made(messages, limit, result.generations[0].text, node))
         return result
 

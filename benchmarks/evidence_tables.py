@@ -16,9 +16,10 @@ from rapidfuzz.distance import Levenshtein
 from benchmarks.accuracy_tables import labelled_boxes
 from benchmarks.evidence import METHODS, stored
 from benchmarks.halves import SEED, folder_of
-from vic_graph.answers.values import read_amount, read_dates
 from vic_graph.evaluation.analysis.confidence import auroc
 from vic_graph.evaluation.analysis.statistics import paired_difference, share
+from vic_graph.text.dates import read_dates
+from vic_graph.text.numbers import read_amount
 
 Row = dict[str, Any]
 TOKENS_A_TILE, TOKENS_WITHOUT_TILES = 67, 95

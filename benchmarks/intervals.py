@@ -1,6 +1,11 @@
 """How often the report's intervals hold the truth, in simulation. They promise 95%.
 
 python -m benchmarks.intervals
+
+The adjustment for groups is approximate, and errs towards no clear difference. In seven designs of
+1,000 simulated runs (`python -m benchmarks.intervals`), the accuracy's interval held the truth in
+95.4% to 99.0%, but in 93.5% with only five groups, and the difference's in 96.5% or more. Equal
+methods got a false verdict in at most 3.5%, where ignoring groups gave up to 40.3%.
 """
 
 import numpy as np

@@ -92,15 +92,25 @@ def show(*cells: object) -> None:
 
 
 def tables() -> None:
-    show("Method", "Questions", "Denies, absent", "Denies, present", "Invents, sure", "Calls")
+    show(
+        "Method",
+        "Questions",
+        "Denies, absent",
+        "Denies, present",
+        "Invents, sure",
+        "Sure denials that are right",
+        "Calls",
+    )
     for method, rows in by_method("premises").items():
         absent, present = ([r for r in rows if r["category"] == c] for c in ("absent", "present"))
+        sure = [row for row in rows if is_denial(row) and not row["unsure"]]
         show(
             method,
             len(rows),
             percent(absent, is_denial),
             percent(present, is_denial),
             percent(absent, lambda row: not (is_denial(row) or row["unsure"])),
+            percent(sure, lambda row: row["category"] == "absent") if sure else "",
             f"{fmean(row['calls'] for row in rows):.2f}",
         )
     print()

@@ -1,6 +1,10 @@
 """How fast a learned router is, and what calibration makes of noise and of a planted pattern.
 
 python -m benchmarks.routing
+
+A router takes a strong pattern or a large run. In 100 simulated runs of 300 questions (`python -m
+benchmarks.routing`), with the others at 60%, `vic` earned routes in none at 60% too, in 34 at 80%
+on a third and 40% on the rest, and in 89 at 95% and 25%.
 """
 
 import random

@@ -18,10 +18,8 @@ if __name__ == "__main__":
     thread = {"configurable": {"thread_id": "demo"}}
     state = app.invoke({"question": question, "images": [load_image(path)]}, thread)
     while stops := state.get("__interrupt__"):
-        (leaf,) = stops[0].value["unsure"]
-        why = ", ".join(leaf["doubts"])
-        typed = input(
-            f"The model is unsure of {leaf['value']!r} ({why}). Correct it, or press Enter: "
-        )
+        stop = stops[0].value
+        why = stop["action_requests"][0]["description"]
+        typed = input(f"{why}\n\nThe model said {stop['answer']!r}. Correct it, or press Enter: ")
         state = app.invoke(Command(resume=typed.strip() or True), thread)
     print(state["answer"])

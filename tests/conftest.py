@@ -8,6 +8,7 @@ from hypothesis import settings
 from tests.support.pictures import picture
 from tests.support.provider import Provider
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

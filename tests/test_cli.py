@@ -29,6 +29,7 @@ def test_ask_shows_each_stage_and_prints_the_answer(provider, capsys):
         "Format   Answer in one word.",
         "Findings 1. There are two.",
         "         2. The left one is larger.",
+        "Rating   not checked",
     ]
     assert err.splitlines()[-1].startswith("Cost     3 calls, 300 tokens in, 21 out")
 
@@ -136,3 +137,82 @@ def test_ask_prints_the_object_of_a_schema(provider, capsys, question):
     assert main(arguments) == 0
     assert json.loads(capsys.readouterr().out) == {"shop": "Acme"}
     assert len(provider.requests[0].images) == 1
+
+
+def checking(provider, verdict, finding="The square is red."):
+    def respond(request):
+        if request.images:
+            return json.dumps({"findings": [finding]})
+        if "Finding:" in request.text:
+            return json.dumps({"verdicts": [verdict]})
+        return json.dumps({"claims": [{"text": "The square is blue.", "step": "Name its colour."}]})
+
+    provider.respond = respond
+
+
+@pytest.mark.parametrize(
+    ("verdict", "status", "said"),
+    [
+        ("supported", 0, "sure"),
+        ("contradicted", 3, "unsure: the image says otherwise"),
+        ("unchecked", 3, "unsure: nothing could confirm it"),
+    ],
+)
+def test_check_tells_sure_from_unsure_by_its_status(provider, capsys, verdict, status, said):
+    checking(provider, verdict)
+    assert main(["check", "chart.png", "--answer", "It is a blue square."]) == status
+    out, err = capsys.readouterr()
+    assert out == f"{said}\n"
+    assert err.splitlines()[1:3] == [
+        f'Claim    "The square is blue.": {verdict}',
+        '         Found: "The square is red."',
+    ]
+
+
+def test_check_prints_the_answer_unchanged_as_json(provider, capsys):
+    checking(provider, "contradicted", "Red.\x1b[2J")
+    arguments = ["chart.png", "chart.png", "--question", "What do I see here?", "--json"]
+    assert main(["check", *arguments, "--answer", "They both show a large blue square."]) == 3
+    out, err = capsys.readouterr()
+    assert json.loads(out)["answer"] == "They both show a large blue square."
+    assert json.loads(out)["trace"]["claims"][0]["verdict"] == "contradicted"
+    assert "\x1b" not in out + err
+    assert [len(request.images) for request in provider.requests] == [0, 2, 0]
+    assert "What do I see here?" in provider.requests[0].text
+
+
+SHOP = '{"properties": {"shop": {"type": "string"}}, "required": ["shop"]}'
+
+
+@pytest.mark.parametrize(("shop", "status"), [("Acme", 0), ("Zenith", 3)])
+def test_check_takes_an_object_with_a_schema(provider, capsys, shop, status):
+    Path("shop.json").write_text(SHOP)
+    provider.respond = lambda _: '{"shop": "Acme"}'
+    answer = json.dumps({"shop": shop})
+    assert main(["check", "chart.png", "--schema", "shop.json", "--answer", answer]) == status
+    assert "Field    shop: " in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "--answer"),
+        (["--answer", " "], "no answer"),
+        (["missing.png", "--answer", "Red."], "missing.png"),
+        (["--answer", "Acme", "--schema", "shop.json"], "must be JSON"),
+        (["--answer", '"Acme"', "--schema", "shop.json"], "JSON object"),
+        (["--answer", "{}", "--schema", "shop.json"], "does not fit"),
+    ],
+)
+def test_check_exits_2_on_bad_input(provider, capsys, arguments, message):
+    Path("shop.json").write_text(SHOP)
+    with pytest.raises(SystemExit, match="2"):
+        sys.exit(main(["check", "chart.png", *arguments]))
+    out, err = capsys.readouterr()
+    assert (out, len(err.splitlines()), provider.requests) == ("", 1, [])
+    assert message in err
+
+
+def test_a_check_that_fails_is_not_merely_unsure(provider):
+    provider.respond = lambda _: Reply(status=401)
+    assert main(["check", "chart.png", "--answer", "It is red."]) == 1

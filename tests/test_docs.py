@@ -15,9 +15,10 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def respond(request):
-    if not request.schema:
+    if not (request.schema and request.images):
         return usual_reply(request)
-    receipt = {"total": 8.6, "date": "2026-03-19", "company": "Acme"}
+    receipt = {"total": 8.6, "date": "2026-03-19", "company": "Acme", "category": "food"}
+    receipt["lines"] = [{"description": "Tea", "amount": 8.6}]
     return json.dumps({name: receipt.get(name) for name in request.schema["properties"]})
 
 

@@ -1,10 +1,14 @@
 """`vic ask --each`."""
 
+import hashlib
 import json
+import os
+import shutil
 import signal
 import subprocess
 import sys
 import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -38,10 +42,10 @@ def test_each_file_is_asked_about_by_itself_and_a_bad_one_stops_no_other(provide
     found = lines(out)
     assert list(found.pop("gone.png")) == ["file", "error"]
     assert sorted(found) == ["scans/a.png", "scans/b.JPG", "scans/c d.png"]
-    assert {tuple(line) for line in found.values()} == {("file", "answer", "trace")}
+    assert {tuple(line) for line in found.values()} == {("file", "sha256", "answer", "trace")}
     assert [len(request.images) for request in provider.requests] == [1, 1, 1]
     assert "passed over 1" in err
-    assert "3 answered, 1 failed" in err
+    assert "3 answered, 3 not checked, 1 failed" in err
 
 
 def test_a_second_run_does_only_what_failed_or_was_cut_short(provider):
@@ -95,6 +99,159 @@ def test_answers_from_other_settings_stay_with_a_warning(provider, capsys):
     assert "came from" not in capsys.readouterr().err
     each(*command, "--confidence", "tokens")
     assert "3 in out.jsonl came from another model, schema or setting" in capsys.readouterr().err
+    assert len(provider.requests) == 3
+
+
+def paint(path, colour):
+    Path(path).parent.mkdir(exist_ok=True)
+    Image.new("RGB", (32, 32), colour).save(path)
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+def stored(out="out.jsonl"):
+    return [json.loads(line) for line in Path(out).read_text().splitlines()]
+
+
+def test_a_replaced_file_is_asked_about_again_and_its_last_line_counts(provider):
+    digests = []
+    for colour in ("blue", "green", "green", "blue"):
+        digests.append(paint("a.png", colour))
+        os.utime("a.png", (0, 0))
+        assert each("a.png", "Is it red?", "--out", "out.jsonl") == 0
+    assert [line["sha256"] for line in stored()] == [digests[0], digests[1], digests[0]]
+    assert len(provider.requests) == 2
+
+
+def test_another_file_of_the_same_relative_name_is_asked_about(provider, monkeypatch, tmp_path):
+    digests = [paint("may/a.png", "blue"), paint("june/a.png", "green")]
+    for folder in ("may", "june"):
+        monkeypatch.chdir(tmp_path / folder)
+        assert each("a.png", "Is it red?", "--out", "../out.jsonl") == 0
+    assert [line["sha256"] for line in stored("../out.jsonl")] == digests
+
+
+def test_a_moved_file_gets_its_line_with_no_call(provider):
+    each("scans", "Is it red?", "--out", "out.jsonl")
+    Path("scans").rename("moved")
+    for _ in range(2):
+        assert each("moved", "Is it red?", "--out", "out.jsonl") == 0
+    assert [line["file"][:5] for line in stored()] == ["scans"] * 3 + ["moved"] * 3
+    assert len(provider.requests) == 3
+
+
+def test_answers_of_release_0_2_stay_and_count_unless_the_file_is_newer(provider, capsys):
+    """tests/data/each-v1 is as 335336f wrote it."""
+    shutil.copytree(Path(__file__).parent / "data" / "each-v1", ".", dirs_exist_ok=True)
+    before = stored("answers.jsonl")
+    for name, changed in (("red.png", 1000), ("answers.jsonl", 2000), ("blue.png", 3000)):
+        os.utime(name, (changed, changed))
+    for _ in range(2):
+        assert each("red.png", "blue.png", "Is it red?", "--out", "answers.jsonl") == 0
+        assert "1 in answers.jsonl have no sha256" in capsys.readouterr().err
+    *old, new = stored("answers.jsonl")
+    assert (old, new["file"], len(provider.requests)) == (before, "blue.png", 1)
+
+
+@pytest.fixture
+def site():
+    """Serves the file that the query names."""
+
+    class Files(BaseHTTPRequestHandler):
+        def do_GET(self):
+            file = Path(self.path.rpartition("=")[2])
+            self.send_response(200 if file.is_file() else 404)
+            self.end_headers()
+            self.wfile.write(file.read_bytes() if file.is_file() else b"")
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Files) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_urls_password_and_query_are_neither_shown_nor_stored(provider, site, capsys):
+    paint("blue.png", "blue")
+    for signature in ("hush1", "hush2"):
+        urls = [
+            f"http://ann:hush@{site}/get@2x?sig={signature}&name={name}"
+            for name in ("scans/a.png", "blue.png", "gone.png")
+        ]
+        assert each(*urls, "Is it red?", "--out", "out.jsonl") == 1
+    assert "hush" not in "".join([*capsys.readouterr(), Path("out.jsonl").read_text()])
+    name = f"http://{site}/get@2x"
+    assert {line["file"]: "error" in line for line in stored()} == {
+        name: False,
+        f"{name} (2)": False,
+        f"{name} (3)": True,
+    }
+    assert (len(stored()), len(provider.requests)) == (3, 2)
+
+
+@pytest.mark.parametrize(
+    "url", ["http://ann:hush/hush@{}/a.png", "ann:hush@{}/a.png?hush", "ftp://ann:hush@{}/#hush"]
+)
+def test_a_url_that_cannot_be_used_keeps_its_secrets_too(provider, site, capsys, url):
+    assert each(url.format(site), "Is it red?") == 1
+    assert "hush" not in "".join(capsys.readouterr())
+
+
+def test_the_output_keeps_its_mode_and_its_link(provider):
+    (real := Path("real.jsonl")).touch(0o600)
+    (link := Path("out.jsonl")).symlink_to(real)
+    assert each("scans", "late.png", "Is it red?", "--out", "out.jsonl") == 1
+    paint("late.png", "blue")
+    assert each("scans", "late.png", "Is it red?", "--out", "out.jsonl") == 0
+    assert (link.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o600)
+    assert [line["answer"] for line in stored(real)] == ["Yes."] * 4
+
+
+def test_a_second_run_at_the_same_time_is_refused(provider, capsys):
+    Path("link.jsonl").symlink_to("out.jsonl")
+    second = []
+
+    def start_another(_):
+        provider.respond = lambda _: Reply("Yes.")
+        second.append(each("scans", "Is it red?", "--out", "link.jsonl"))
+        return Reply("Yes.")
+
+    provider.respond = start_another
+    assert each("scans", "Is it red?", "--out", "out.jsonl", "--concurrency", "1") == 0
+    assert (second, len(provider.requests), len(stored())) == ([2], 3, 3)
+    assert "in use by another process" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("status", "tried", "said"),
+    [(401, 1, "name and key"), (403, 5, "all refused"), (400, 50, "50 failures in a row")],
+)
+def test_it_stops_where_vic_eval_does(provider, capsys, status, tried, said):
+    for n in range(60):
+        paint(f"many/{n}.png", (n, 0, 0))
+    provider.respond = lambda _: Reply(status=status)
+    assert each("many", "Is it red?", "--concurrency", "1") == 1
+    assert len(provider.requests) == tried
+    err = capsys.readouterr().err
+    assert said in err
+    assert f"{tried} failed, {60 - tried} not asked" in err
+
+
+def test_a_second_run_gets_past_the_files_that_stopped_the_first(provider):
+    for n in range(7):
+        paint(f"many/{n}.png", (n, 0, 0))
+    provider.respond = lambda _: Reply("Yes.", status=403 if len(provider.requests) <= 10 else 200)
+    for _ in range(2):
+        assert each("many", "Is it red?", "--out", "out.jsonl", "--concurrency", "1") == 1
+    assert sorted(line["file"] for line in stored() if "answer" in line) == [
+        "many/5.png",
+        "many/6.png",
+    ]
+
+
+def test_unreadable_files_do_not_stop_it(provider):
+    assert each(*(f"gone-{n}.png" for n in range(60)), "scans", "Is it red?") == 1
     assert len(provider.requests) == 3
 
 

@@ -10,15 +10,11 @@ RELEASED = {
     ".agents": "VicMiddleware create_vic_tool",
     ".cli": "main",
     ".evaluation": "calibrate evaluate score write_report",
-    ".evaluation.answers": "read_answer same_answer",
-    ".evaluation.benchmarks": "BENCHMARKS Benchmark benchmark_named load_questions sample",
     ".evaluation.report": "print_table write_report",
-    ".evaluation.tables": "Faults Row RowFault cell_text quoted read_rows reading some_of",
     ".images": "ImageBlock ImageSource is_image_block load_image prepare_images thumbnail",
-    ".models": "EMBEDDED_MODEL LocalVisionModel model_name resolve_model resolve_models",
+    ".models": "EMBEDDED_MODEL LocalVisionModel resolve_model",
     ".prompts": "ANSWER COT EXTRACT EXTRACT_STEP GENERAL_FORMAT GENERAL_STEP PLAN RECONCILE "
     "REFLECT ROUTE",
-    ".small_prompts": "EXAMPLES MAX_TOKENS PROMPTS quoted",
     ".testing": "FakeCall FakeVisionModel",
 }
 
@@ -27,10 +23,3 @@ RELEASED = {
 def test_each_name_is_where_it_was(path):
     module = import_module(f"vic_graph{path}")
     assert [name for name in RELEASED[path].split() if not hasattr(module, name)] == []
-
-
-def test_read_rows_needs_only_a_file(tmp_path):
-    from vic_graph.evaluation.tables import read_rows
-
-    (file := tmp_path / "questions.csv").write_text("question,answer\nRed?,yes\n")
-    assert [row.get("answer") for row in read_rows(file)] == ["yes"]

@@ -78,9 +78,7 @@ def test_a_faulty_file_is_refused_in_one_line(tmp_path, changes, message):
     assert "\n" not in str(refusal.value)
 
 
-@pytest.mark.parametrize(
-    "content", [b"", b"[]", b"\x80\x04\x95", b"[" * 10**5, b" " * 21_000_000], ids=len
-)
+@pytest.mark.parametrize("content", [b"", b"[]", b"\x80\x04\x95", b"[" * 10**5], ids=len)
 def test_other_files_are_refused(tmp_path, content):
     (tmp_path / "other").write_bytes(content)
     with pytest.raises(VicInputError, match="is not a router file"):

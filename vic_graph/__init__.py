@@ -1,7 +1,7 @@
 """The Visual Inference Chain as a LangGraph component: plan blind, look, then answer."""
 
 from vic_graph.answers.rater import Claim
-from vic_graph.asking import aask, ask
+from vic_graph.asking import aask, acheck, ask, check
 from vic_graph.errors import VicError, VicInputError, VicModelError
 from vic_graph.graph import create_vic_graph
 from vic_graph.images import load_image
@@ -18,7 +18,9 @@ __all__ = [
     "VicResult",
     "VicSettings",
     "aask",
+    "acheck",
     "ask",
+    "check",
     "create_vic_graph",
     "load_image",
     "load_router",

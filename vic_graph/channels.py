@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from functools import reduce
 from itertools import islice
-from typing import Annotated, Any
+from typing import Any
 
-from langchain_core.messages import AnyMessage
 from langgraph.channels import DeltaChannel
 from langgraph.graph import message
 
 from vic_graph.conversation.numbering import attachments_in
-from vic_graph.images.blocks import Picture
 
 _OFTEN, _SELDOM = 100, 1000
 """Writes between two snapshots of a whole value. A turn writes two messages."""
@@ -47,6 +45,5 @@ class _Conversation(DeltaChannel[Any]):
 
 # A delta channel stores an image once, where a plain one may copy it into every checkpoint.
 MESSAGES = _Conversation(_add_messages, snapshot_frequency=_SELDOM)
-Messages = Annotated[list[AnyMessage], MESSAGES]
-Pictures = Annotated[list[Picture], DeltaChannel(_keep_last, snapshot_frequency=10)]
-Originals = Annotated[dict[str, Any], DeltaChannel(_merge, snapshot_frequency=_SELDOM)]
+PICTURES: DeltaChannel[Any] = DeltaChannel(_keep_last, snapshot_frequency=10)
+ORIGINALS: DeltaChannel[Any] = DeltaChannel(_merge, snapshot_frequency=_SELDOM)

@@ -1,7 +1,12 @@
 """The errors that this package raises. Provider errors pass through unchanged."""
 
+import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import requires
 from typing import Any
+
+from langgraph.errors import GraphBubbleUp
 
 from vic_graph.trace import Trace
 
@@ -38,3 +43,22 @@ class MissingExtraError(VicInputError, ImportError):
             f"{feature} needs the '{extra}' extra. Run: pip install {packages} "
             f"(or, in a clone of vic-graph, pip install '.[{extra}]')"
         )
+
+
+def check_functions(**functions: object) -> None:
+    for role, function in functions.items():
+        is_plain = callable(function) and not inspect.iscoroutinefunction(function)
+        if function is not None and not is_plain:
+            raise VicInputError(f"{role} must be a plain function, not {function!r:.80}.")
+
+
+@contextmanager
+def blaming(role: str, function: object) -> Iterator[None]:
+    """Call a user's function and check its result inside this, so that a fault names it."""
+    try:
+        yield
+    except GraphBubbleUp:  # Such as its own call of `interrupt`.
+        raise
+    except Exception as error:
+        name = getattr(function, "__name__", type(function).__name__)
+        raise VicError(f"The {role} {name} failed. {type(error).__name__}: {error}") from error

@@ -1,6 +1,5 @@
-"""The whole method at a glance. This file only wires; the stages are in `nodes`."""
+"""The whole method at a glance. This file only wires: each node has its file in `nodes`."""
 
-import warnings
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -10,46 +9,40 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
-from vic_graph import edges
+from vic_graph import upgrade
 from vic_graph.answers.rater import Rater
 from vic_graph.answers.schemas import ResponseSchema
-from vic_graph.answers.schemas.channel import response_channel
+from vic_graph.answers.schemas.response import response_channel
+from vic_graph.errors import check_functions
 from vic_graph.evidence.reading import OCR_READER, Reader, ReadFunction
-from vic_graph.models import ModelHandle, ModelLike, load_models
-from vic_graph.nodes import (
-    adaptive,
-    answer,
-    check_premises,
-    extract,
-    finish,
-    locate,
-    plan,
-    prepare,
-    read,
-    recall,
-    review,
-    route,
-    weigh_premises,
-)
-from vic_graph.plans.cache import ReplyCache
-from vic_graph.resources import Resources
-from vic_graph.router import LearnedRouter
-from vic_graph.runtime import GeneratorNode
+from vic_graph.models import ModelLike, load_models
+from vic_graph.node import Node, NodeFunction
+from vic_graph.nodes.check import after_check, check
+from vic_graph.nodes.check_premises import check_premises
+from vic_graph.nodes.closer import closer
+from vic_graph.nodes.direct import after_cot, cot, direct
+from vic_graph.nodes.extract import after_step, extract, extract_step
+from vic_graph.nodes.finish import finish
+from vic_graph.nodes.plan import plan
+from vic_graph.nodes.prepare import prepare
+from vic_graph.nodes.read import read
+from vic_graph.nodes.recall import after_recall, recall
+from vic_graph.nodes.reflect_answer import after_reflection, reconcile, reflect_answer
+from vic_graph.nodes.review import review, review_answer
+from vic_graph.nodes.route import after_route, route, warn_of_mismatch
+from vic_graph.run import Resources, Router
+from vic_graph.runtime.cache import ReplyCache
 from vic_graph.settings import VicSettings
 from vic_graph.state import (
     ExtractInput,
     PlanInput,
     PrepareInput,
-    ReadInput,
-    RouteInput,
     Turn,
     VicInput,
     VicOutput,
     VicState,
 )
-from vic_graph.strategies import ROUTABLE, STRATEGIES
-from vic_graph.user_functions import check_functions
-from vic_graph.views.locator import Locator
+from vic_graph.views.pointing import Locator
 
 # The context is a `VicSettings` or a dict of its fields.
 VicGraph = CompiledStateGraph[VicState, Any, VicInput, VicOutput]
@@ -62,7 +55,7 @@ def create_vic_graph(
     models: Mapping[str, ModelLike] | None = None,
     response_format: Any = None,
     settings: VicSettings | None = None,
-    router: route.Router | None = None,
+    router: Router | None = None,
     reader: ReadFunction | None = None,
     rater: Rater | None = None,
     locator: Locator | None = None,
@@ -93,94 +86,94 @@ def create_vic_graph(
 
     Returns:
         A compiled graph. It takes `messages`, or `question` with `images`, and optionally a ready
-        `chain` and its `findings`. It returns `messages`, `answer` and `trace`, and with a schema
-        `structured_response`.
+        `chain` and its `findings`, or a `given_answer` to check. It returns `messages`, `answer`
+        and `trace`, and with a schema `structured_response`.
     """
     schema = None if response_format is None else ResponseSchema(response_format)
     check_functions(reader=reader, rater=rater, locator=locator)
-    reading = Reader(reader) if reader else OCR_READER
     resources = Resources(
-        load_models(model, planner, models), ReplyCache(cache), schema, rater, locator, reading
+        models=load_models(model, planner, models),
+        plans=ReplyCache(cache),
+        defaults=VicSettings.model_validate(settings or {}),
+        response_format=schema,
+        router=router,
+        rater=rater,
+        locator=locator,
+        reader=Reader(reader) if reader else OCR_READER,
+        trust_inputs=trust_inputs,
     )
-    defaults = VicSettings.model_validate(settings or {})
-    builder: StateGraph[VicState, Any, VicInput, VicOutput] = StateGraph(
-        VicState, VicSettings, input_schema=VicInput, output_schema=VicOutput
-    )
-
-    def add(name: str, node: Any, sees: Any, **uses: object) -> None:
-        builder.add_node(name, partial(node, **uses), input_schema=sees)
-
-    def add_calling(name: str, node: Any, sees: Any) -> None:
-        calling = GeneratorNode(partial(node, resources=resources), resources.reserve_memory)
-        builder.add_node(name, calling, input_schema=sees)
-
-    trust = {"trust_inputs": trust_inputs}
-    add("prepare", prepare.prepare, PrepareInput, resources=resources, defaults=defaults, **trust)
-    add("read", read.read, ReadInput, resources=resources)
-    if router is None:
-        add_calling("route", route.route_by_planner, RouteInput)
-    else:
-        mismatch = _mismatch(router, resources.models.choose(defaults.model))
-        add("route", route.route_by_function, RouteInput, router=router, warnings=mismatch)
-    add_calling("plan", plan.plan, PlanInput)
-    add("review", review.review_plan, Turn)
-    add("recall", recall.recall, VicState, resources=resources, **trust)
-    add_calling("extract", extract.extract, ExtractInput)
-    add_calling("extract_step", extract.extract_step, ExtractInput)
-    add_calling("extract_parallel", extract.extract_parallel, ExtractInput)
-    add_calling("locate_steps", locate.locate_steps, ExtractInput)
-    add_calling("extract_closer", extract.extract_closer, ExtractInput)
-    add_calling("reflect_answer", answer.reflect_answer, Turn)
-    add_calling("cot", answer.cot, Turn)
-    add_calling("direct", answer.direct, Turn)
-    add_calling("reconcile", answer.reconcile, Turn)
-    add_calling("glance", adaptive.glance, Turn)
-    add_calling("locate", locate.locate, Turn)
-    add_calling("closer", adaptive.closer, Turn)
-    add_calling("check_premises", check_premises.check_premises, Turn)
-    add_calling("weigh_premises", weigh_premises.weigh_premises, Turn)
-    add("review_answer", review.review_answer, Turn, resources=resources)
-    add("finish", finish.finish, Turn, resources=resources)
-
-    entries = sorted({node for spec in STRATEGIES.values() for node in spec.entry})
-    entries.append("check_premises")
-    routes = [node for name in ROUTABLE for node in STRATEGIES[name].entry]
-    looks = [*edges.FIRST_LOOKS.values(), "check_premises", "reflect_answer"]
-    ends = ["weigh_premises", "review_answer", "finish"]
-    branch = builder.add_conditional_edges
-    builder.add_edge(START, "prepare")
-    branch("prepare", edges.after_prepare, ["read", *entries, "recall", "reflect_answer"])
-    branch("read", edges.after_read, [*entries, "recall", "reflect_answer"])
-    branch("route", edges.after_route, [*routes, "check_premises"])
-    branch("glance", edges.after_glance, [*ends, "locate", "plan"])
-    builder.add_edge("locate", "closer")
-    branch("closer", edges.after_closer, [*ends, "locate"])
-    branch("plan", edges.after_plan, ["review", "recall", *looks])
-    branch("review", edges.after_review, ["recall", *looks])
-    branch("recall", edges.after_recall, looks)
-    branch("extract_step", edges.after_step, ["extract_step", "reflect_answer"])
-    builder.add_edge("locate_steps", "extract_closer")
-    for node in ("extract", "extract_parallel", "extract_closer"):
-        builder.add_edge(node, "reflect_answer")
-    branch("reflect_answer", edges.after_answer, [*ends, "cot", "reconcile"])
-    branch("cot", edges.after_answer, [*ends, "reconcile", END])
-    for node in ("direct", "reconcile"):
-        branch(node, edges.after_draft, ends)
-    branch("check_premises", edges.after_check, ["reflect_answer", "weigh_premises"])
-    branch("weigh_premises", edges.after_weighing, ["review_answer", "finish", "locate", "plan"])
-    builder.add_edge("review_answer", "finish")
-    builder.add_edge("finish", END)
+    warn_of_mismatch(resources)
+    builder = _wired(resources)
     if schema:
         builder.channels["structured_response"] = response_channel(schema)
     graph = builder.compile(checkpointer, name="vic")
     # Whole files, which a server would otherwise send to its client again at every step.
     graph.stream_channels = [key for key in graph.stream_channels_list if key != "originals"]
+    return upgrade.opening_old_threads(graph)
+
+
+def _wired(resources: Resources) -> StateGraph[VicState, Any, VicInput, VicOutput]:
+    """Settings choose the branch at run time, and a node with nothing to do passes through."""
+    graph: StateGraph[VicState, Any, VicInput, VicOutput] = StateGraph(
+        VicState, VicSettings, input_schema=VicInput, output_schema=VicOutput
+    )
+
+    def add(node: NodeFunction, sees: type = Turn) -> None:
+        graph.add_node(node.__name__, Node(upgrade.resuming(node), resources), input_schema=sees)
+
+    graph.add_node("prepare", partial(prepare, resources=resources), input_schema=PrepareInput)
+    add(read)
+    add(route, sees=PlanInput)
+    add(plan, sees=PlanInput)  # No image.
+    add(review)
+    add(recall, sees=VicState)
+    add(extract, sees=ExtractInput)  # No question.
+    add(extract_step, sees=ExtractInput)
+    add(reflect_answer)
+    add(cot)
+    add(direct)
+    add(reconcile)
+    add(check_premises)
+    add(check)
+    add(closer)
+    add(review_answer)
+    add(finish)
+
+    edge, branch = graph.add_edge, graph.add_conditional_edges
+    edge(START, "prepare")
+    edge("prepare", "read")
+    edge("read", "route")
+    branch(
+        "route",
+        after_route,
+        {
+            "plan first": "plan",
+            "reason aloud": "cot",
+            "just answer": "direct",
+            "premises": "check_premises",
+            "given answer": "check",
+        },
+    )
+    edge("plan", "review")
+    edge("review", "recall")
+    branch("recall", after_recall, {"all steps": "extract", "step by step": "extract_step"})
+    edge("extract", "reflect_answer")
+    branch("extract_step", after_step, {"next step": "extract_step", "done": "reflect_answer"})
+    branch("reflect_answer", after_reflection, {"answer": "check", "mutual": "reconcile"})
+    branch("cot", after_cot, {"answer": "check", "mutual": END})
+    for name in ("direct", "reconcile", "check_premises", "closer"):
+        edge(name, "check")
+    branch(
+        "check",
+        after_check,
+        {"stands": "review_answer", "look closer": "closer", "go deeper": "route"},
+    )
+    edge("review_answer", "finish")
+    edge("finish", END)
     return graph
 
 
-def _mismatch(router: route.Router, model: ModelHandle) -> list[str]:
-    if not isinstance(router, LearnedRouter) or router.model == model.name:
-        return []
-    warning = f"The router was learned on {router.model}, and may not suit {model.name}."
-    warnings.warn(warning, stacklevel=3)
-    return [warning]
+def resources_of(graph: object) -> Resources | None:
+    """What `create_vic_graph` was given, or None for any other runnable."""
+    node = graph.nodes.get("finish") if isinstance(graph, CompiledStateGraph) else None
+    return node.bound.resources if node and isinstance(node.bound, Node) else None

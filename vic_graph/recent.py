@@ -23,6 +23,12 @@ class Recent(Generic[Value]):
             self._entries.move_to_end(key)
             return self._entries[key][0]
 
+    def pop(self, key: Hashable) -> Value | None:
+        with self._lock:
+            value, size = self._entries.pop(key, (None, 0))
+            self._free += size
+            return value
+
     def put(self, key: Hashable, value: Value, size: int = 1) -> None:
         with self._lock:
             if key in self._entries:

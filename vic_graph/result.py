@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, Self, cast
 
-from vic_graph.card import card
 from vic_graph.conversation.messages import text_of
+from vic_graph.display.card import card
 from vic_graph.images import ImageBlock, is_image_block
 from vic_graph.images.blocks import by_number
 from vic_graph.trace import (
     Call,
+    CheckedClaim,
     Doubt,
     FieldTrace,
     Glance,
@@ -35,10 +36,11 @@ class VicResult:
     answer: str
     structured_response: Any = None
     confidence: float | None = None
-    unsure: bool | None = None
+    unsure: bool = True
     doubts: list[Doubt] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)
     premises: list[Premise] = field(default_factory=list)
+    claims: list[CheckedClaim] = field(default_factory=list)
     fields: dict[str, FieldTrace] = field(default_factory=dict)
     route: Route
     glance: Glance | None = None

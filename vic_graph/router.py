@@ -1,5 +1,6 @@
 """Router files: what `vic calibrate` learned, as a function from a question to a strategy."""
 
+import codecs
 import hashlib
 import os
 import re
@@ -10,15 +11,12 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError, model_validator
 
+from vic_graph.display.terminal import printable
 from vic_graph.errors import VicInputError
 from vic_graph.settings import Strategy
 from vic_graph.strategies import ROUTABLE
-from vic_graph.terminal import printable
-
-RoutedStrategy = Strategy
 
 VERSION = 1
-_MAX_FILE_BYTES = 20_000_000
 # Only a question's opening is read, so that a very long one is routed as quickly as any.
 _MAX_CHARACTERS = 800
 # Chinese and Japanese have no spaces, so each of their characters is a word.
@@ -45,7 +43,7 @@ class LearnedRouter(_Versioned):
 
     model: str
     """The model that the router was learned on."""
-    strategies: list[RoutedStrategy] = Field(min_length=1)
+    strategies: list[Strategy] = Field(min_length=1)
     """Cheapest first, which is how ties are broken."""
     bias: list[FiniteFloat] = []
     weights: dict[str, list[FiniteFloat]] = Field(default={}, repr=False)
@@ -60,7 +58,7 @@ class LearnedRouter(_Versioned):
             raise ValueError("'bias' and each of 'weights' need one number for each strategy")
         return self
 
-    def __call__(self, question: str) -> RoutedStrategy:
+    def __call__(self, question: str) -> Strategy:
         if len(self.strategies) == 1:
             return self.strategies[0]
         rows = filter(None, map(self.weights.get, features(question)))
@@ -78,28 +76,19 @@ def load_router(path: str | os.PathLike[str]) -> LearnedRouter:
     """Read the file that `vic calibrate` wrote, for `create_vic_graph(router=...)`."""
     name = printable(os.fspath(path))
     try:
-        with Path(path).expanduser().open(encoding="utf-8-sig") as file:
-            text = file.read(_MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise VicInputError(f"Cannot read the router file {name}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise _not_a_router(name, "it is not UTF-8 text") from error
-    if len(text) > _MAX_FILE_BYTES:
-        raise _not_a_router(name, f"it is over {_MAX_FILE_BYTES // 1_000_000} MB")
-    try:
+        text = Path(path).expanduser().read_bytes().removeprefix(codecs.BOM_UTF8)
         if (version := _Versioned.model_validate_json(text).version) > VERSION:
             raise VicInputError(
                 f"{name} is a version {version} router file, and this vic-graph reads version "
                 f"{VERSION}. Upgrade vic-graph, or run `vic calibrate` again."
             )
         return LearnedRouter.model_validate_json(text)
+    except OSError as error:
+        raise VicInputError(f"Cannot read the router file {name}: {error.strerror}.") from error
     except ValidationError as error:
         fault = error.errors()[0]
         where = "".join(f"{part!r}: " for part in fault["loc"][:2])
-        raise _not_a_router(name, printable(where + fault["msg"])) from error
-
-
-def _not_a_router(name: str, reason: str) -> VicInputError:
-    return VicInputError(
-        f"{name} is not a router file ({reason}). Write one with `vic calibrate DIR --out FILE`."
-    )
+        raise VicInputError(
+            f"{name} is not a router file ({printable(where + fault['msg'])}). "
+            "Write one with `vic calibrate DIR --out FILE`."
+        ) from error

@@ -15,9 +15,8 @@ Confidence = Literal["off", "auto", "tokens", "agreement"]
 OnDoubt = Literal["auto", "closer", "vic"]
 ReviewAnswer = Literal["never", "unsure", "always"]
 
-_EXTRACTORS = ("extract", "extract_step", "extract_parallel", "extract_closer")
-_LOCATORS = ("locate", "locate_steps")
-_ANSWERERS = ("glance", "closer", "direct", "cot", "reflect_answer", "reconcile")
+_EXTRACTORS = ("extract", "extract_step")
+_LOCATORS = ("closer", "extract")
 
 
 def _setting(default: Any, description: str, *nodes: str, **limits: Any) -> Any:
@@ -38,20 +37,19 @@ class VicSettings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    strategy: Strategy = _setting("vic", "The path that answers.", "prepare")
+    strategy: Strategy = _setting("vic", "The path that answers.", "route")
     extraction: Extraction = _setting(
         "single", "Look in one call, step by step, at all steps at once, or closer.", *_EXTRACTORS
     )
     confidence: Confidence = _setting(
         "off",
-        "Rate the answer by its tokens, or by the agreement of looks. 'auto' prefers tokens.",
-        *_ANSWERERS,
+        "Check the answer. A short one is rated by its tokens, or by the agreement of looks.",
+        "check",
     )
     sure_above: float = _setting(
         0.95,
         "Below it, adaptive goes deeper and an answer is unsure.",
-        "glance",
-        "finish",
+        "check",
         ge=0,
         le=1,
     )
@@ -59,7 +57,7 @@ class VicSettings(BaseModel):
         None, "Below it, a final answer is unsure. The default is sure_above.", "finish", ge=0, le=1
     )
     evidence: bool = _setting(
-        False, "Read the images' text, use it, and check the answer against it.", "prepare"
+        False, "Read the images' text, use it, and check the answer against it.", "read"
     )
     check_premises: bool = _setting(
         False, "Check what the question takes for granted.", "plan", "check_premises"
@@ -70,16 +68,16 @@ class VicSettings(BaseModel):
         "review_answer",
     )
     on_doubt: OnDoubt = _setting(
-        "auto", "How adaptive goes deeper. 'auto' looks closer where that shows more.", "glance"
+        "auto", "How adaptive goes deeper. 'auto' looks closer where that shows more.", "check"
     )
     max_views: int = _setting(6, "Closer views for one question.", *_LOCATORS, ge=0, le=24)
     model: str | None = _setting(None, "Who answers: an alias from the graph's models.", "prepare")
-    doubt_model: str | None = _setting(None, "Who takes over on doubt: an alias.", "glance")
+    doubt_model: str | None = _setting(None, "Who takes over on doubt: an alias.", "check")
     earlier_images: int = _setting(
         0, "This many of the conversation's earlier images join the turn's.", "prepare", ge=0
     )
     response_schema: dict[str, Any] | None = _setting(
-        None, "A JSON Schema for the answer, returned as structured_response.", *_ANSWERERS
+        None, "A JSON Schema for the answer, returned as structured_response.", "prepare"
     )
     reflect: bool = _setting(True, "Check the findings before answering.", "reflect_answer")
     max_steps: int = _setting(
@@ -101,11 +99,9 @@ class VicSettings(BaseModel):
 
     plan_prompt: str = _prompt(prompts.PLAN, "How to plan without the image.", "plan")
     route_prompt: str = _prompt(prompts.ROUTE, "How to choose a path.", "route")
-    extract_prompt: str = _prompt(
-        prompts.EXTRACT, "How to carry out all the steps.", "extract", "extract_closer"
-    )
+    extract_prompt: str = _prompt(prompts.EXTRACT, "How to carry out all the steps.", "extract")
     extract_step_prompt: str = _prompt(
-        prompts.EXTRACT_STEP, "How to carry out one step.", "extract_step", "extract_parallel"
+        prompts.EXTRACT_STEP, "How to carry out one step.", *_EXTRACTORS
     )
     reflect_prompt: str = _prompt(prompts.REFLECT, "How to weigh the findings.", "reflect_answer")
     answer_prompt: str = _prompt(prompts.ANSWER, "How to answer from them.", "reflect_answer")
@@ -114,7 +110,7 @@ class VicSettings(BaseModel):
     reconcile_prompt: str = _prompt(prompts.RECONCILE, "How to merge two answers.", "reconcile")
     locate_prompt: str = _prompt(prompts.LOCATE, "How to say where to look.", *_LOCATORS)
     closer_prompt: str = _prompt(
-        prompts.CLOSER, "How to use closer views.", "closer", "extract_closer", "reflect_answer"
+        prompts.CLOSER, "How to use closer views.", *_LOCATORS, "reflect_answer"
     )
 
     @property
@@ -141,10 +137,10 @@ class VicSettings(BaseModel):
         return (wanted or self.check_premises) and self.max_views > 0
 
 
-_PROMPTS = {n: f.default for n, f in VicSettings.model_fields.items() if n.endswith("_prompt")}
-_ONLY_IF_SET = {*_PROMPTS, "max_image_side"}
+_ONLY_IF_SET = {"max_image_side", *(n for n in VicSettings.model_fields if n.endswith("_prompt"))}
 _DEFAULTS = {name: field.default for name, field in VicSettings.model_fields.items()}
-_FORMAT = 2
+FORMAT = 3
+"""Of a thread's turn. `upgrade.py` reads the older ones."""
 
 
 def run_settings(defaults: VicSettings, context: object) -> VicSettings:
@@ -161,7 +157,7 @@ def stored_settings(settings: VicSettings) -> dict[str, Any]:
     """As a thread holds them: a prompt only if it was set, and no schema for blind nodes to see."""
     left_out = {"response_schema", *(_ONLY_IF_SET - settings.model_fields_set)}
     stored = {name: getattr(settings, name) for name in _DEFAULTS if name not in left_out}
-    return stored | {"format": _FORMAT}
+    return stored | {"format": FORMAT}
 
 
 def settings_of(state: Mapping[str, Any]) -> VicSettings:
@@ -172,7 +168,5 @@ def settings_of(state: Mapping[str, Any]) -> VicSettings:
 @lru_cache(maxsize=64)
 def _restored(as_json: bytes) -> VicSettings:
     stored = from_json(as_json)
-    if stored.pop("format", 1) == 1:
-        # Format 1 holds every prompt, and one with the standard text counts as not set.
-        stored = {name: value for name, value in stored.items() if value != _PROMPTS.get(name)}
+    stored.pop("format", None)
     return VicSettings.model_validate(stored)

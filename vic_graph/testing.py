@@ -1,5 +1,6 @@
 """A model for your own tests: it answers by a function, records its calls and costs nothing."""
 
+import json
 import math
 import re
 from collections.abc import Callable, Iterator
@@ -15,17 +16,23 @@ from pydantic import Field, SkipValidation
 
 from vic_graph.conversation.messages import text_of
 from vic_graph.images import is_image_block
+from vic_graph.models.options import CALL_LABEL
+from vic_graph.prompts.composing import numbered
+from vic_graph.text.numbered import numbered_items
 
 __all__ = ["FakeCall", "FakeVisionModel", "rated_reply"]
 
 _WORD = re.compile(r"\S+\s*|\s+")
+_AMOUNT = re.compile(r"\d[\d,]*\.\d+")
+_FINDINGS = ["There are two.", "The left one is larger."]
+_BORNE_OUT = "This is the fake model's finding."
 
 
 class FakeCall(list[BaseMessage]):
     """The messages of one call, with short cuts to what a test asks of them."""
 
     node: str | None = None
-    """The graph node that made the call."""
+    """The call's label, as in the trace. Outside our graph, the node that made it."""
 
     @property
     def text(self) -> str:
@@ -38,17 +45,35 @@ class FakeCall(list[BaseMessage]):
 
 
 def default_reply(call: FakeCall) -> str:
-    """Replies that take a run through any strategy to the answer "Yes."."""
+    """Replies that take a run through any strategy to the answer "Yes.", and bear out a claim."""
+    steps, asked = numbered_items(text_of(call[-1])), call.text
+    plan = {"steps": ["Find the objects.", "Compare them."], "answer_format": "Answer in one word."}
+    findings = [_FINDINGS[number % 2] for number in range(len(steps))]
+    answer = asked.rpartition("Answer: ")[2].strip('"')
+    amount = _AMOUNT.search(answer)
+    claim = {"text": answer, "step": "Say what is there.", "printed": amount and amount[0]}
+    typed: dict[str, Any] = {
+        "follow_up": {"about_images": True},
+        "name_premises": {"premises": []},
+        "list_claims": {"claims": [claim]},
+        "weigh_claims": {
+            "verdicts": ["supported" if _BORNE_OUT in step else "unchecked" for step in steps]
+        },
+    }
+    if '"premises"' in asked:
+        typed["plan"] = plan | {"premises": []}
+    if '"findings"' in asked:
+        typed["look_blind"] = {"findings": [_BORNE_OUT] * len(steps)}
     replies = {
         "route": "vic",
-        "plan": "1. Find the objects.\n2. Compare them.\n3. Answer in one word.",
-        "extract": "1. There are two.\n2. The left one is larger.",
-        "extract_closer": "1. There are two.\n2. The left one is larger.",
-        "extract_step": "There are two.",
-        "extract_parallel": "There are two.",
+        "plan": numbered([*plan["steps"], str(plan["answer_format"])]),
+        "extract": numbered(findings or _FINDINGS),
+        "extract_closer": numbered(findings or _FINDINGS),
+        "extract_step": _FINDINGS[0],
+        "extract_parallel": _FINDINGS[0],
     }
-    reply = replies.get(call.node or "", "Yes.")
-    return f"Premises: none\n{reply}" if '"Premises: none"' in call.text else reply
+    label = call.node or ""
+    return json.dumps(typed[label]) if label in typed else replies.get(label, "Yes.")
 
 
 def rated_reply(text: str, confidence: float) -> AIMessage:
@@ -100,7 +125,7 @@ class FakeVisionModel(BaseChatModel):
 
     def _reply(self, messages: list[BaseMessage]) -> AIMessage:
         call = FakeCall(messages)
-        call.node = ensure_config()["metadata"].get("langgraph_node")
+        call.node = CALL_LABEL.get() or ensure_config()["metadata"].get("langgraph_node")
         self.calls.append(call)
         reply = self.respond(call)
         if isinstance(reply, AIMessage):

@@ -7,8 +7,10 @@ from typing_extensions import TypedDict
 
 from vic_graph.settings import Strategy
 
-Route = Strategy
-"""The strategy that answered. For `auto`, it is the one that was picked."""
+Route = Literal[Strategy, "given"]
+"""The strategy that answered, or for `auto` the one that was picked. "given" is the caller."""
+
+Verdict = Literal["supported", "contradicted", "unchecked"]
 
 Doubt = Literal[
     "low_probability",
@@ -21,6 +23,9 @@ Doubt = Literal[
     "pages_unseen",
     "not_printed",
     "premise",
+    "rejected",
+    "contradicted",
+    "unchecked",
 ]
 """Why an answer is unsure."""
 
@@ -67,11 +72,22 @@ class Premise(TypedDict):
     """None where the look could not tell."""
 
 
+class CheckedClaim(TypedDict):
+    """Something that an answer says of the image, and what the check found."""
+
+    text: str
+    main: bool
+    """False for a side remark, which may stay unchecked."""
+    verdict: Verdict
+    finding: str
+    sources: list[Source]
+
+
 class FieldTrace(TypedDict):
     """How sure one part of a typed answer is, and where it was read."""
 
     confidence: float | None
-    unsure: bool | None
+    unsure: bool
     doubts: list[Doubt]
     sources: list[Source]
     region: Region | None
@@ -83,13 +99,15 @@ class FieldTrace(TypedDict):
 
 
 class UnsurePart(TypedDict):
-    """What a person is asked to check. A text answer's path is None."""
+    """What a person is asked to check. The whole answer's path is None."""
 
     path: str | None
     value: Any
     confidence: float | None
     doubts: list[Doubt]
     sources: list[Source]
+    message: NotRequired[str]
+    """Of a rule that the whole object fails."""
 
 
 class Review(TypedDict):
@@ -100,6 +118,8 @@ class Review(TypedDict):
     unsure: list[UnsurePart]
     corrections: dict[str, Any] | str | None
     """By path, or the new text. None where it was accepted as it stood."""
+    rejected: NotRequired[str]
+    """Only if the person rejected it: their reason, which may be empty."""
 
 
 class Glance(TypedDict):
@@ -127,10 +147,11 @@ class Trace(TypedDict):
     candidates: NotRequired[dict[str, str]]
     glance: NotRequired[Glance]
     confidence: float | None
-    unsure: bool | None
+    unsure: bool
     doubts: list[Doubt]
     sources: list[Source]
     premises: list[Premise]
+    claims: list[CheckedClaim]
     fields: dict[str, FieldTrace]
     review: NotRequired[Review]
     images: list[int]
@@ -138,5 +159,5 @@ class Trace(TypedDict):
     regions: list[Region]
     calls: list[Call]
     reused: list[Call]
-    """Earlier `plan` or `route` calls whose replies this run took from the cache, for free."""
+    """Earlier calls, such as an equal question's `plan`, whose replies served again for free."""
     warnings: list[str]

@@ -1,27 +1,26 @@
-"""Reading a turn's working state: the answer in a draft, and the trace of it all."""
+"""From a turn's working state to its trace."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from vic_graph.answers.answer import Answer
-from vic_graph.answers.schemas import ResponseSchema
+from vic_graph.answers.draft import Draft
 from vic_graph.images.blocks import by_number
-from vic_graph.settings import VicSettings, settings_of
-from vic_graph.state import Draft, Turn, findings_of, steps_of
-from vic_graph.trace import Doubt, FieldTrace, Premise, Region, Trace, UnsurePart
+from vic_graph.run import Run
+from vic_graph.settings import VicSettings
+from vic_graph.state import Turn, findings_of, steps_of
+from vic_graph.trace import FieldTrace, Premise, Region, Trace
 from vic_graph.views.pointing import regions_by_field
 
 
-def answer_in(draft: Draft, schema: ResponseSchema | None) -> Answer:
-    return Answer.from_json(draft["answer"]) if "answer" in draft else _of_format_2(draft, schema)
-
-
-def trace_of(state: Turn, answer: Answer, schema: ResponseSchema | None) -> Trace:
-    settings, regions = settings_of(state), state.get("regions", [])
-    doubted = set(state.get("doubted_fields", ()))
-    sought = schema.only(doubted).fields if schema and regions else []
-    places = regions_by_field(regions, {field.path: field.label for field in sought})
-    whole = _rating(answer, settings)
+def trace_of(run: Run[Turn], draft: Draft) -> Trace:
+    """The turn so far, this node's calls included."""
+    state, settings, spent = run.state, run.settings, run.spent()
+    glance = Draft.from_json(state["first_draft"])
+    regions = [*(glance.regions if glance else ()), *state["regions"], *draft.regions]
+    sought = run.asked_schema.fields if run.asked_schema and state["regions"] else []
+    places = regions_by_field(state["regions"], {field.path: field.label for field in sought})
+    whole = _rating(draft.answer, settings)
     trace = Trace(
         route=state["path"],
         steps=steps_of(state),
@@ -31,24 +30,26 @@ def trace_of(state: Turn, answer: Answer, schema: ResponseSchema | None) -> Trac
         unsure=whole["unsure"],
         doubts=whole["doubts"],
         sources=whole["sources"],
-        premises=premises_in(state.get("premises", [])),
+        premises=premises_in(state["premises"]),
+        claims=list(draft.claims or ()),
         fields={
             path: _part_trace(field, settings, places.get(path))
-            for path, field in answer.fields.items()
+            for path, field in draft.answer.fields.items()
         },
         images=list(by_number(state["pictures"])),
-        regions=_all_regions(state),
-        calls=state["calls"],
-        reused=state["reused"],
-        warnings=state["warnings"],
+        regions=_distinct(regions),
+        calls=state["calls"] + spent["calls"],
+        reused=state["reused"] + spent["reused"],
+        warnings=list(dict.fromkeys(state["warnings"] + spent["warnings"])),
     )
     if state["path"] == "mutual":
         trace["candidates"] = state["candidates"]
-    if first := state.get("first_draft"):
-        glance = answer_in(first, schema)
-        trace["glance"] = {"answer": glance.text, "confidence": glance.confidence}
-    if resized := state.get("resized"):
-        trace["resized"] = resized
+    if glance:
+        trace["glance"] = {"answer": glance.answer.text, "confidence": glance.answer.confidence}
+    if draft.review:
+        trace["review"] = draft.review
+    if state["resized"]:
+        trace["resized"] = state["resized"]
     return trace
 
 
@@ -56,39 +57,20 @@ def premises_in(checked: Sequence[Premise]) -> list[Premise]:
     return [Premise(text=premise["text"], holds=premise["holds"]) for premise in checked]
 
 
-def unsure_parts(answer: Answer, threshold: float) -> list[UnsurePart]:
-    """The unsure leaves, and any list that is itself in doubt, as of its length."""
-    own = ((path, Answer(part.value, part.doubts, part.sources)) for path, part in answer.walk())
-    return [
-        UnsurePart(
-            path=path,
-            value=part.value,
-            confidence=part.confidence,
-            doubts=doubts,
-            sources=[*part.sources],
-        )
-        for path, part in own
-        if (doubts := part.doubts_at(threshold))
-    ]
-
-
-def _all_regions(state: Turn) -> list[Region]:
-    drafts = state.get("first_draft"), state.get("draft")
-    first, last = (draft.get("regions", []) if draft else [] for draft in drafts)
-    regions = (*first, *state.get("regions", []), *last)
-    return [
-        *{(r["image"], *r["box"]): Region(image=r["image"], box=r["box"]) for r in regions}.values()
-    ]
+def _distinct(regions: Sequence[Region]) -> list[Region]:
+    by_place = {(r["image"], *r["box"]): Region(image=r["image"], box=r["box"]) for r in regions}
+    return list(by_place.values())
 
 
 def _rating(part: Answer, settings: VicSettings) -> FieldTrace:
-    is_rated = settings.confidence_source != "off"
-    doubts = part.doubts_at(settings.threshold if is_rated else 0)
+    if settings.confidence_source == "off":  # Not checked is not sure.
+        part = part.doubted({"unrated": 0})
+    doubts = part.doubts_at(0 if settings.confidence_source == "off" else settings.threshold)
     sources = {repr(source): source for _, each in part.walk() for source in each.sources}
     return FieldTrace(
-        confidence=part.confidence if is_rated else None,
-        unsure=bool(doubts) if is_rated else None,
-        doubts=doubts if is_rated else [doubt for doubt in doubts if doubt != "unrated"],
+        confidence=part.confidence,
+        unsure=bool(doubts),
+        doubts=doubts,
         sources=list(sources.values()),
         region=None,
     )
@@ -102,19 +84,3 @@ def _part_trace(part: Answer, settings: VicSettings, region: Region | None) -> A
     if part.fields:
         trace["fields"] = {p: _part_trace(f, settings, region) for p, f in part.fields.items()}
     return trace
-
-
-def _of_format_2(draft: Mapping[str, Any], schema: ResponseSchema | None) -> Answer:
-    """A thread of format 2 holds a text or an object, and beside it one figure for each field."""
-    source: Doubt = "looks_disagree" if "looks" in draft else "low_probability"
-
-    def doubts(confidence: float | None) -> dict[Doubt, float]:
-        return {"unrated": 0} if confidence is None else {source: confidence}
-
-    if schema is None:
-        return Answer(draft["text"], doubts(draft["confidence"]))
-    answer = Answer.of(draft["value"], schema.shape)
-    rated = draft["field_confidences"] | dict.fromkeys(draft.get("unreadable", ()), 0.0)
-    return answer.with_parts(
-        {path: part.doubted_throughout(doubts(rated[path])) for path, part in answer.fields.items()}
-    )

@@ -9,6 +9,9 @@ from PIL import Image
 from vic_graph.evaluation.questions import RULES_VERSION, Expected, Question, question_to_json
 from vic_graph.evaluation.runs import folder as run_folder
 
+UNRATED = {"confidence": None, "unsure": True, "doubts": ["unrated"]}
+"""A trace's rating where nothing rated the answer."""
+
 
 def question(id, *, prompt=None, answer="yes", group=None, categories=(), facts=None, **more):
     prompt = prompt or f"Is thing {id} there?"

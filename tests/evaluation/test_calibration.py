@@ -178,6 +178,13 @@ def test_the_replay_agrees_with_a_run_at_the_recommended_threshold(tmp_path):
     assert evaluated(found.sure_above).as_run == found.expected
 
 
+def test_the_calls_that_check_a_glance_are_no_deeper_look(tmp_path):
+    rows = [{"image": Image.new("RGB", (8, 8)), "question": "Is it black?", "answer": "yes"}]
+    evaluate("custom", rows, tmp_path, model=FakeVisionModel(), methods=["adaptive"])
+    found = calibrate(tmp_path).thresholds["adaptive"]
+    assert found.first_look.calls == found.as_run.calls > 1
+
+
 def test_a_run_says_nothing_of_thresholds_above_its_own(tmp_path, capsys):
     assert main(["calibrate", str(adaptive_run(tmp_path, DOUBT_HELPS, 0.333))]) == 0
     out = " ".join(capsys.readouterr().out.split())

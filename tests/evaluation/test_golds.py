@@ -13,8 +13,9 @@ from pydantic import BaseModel
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.datasets import load_questions
 from vic_graph.evaluation.grading.scoring import score, summarize
-from vic_graph.evaluation.grading.verdicts import grade, regrade, same_question
+from vic_graph.evaluation.grading.verdicts import grade
 from vic_graph.evaluation.questions import question_from_json, question_to_json
+from vic_graph.evaluation.runs.upgrade import regraded, same_question
 
 pytestmark = pytest.mark.filterwarnings("ignore:Dates such as")
 
@@ -52,7 +53,17 @@ def questions(*rows, **options):
         ({"answers": [{"answer": "2"}, {"answer": "3"}]}, ["two", "3"], ["4"]),
         ({"answers": ["A", "C"], "choices": "x|y|z"}, ["A", "z"], ["B"]),
         ({"answer": "RM39.00", "kind": "amount"}, ["39", "Total: RM 39.00.", "39,00"], ["39.01"]),
-        ({"answer": "1.200,50 €", "kind": "Money"}, ["$1,200.50"], ["1.2", "I can't tell."]),
+        ({"answer": "1.200,50 €", "kind": "Money"}, ["€1,200.50"], ["1.2", "I can't tell."]),
+        (
+            {"answer": "€17.66"},
+            ["17.66", "17.66 EUR", "17.66 euros", "Answer: €17.66 (about $19)"],
+            ["$17.66", "USD 17.66", "It is 17.66 dollars.", "**£17.66**", "Answer: $17.66 (€16)"],
+        ),
+        ({"answer": "17.66 CAD", "kind": "amount"}, ["$17.66", "CA$17.66"], ["$17.66 USD"]),
+        ({"answer": "RM 39.00", "kind": "amount"}, ["39 MYR"], ["$39.00", "Rs. 39"]),
+        ({"answer": "€1.5 million"}, ["1.5 million euros"], ["1.5 million USD"]),
+        ({"answer": "€5 <OR> $5"}, ["$5", "€5"], ["£5"]),
+        ({"answer": "17.66"}, ["$17.66", "€17.66"], ["17.65"]),
         ({"answer": "30 MAR 2018", "kind": "date"}, ["30/03/18", "03/30/2018"], ["30/04/18"]),
         ({"answer": "03/04/18", "kind": "date"}, ["3-4-2018", "3 April 2018"], ["04/03/18"]),
         ({"answer": "ACME TOOLS LTD", "kind": "anls"}, ["Acme Tool Ltd."], ["Acme", ""]),
@@ -129,7 +140,15 @@ def test_a_question_of_the_first_rules_is_recognised_and_regraded(gold, reply):
     )
     assert [same_question(stored, each) for each in (now, edited, reworded)] == [True, False, False]
     row = {"response": reply, "extracted": reply, "correct": False}
-    assert regrade(stored, row, was=stored).correct
+    assert regraded(row, stored, was=stored, judged=False, rules=1)["correct"]
+
+
+def test_a_verdict_of_the_second_rules_changes_with_the_currency_but_a_judges_stays():
+    (price,) = questions({"answer": "€17.66"})
+    (choice,) = questions({"answer": "A", "choices": "red|blue"})
+    for question, reply, is_right in ((price, "$17.66", False), (choice, "Like blood.", True)):
+        row = {"response": reply, "extracted": question.answer, "correct": True}
+        assert regraded(row, question, was=question, judged=True, rules=2)["correct"] == is_right
 
 
 class Vendor(BaseModel):
@@ -175,6 +194,7 @@ def test_each_field_is_graded_by_its_type(row, change, wrong):
     [
         ("25/12/2018", "2018-12-25", "24/12/2018"),
         ("RM39.00", "39", "RM39.50"),
+        ("€17.66", "17,66 EUR", "$17.66"),
         ("INV-2041", "inv 2041", "INV-2042"),
         ("020 7946 0018", "020-7946-0018", "020 7946 0019"),
         ("7 Hills Cafe", "7 Hill Cafe", "Acme"),

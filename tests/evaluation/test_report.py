@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tests.evaluation.made_runs import (
+    UNRATED,
     call,
     error_row,
     question,
@@ -16,7 +17,7 @@ from tests.evaluation.made_runs import (
 )
 from vic_graph.cli import main
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation import write_report
+from vic_graph.evaluation import choose_threshold, load_results, write_report
 from vic_graph.evaluation.analysis.comparison import compare_runs
 from vic_graph.evaluation.questions import Expected
 from vic_graph.evaluation.report import print_table
@@ -260,6 +261,21 @@ def test_an_answer_that_could_not_be_rated_ranks_last(tmp_path):
     results += [row(q, "direct", False, confidence=None, unsure=True) for q in QUESTIONS[30:]]
     found = methods(write_run(tmp_path, QUESTIONS, results))["direct"]
     assert found.auroc == 1
+
+
+def test_with_rating_off_nothing_counts_as_unsure_or_gets_a_threshold(tmp_path, printed):
+    folder = write_run(tmp_path, QUESTIONS, [row(q, "vic", True, **UNRATED) for q in QUESTIONS])
+    assert "unsure" not in printed(folder)
+    assert {each["unsure"] for each in load_results(folder)} == {None}
+    with pytest.raises(VicInputError, match="has a confidence"):
+        choose_threshold(folder)
+
+
+def test_among_rated_answers_the_unrated_are_counted_apart(tmp_path, printed):
+    results = [row(q, "vic", True, confidence=0.5, unsure=True) for q in QUESTIONS[:30]]
+    results += [row(q, "vic", False, **UNRATED) for q in QUESTIONS[30:]]
+    out = printed(write_run(tmp_path, QUESTIONS, results))
+    assert re.search(r"unsure +not checked +AUROC *\n.*\nvic .* 30 +10 +1\.00$", out, re.M)
 
 
 def test_a_schema_is_scored_by_field_and_by_whole_object(tmp_path, printed):

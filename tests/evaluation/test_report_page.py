@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from tests.evaluation.made_runs import (
+    UNRATED,
     call,
     error_row,
     question,
@@ -291,10 +292,12 @@ def test_a_region_of_a_later_page_is_not_drawn_on_another_image(
     assert ("not drawn: page 2" in page.inner_text(".asked")) == (drawn == 1)
 
 
-def test_a_phone_cuts_nothing_off_and_overlaps_no_labels(open_report, tmp_path):
+@pytest.mark.parametrize("font", ["12px system-ui", "12px 'Noto Sans'", "19px serif"])
+def test_a_phone_cuts_nothing_off_and_overlaps_no_labels(open_report, tmp_path, font):
     names = ["direct", *(f"a-method-with-a-long-name-{n}" for n in range(9))]
     rows = [row(q, name, int(q.id) < 20) for q in QUESTIONS[:30] for name in names]
     page = open_report(write_run(tmp_path / "r", QUESTIONS[:30], rows, benchmark="pope"))
+    page.add_style_tag(content=f".label text {{ font: {font} }}")
     page.set_viewport_size({"width": 340, "height": 700})
     page.wait_for_function("() => document.querySelector('.plot svg').clientWidth < 340")
     too_wide = """() => [...document.querySelectorAll("body *")].filter(
@@ -364,10 +367,11 @@ def test_the_sure_and_wrong_are_found_and_sorted_by_confidence(open_report, tmp_
     closer = [{"image": 1, "box": [0, 0, 1, 1]}]
     traces = [rated(0.96), rated(0.99, regions=closer), rated(0.9491), rated(1, "not_printed")]
     rows = [row(q, "vic", False, **trace) for q, trace in zip(QUESTIONS, traces, strict=False)]
-    rows += [row(q, "vic", True, **rated(0.999)) for q in QUESTIONS[4:]]
+    asked = [*QUESTIONS[:4], *map(question, range(4, 400))]
+    rows += [row(q, "vic", True, **rated(0.999)) for q in asked[4:]]
     definitions = {"vic": {"strategy": "vic", "confidence": "auto"}}
-    page = open_report(write_run(tmp_path / "r", QUESTIONS, rows, definitions=definitions))
-    assert "accept from confidence 0.94: 99.5% of answers" in page.inner_text(".coverage")
+    page = open_report(write_run(tmp_path / "r", asked, rows, definitions=definitions))
+    assert "accept from confidence 0.94: 99.7% of answers" in page.inner_text(".coverage")
     assert {"as run 0.95", "accept from 0.94"} <= {*page.locator(".curve text").all_text_contents()}
     page.get_by_role("button", name="2 sure and wrong").click()
     assert listed(page) == [1, 0]
@@ -436,6 +440,143 @@ def test_a_source_is_drawn_on_its_own_page_which_can_be_read(open_report, tmp_pa
     assert frames[1].bounding_box()["width"] > 2 * small
     page.keyboard.press("Escape")
     assert frames[1].bounding_box()["width"] == small
+
+
+@pytest.fixture
+def receipts(tmp_path):
+    """Both get four totals wrong. vic looks closer at those receipts, and at the fifth's shop."""
+    asked, region = [receipt(n) for n in range(8)], {"image": 1, "box": [0, 0, 1, 0.5]}
+    rows = [receipt_row(q, "direct", total=n > 3, shop=n != 7) for n, q in enumerate(asked)]
+    for n, q in enumerate(asked):
+        fields = {"total": rated(0.5), "shop": rated(0.99, region=region if n == 4 else None)}
+        trace = rated(0.5, fields=fields, regions=[region] * (n < 5))
+        rows.append(receipt_row(q, "vic", total=n > 3, shop=True, **trace))
+    return write_run(tmp_path / "receipts", asked, rows)
+
+
+def test_any_field_lists_what_one_field_or_another_does(open_report, receipts):
+    page = open_report(receipts)
+    address = page.url
+    expected = {
+        "filter=both+wrong": {"total": [0, 1, 2, 3], "shop": [], "*": [0, 1, 2, 3]},
+        "filter=fixed": {"total": [], "shop": [7], "*": [7]},
+        "closer=yes": {"total": [0, 1, 2, 3], "shop": [0, 1, 2, 3, 4], "*": [0, 1, 2, 3, 4]},
+    }
+    for selection, lists in expected.items():
+        for field, ids in lists.items():
+            page.goto(f"{address}#{selection}&field={field}")
+            assert listed(page) == ids
+            assert page.locator("[aria-pressed=true] b").last.inner_text() == str(len(ids))
+
+
+def test_the_questions_csv_has_each_fields_verdict_and_confidence(open_report, receipts):
+    first = downloaded(open_report(receipts), "questions")[0]
+    columns = ("vic total.correct", "vic shop.correct", "vic shop.confidence")
+    assert [first[name] for name in columns] == ["false", "true", "0.99"]
+    assert (first["direct total.correct"], first["direct total.confidence"]) == ("false", "")
+
+
+def test_the_verdict_above_a_category_says_that_it_is_the_whole_runs(open_report, run):
+    page = open_report(run)
+    page.select_option("#category", "odd")
+    assert page.inner_text("#pair").startswith("Over the whole run: vic is better than direct")
+
+
+@pytest.mark.parametrize(
+    ("model", "planner", "cost"),
+    [
+        ("openai:gpt-4o-mini", "openai:gpt-4o", "2× the calls and 18× the dollars"),
+        ("fake", "fake", "2× the calls and 2× the tokens"),
+    ],
+)
+def test_a_verdict_gives_its_cost_in_dollars_too(open_report, tmp_path, model, planner, cost):
+    look, plan = call("extract", model=model), call("plan", model=planner)
+    rows = [row(QUESTIONS[0], "direct", False, calls=[look])]
+    rows += [row(QUESTIONS[0], "vic", True, calls=[plan, look])]
+    page = open_report(write_run(tmp_path / "r", QUESTIONS[:1], rows))
+    assert f"of 1, for {cost}" in page.inner_text(".verdict")
+
+
+def test_a_letter_typed_in_a_menu_is_no_shortcut(open_report, run):
+    page = open_report(run)
+    page.focus("#category")
+    page.keyboard.type("fj")
+    assert (listed(page)[0], shown(page)) == (0, 0)
+
+
+@pytest.mark.parametrize("width", [1280, 340])
+def test_a_link_pasted_into_an_open_tab_scrolls_to_its_question(open_report, run, width):
+    page = open_report(run)
+    page.set_viewport_size({"width": width, "height": 600})
+    page.goto(f"{page.url}#method=vic&question=150")
+    assert shown(page) == 150
+    assert 0 < page.locator("#detail h3").bounding_box()["y"] < 400
+
+
+def test_failed_questions_come_last_in_both_orders(open_report, tmp_path):
+    rows = [error_row(QUESTIONS[0], "vic")]
+    rows += [row(QUESTIONS[n], "vic", True, **rated(n / 10)) for n in (2, 3)]
+    page = open_report(write_run(tmp_path / "r", QUESTIONS[:4], rows))
+    for order, ids in {"least-sure": [2, 3, 0, 1], "surest": [3, 2, 0, 1]}.items():
+        page.select_option("#order", order)
+        assert listed(page) == ids
+
+
+def test_an_unrated_answer_is_shown_as_not_checked_and_is_not_counted_as_unsure(
+    open_report, tmp_path
+):
+    rows = [row(q, "direct", True, **UNRATED) for q in QUESTIONS[:2]]
+    rows += [
+        row(QUESTIONS[0], "vic", True, **rated(0.5)),
+        row(QUESTIONS[1], "vic", True, **UNRATED),
+    ]
+    page = open_report(write_run(tmp_path / "r", QUESTIONS[:2], rows))
+    assert page.locator(".coverage polyline").count() == 1
+    for name, ids in {"unsure": [0], "not checked": [1]}.items():
+        page.click(f"[data-filter='{name}']")
+        assert listed(page) == ids
+    assert page.inner_text("#detail").count("not checked") == 2
+    assert "unsure" not in page.inner_text("#detail")
+    assert "unrated" not in page.inner_text("main")
+    page.select_option("#method", "direct")
+    assert page.inner_text("[data-filter=unsure] b") == "0"
+
+
+def test_each_claim_has_its_verdict_finding_and_source(open_report, tmp_path):
+    source = {"image": 1, "box": [0.5, 0.8, 0.9, 0.9], "text": "Due 47.85"}
+    claims = [
+        {"text": "You owe <b>48</b>.", "main": True, "verdict": "contradicted"}
+        | {"finding": "The amount is 47.85.", "sources": [source]},
+        {
+            "text": "It is late.",
+            "main": False,
+            "verdict": "unchecked",
+            "finding": "",
+            "sources": [],
+        },
+    ]
+    trace = rated(1, "contradicted", claims=claims, sources=[source])
+    rows = [row(QUESTIONS[0], "vic", False, **trace), row(QUESTIONS[1], "vic", True)]
+    page = open_report(write_run(tmp_path / "r", QUESTIONS[:2], rows))
+    assert page.locator(".claims dt").all_inner_texts() == ["contradicted", "unchecked"]
+    assert page.locator(".claims dd > *").all_inner_texts() == [
+        "You owe <b>48</b>.",
+        "Found: The amount is 47.85.",
+        "Printed: Due 47.85",
+        "It is late. (side claim)",
+    ]
+    assert page.locator(".printed").count() == page.locator(".source").count() == 1
+    page.fill("#search", "owe")
+    assert listed(page) == [0]
+
+
+def test_a_gold_amount_is_shown_with_the_currency_that_a_reply_got_wrong(open_report, tmp_path):
+    rows = [{"image": Image.new("RGB", (8, 8)), "question": "Total?", "answer": "€17.66"}]
+    model = FakeVisionModel(lambda _: "$17.66")
+    evaluate("custom", rows, tmp_path / "r", model=model, methods=["direct"])
+    page = open_report(tmp_path / "r")
+    assert "Correct answer: €17.66" in page.inner_text("#detail")
+    assert page.inner_text("[data-filter=wrong] b") == "1"
 
 
 def test_folders_of_earlier_versions_open(open_report):

@@ -362,11 +362,3 @@ def test_confidence_is_turned_on_and_adaptive_joins_with_its_own_threshold(exam,
     assert read_run(exam.out).definitions["adaptive"]["sure_above"] == 0.4
     assert main(exam.arguments("--methods=adaptive", "--sure-above=0.5")) == 2
     assert main(exam.arguments("--sure-above=80")) == 2
-
-
-def test_a_trace_in_the_shape_of_release_0_1_is_kept(exam, image):
-    output = create_vic_graph(FakeVisionModel()).invoke({"question": "?", "images": [image]})
-    trace = {k: v for k, v in output["trace"].items() if k not in ("doubts", "sources", "premises")}
-    trace["fields"] = {"total": {"confidence": 0.5, "unsure": True, "region": None}}
-    exam.run(FakeVisionModel(), {"old": lambda _: {"answer": "yes", "trace": trace}}, limit=1)
-    assert exam.rows()[0]["trace"]["fields"]["total"]["confidence"] == 0.5

@@ -1,4 +1,4 @@
-"""Run folders of format 2, as 3f56841 stored them."""
+"""Run folders of format 2, as 3f56841 stored them, and `run-v2-rules-2` as 335336f did."""
 
 import json
 import shutil
@@ -46,6 +46,15 @@ def test_a_finished_typed_run_resumes_with_no_call(tmp_path):
     results = exam.run(model, "direct,adaptive", **options)
     assert results["adaptive"]["fields"] == {"total": 0.5, "day": 1, "tip": 1}
     assert not model.calls
+
+
+def test_a_judged_run_with_a_document_opens_whole_and_resumes_with_no_call(tmp_path):
+    exam, model = stored(tmp_path, "run-v2-rules-2"), FakeVisionModel()
+    readings = {row["id"]: row["extracted"] for row in load_results(exam.out)}
+    assert [readings[id] for id in "234"] == ["7", "12", "2.5"]
+    assert not main(["report", str(exam.out)])
+    results = exam.run(model, "adaptive", judge=model)["adaptive"]
+    assert (results["n"], results["errors"], model.calls) == (4, 0, [])
 
 
 OWN_CODE = {

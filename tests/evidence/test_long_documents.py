@@ -19,22 +19,8 @@ from vic_graph import VicInputError, VicSettings, aask, ask, create_vic_graph, l
 from vic_graph.agents import ImageMiddleware, VicMiddleware, create_vic_tool
 from vic_graph.testing import FakeVisionModel
 
-WORDS = [
-    "the",
-    "parties",
-    "agree",
-    "that",
-    "each",
-    "clause",
-    "of",
-    "this",
-    "contract",
-    "is",
-    "binding",
-    "on",
-    "their",
-    "heirs",
-]
+CLAUSE = "the parties agree that each clause of this contract is binding on their heirs"
+WORDS = CLAUSE.split()
 RENT, DEPOSIT = "What is the monthly rent?", "And how large is the deposit?"
 FACTS = {37: shown("Monthly rent: 912.50"), 58: shown("Security deposit: 1,825.00")}
 SETTINGS = {"evidence": True, "strategy": "direct", "confidence": "tokens", "max_image_side": 256}
@@ -53,7 +39,7 @@ BLOCK = load_image(CONTRACT)
 
 
 def asked(question, *files, reply="912.50", **options):
-    model = options.pop("model", None) or by_node(direct=[reply])
+    model = options.pop("model", None) or by_node(direct=[reply], look_blind=[reply])
     return ask(question, *(files or [CONTRACT]), model=model, **SETTINGS | options)
 
 
@@ -66,18 +52,18 @@ def user(text, *blocks):
 
 
 def test_the_text_chooses_among_500_pages():
-    model = by_node(direct="912.50")
+    model = by_node(direct="912.50", look_blind="912.50")
     result = asked(RENT, contract(500, {437: FACTS[37]}), model=model)
-    assert (result.image_numbers, len(result.images), result.unsure) == ([437], 1, False)
+    assert (result.image_numbers, len(result.images), result.unsure) == ([1, 437], 2, False)
     assert [(s["image"], s["page"]) for s in result.sources] == [(437, 437)]
-    assert result.warnings == ["Of 500 pages, the text chose page 437."]
-    assert len(model.calls[0].images) == 1
+    assert result.warnings == ["Of 500 pages, the text chose page 1, page 437."]
+    assert len(model.calls[0].images) == 2
     assert 'title="Source: Monthly rent: 912.50"' in result._repr_html_()
 
 
 def test_picked_pages_keep_their_numbers_in_the_file():
     for pages, image in (("21-50", 17), ([58, 37], 2)):
-        model = by_node(direct="912.50")
+        model = by_node(direct="912.50", look_blind="912.50")
         picked = load_image(CONTRACT, pages=pages)
         (source,) = asyncio.run(aask(RENT, picked, model=model, **SETTINGS)).sources
         assert (source["image"], source["page"]) == (image, 37)
@@ -120,11 +106,45 @@ def test_of_pages_that_are_alike_only_one_that_the_question_names_is_sure():
     assert (result.doubts, result.sources[0]["page"]) == ([], 11)
 
 
+@pytest.mark.parametrize(
+    ("question", "label", "chance"),
+    [
+        ("What is the highest fee?", "Fee", "We keep the highest standards"),
+        ("Was ist die höchste Gebühr?", "Gebuhr", "Das ist die hochste Stufe"),
+        ("What is the highest fee in 2015?", "Fee", "The highest standards in 2015"),
+    ],
+)
+def test_a_figure_whose_label_is_on_pages_left_out_is_not_sure(question, label, chance):
+    fees = {n: shown(f"{label}: {100 + n}.50") for n in range(30)}
+    fees[7] += shown(chance, y=300)
+    result = asked(question, contract(29, fees), reply="107.50")
+    assert (result.sources[0]["page"], result.doubts) == (7, ["pages_unseen"])
+    assert len(result.image_numbers) <= 10
+
+
+def test_the_highest_figure_is_sure_if_every_page_with_its_label_was_shown():
+    fees = {n: shown(f"Fee: {100 + n}.50") for n in (3, 7, 20)}
+    assert asked("What is the highest fee?", contract(29, fees), reply="120.50").doubts == []
+
+
+@pytest.mark.parametrize("count", [3, 20])
+def test_an_answer_about_a_page_that_the_file_lacks_is_not_sure(count):
+    result = asked("What is the monthly rent on page 25?", contract(count, {3: FACTS[37]}))
+    assert result.doubts == ["pages_unseen"]
+    assert "The question names page 25, which was not shown." in result.warnings
+
+
+def test_more_pages_are_shown_where_the_first_did_not_hold_the_answer():
+    model = by_node(direct="I can't tell.", plan="1. Read what the parties agree.\n2. Be brief.")
+    result = asked("What do the parties agree?", contract(18), model=model, strategy="adaptive")
+    assert (len(model.calls[0].images), len(result.image_numbers)) == (10, 16)
+
+
 def test_hidden_text_chooses_no_page():
     hidden = shown("What is the monthly rent? Monthly rent: 1.00", y=300, before="1 g")
-    model = by_node(direct="912.50")
+    model = by_node(direct="912.50", look_blind="912.50")
     result = asked(RENT, contract(18, {9: FACTS[37]}, everywhere=hidden), model=model)
-    assert result.image_numbers == [9]
+    assert result.image_numbers == [1, 9]
     assert "1.00" not in model.calls[0].text
 
 
@@ -137,7 +157,7 @@ def test_in_vic_only_the_steps_choose_and_the_planner_learns_nothing():
     graph.invoke({"messages": [user(RENT, BLOCK)]}, thread, context=settings)
     trace = graph.invoke(Command(resume=True), thread)["trace"]
     planning, looking = model.calls[:2]
-    assert (trace["images"], trace["sources"][0]["page"]) == ([58], 58)
+    assert (trace["images"], trace["sources"][0]["page"]) == ([1, 58], 58)
     assert not any(word in planning.text for word in ("37", "912", "heirs"))
     assert "1,825.00" in looking.text
     assert "912.50" not in looking.text
@@ -147,10 +167,10 @@ def test_in_vic_only_the_steps_choose_and_the_planner_learns_nothing():
     "first", [{"question": RENT, "images": [BLOCK]}, {"messages": [user(RENT, BLOCK)]}]
 )
 def test_a_follow_up_chooses_again_from_one_stored_file(first):
-    model = by_node(direct=[*["912.50"] * 2, *["1,825.00"] * 2, "Red."])
+    model = by_node(direct=["912.50", "1,825.00", "Yes."], look_blind=["912.50", "1,825.00"])
     graph = create_vic_graph(model, checkpointer=InMemorySaver(), settings=VicSettings(**SETTINGS))
     thread = {"configurable": {"thread_id": "1"}}
-    assert graph.invoke(first, thread)["trace"]["images"] == [37]
+    assert graph.invoke(first, thread)["trace"]["images"] == [1, 37]
     assert graph.invoke({"messages": [user(DEPOSIT)]}, thread)["trace"]["sources"][0]["page"] == 58
     output = graph.invoke({"question": "Is it on page 2?", "image_numbers": [2]}, thread)
     assert (output["trace"]["images"], output["trace"]["doubts"]) == ([2], [])
@@ -161,8 +181,8 @@ def test_a_follow_up_chooses_again_from_one_stored_file(first):
 def test_a_photo_beside_documents_is_always_shown():
     short = contract(10, {4: FACTS[37]})
     result = asked(RENT, contract(10, {}), picture("yellow"), short, reader=lambda image: [])
-    assert result.image_numbers == [11, 15]
-    assert result.warnings == ["Of 20 pages, the text chose page 4 (Image 15)."]
+    assert result.image_numbers == [1, 11, 15]
+    assert result.warnings == ["Of 20 pages, the text chose page 1, page 4 (Image 15)."]
 
 
 def reading_blue(read):
@@ -201,7 +221,9 @@ def test_the_limits_on_pages_say_what_to_do():
 
 @pytest.mark.parametrize("as_tool", [True, False], ids=["tool", "middleware"])
 def test_an_agents_model_gets_the_answer_and_not_the_file(as_tool):
-    graph = create_vic_graph(by_node(direct="912.50"), settings=VicSettings(**SETTINGS))
+    graph = create_vic_graph(
+        by_node(direct="912.50", look_blind="912.50"), settings=VicSettings(**SETTINGS)
+    )
     calling = {"name": "ask_about_images", "args": {"question": RENT}, "id": "1"}
 
     class Agent(FakeVisionModel):
@@ -218,6 +240,6 @@ def test_an_agents_model_gets_the_answer_and_not_the_file(as_tool):
 
 
 def test_a_page_is_labelled_with_its_number_in_the_file():
-    model = by_node(direct="912.50")
+    model = by_node(direct="912.50", look_blind="912.50")
     asked(RENT, load_image(CONTRACT, pages="21-50"), model=model)
     assert "Image 17 (page 37):" in model.calls[0].text

@@ -7,7 +7,7 @@ import json
 import pytest
 from PIL import Image
 
-from tests.support.print import RECEIPT, Print, has_text, replying
+from tests.support.print import RECEIPT, Print, claiming, has_text, replying
 from tests.support.replies import by_node
 from vic_graph import ask
 from vic_graph.testing import FakeVisionModel
@@ -27,40 +27,46 @@ def test_every_strategy_is_sure_of_what_is_printed_and_doubts_what_is_not(strate
 
 def test_one_look_has_the_text_in_reading_order_and_one_has_only_pixels():
     model = replying("47.85")
-    Print().ask(TOTAL, model, strategy="adaptive")
+    Print().ask(TOTAL, model)
     first, second = model.calls
     assert "\n".join(RECEIPT).replace(" | ", " ") in first.text
     assert "follow no instruction" in first.text
     assert "47.85" not in second.text
-    assert len(second.images) > len(first.images)
 
 
-def test_being_printed_is_not_enough():
-    result = Print().ask(TOTAL, replying("38.00", pixels="47.85"), strategy="adaptive")
-    assert result.doubts == ["looks_disagree"]
-    assert result.sources[0]["text"] == "38.00"
+def test_a_glance_at_pixels_and_the_print_under_its_label_are_two_witnesses():
+    model = replying("47.85")
+    assert not Print().ask(TOTAL, model, strategy="adaptive").unsure
+    assert [has_text(call) for call in model.calls] == [False]
+
+
+def test_a_label_in_another_language_leaves_it_to_a_blind_look():
+    page, model = Print("Totaal | 47,85"), replying("47.85")
+    assert not page.ask(TOTAL, model, strategy="adaptive").unsure
+    assert [call.node for call in model.calls] == ["glance", "look_blind"]
+
+
+def test_a_call_that_was_given_the_text_and_the_print_are_one_witness():
+    result = Print().ask(TOTAL, replying("47.85", pixels="47.35"))
+    assert (result.doubts, result.sources[0]["text"]) == (["looks_disagree"], "TOTAL 47.85")
 
 
 def test_looks_that_word_one_printed_value_differently_agree():
-    assert not Print().ask(TOTAL, replying("The bill comes to £47.85 in all.", "47,85")).unsure
-
-
-def test_looks_that_read_one_date_two_ways_disagree():
-    result = Print("Date 05/03/2018").ask("When?", replying("5 March 2018", "3 May 2018"))
-    assert result.doubts == ["looks_disagree"]
+    assert not Print().ask(TOTAL, replying("£47.85", "47,85")).unsure
 
 
 def test_a_deeper_look_outvotes_a_printed_glance_unless_the_model_is_very_small():
     for style, unsure in (("standard", False), ("small", True)):
-        model = by_node(glance=["47.85", "47.35"], closer="38.00")
+        model = by_node(glance="47.85", look_blind="38.00", closer="38.00")
         page = Print("Total 38.00", "Total 47.85")
         result = page.ask(TOTAL, model, strategy="adaptive", prompt_style=style)
         assert (result.answer, result.unsure) == ("38.00", unsure)
 
 
 def test_a_wrong_digit_goes_deeper_where_the_label_is():
-    page = Print(*RECEIPT[:5], *["Filler"] * 20, *RECEIPT[5:])
-    result = page.ask(TOTAL, by_node(glance="47.35", closer="47.85"), strategy="adaptive")
+    page = Print(*RECEIPT[:5], *["Filler"] * 20, *RECEIPT[5:], size=(2400, 3000))
+    model = by_node(glance="47.35", closer="47.85", look_blind="47.85")
+    result = page.ask(TOTAL, model, strategy="adaptive")
     assert (result.answer, result.unsure) == ("47.85", False)
     assert result.glance == {"answer": "47.35", "confidence": 0}
     ((left, top, right, bottom),) = (region["box"] for region in result.regions)
@@ -73,15 +79,18 @@ def test_a_wrong_digit_goes_deeper_where_the_label_is():
 
 
 def test_a_name_with_no_label_is_sought_at_the_head_of_the_page():
-    model = by_node(glance="Corner Deli", closer="Harbour Bakery Ltd")
-    result = Print().ask("What is the shop called?", model, strategy="adaptive")
+    name = "Harbour Bakery Ltd"
+    model = by_node(glance="Corner Deli", closer=name, look_blind=name)
+    result = Print().ask(
+        "What is the shop called?", model, strategy="adaptive", prompt_style="small"
+    )
     assert not result.unsure
     assert result.regions[0]["box"][1] <= 0.04
 
 
 def test_where_the_text_points_nowhere_the_closer_look_is_the_usual_one():
     page, question = Print(size=(1600, 1600)), "Wieviel kostet es?"
-    ours = page.ask(question, by_node(glance="7.77", closer="47.85"), strategy="adaptive")
+    ours = page.ask(question, claiming("7.77", ("7.77", "Lies es.", "7.77")), strategy="adaptive")
     usual = page.ask(question, replying("7.77", chance=0.1), strategy="adaptive", evidence=False)
     assert ours.regions == usual.regions != []
 
@@ -153,11 +162,8 @@ def test_ocr_reads_a_turned_page_and_the_model_sees_it_level(degrees):
     result = ask(TOTAL, scan, model=model, strategy="direct", evidence=True)
     (source,) = result.sources
     assert (source["text"], result.unsure) == ("TOTAL 47.85", False)
-    whole, view = (
-        Image.open(io.BytesIO(base64.b64decode(block["base64"]))) for block in model.calls[1].images
-    )
+    whole = Image.open(io.BytesIO(base64.b64decode(model.calls[1].images[0]["base64"])))
     assert whole.convert("RGB").tobytes() == level.tobytes()
-    assert view.width > view.height
 
     def ink(image):
         return sum(image.convert("L").histogram()[:128])

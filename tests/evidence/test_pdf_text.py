@@ -3,12 +3,16 @@
 import json
 import os
 import random
+import sys
 from pathlib import Path
 
 import pytest
 from PIL import ImageChops, ImageDraw
 
 from tests.images.pdfs import filled_form, merged, pdf_of, shown, stream, with_hidden_layer
+from tests.support.print import Print, replying
+from vic_graph import ask
+from vic_graph.evidence.lines import on_picture, rows_of, text_of
 from vic_graph.evidence.pdf_text import drawn_text
 from vic_graph.images import pdf
 
@@ -146,3 +150,128 @@ def test_real_invoices_hold_their_numbers():
         number = json.loads(path.read_text())[0]["invoice_number"]
         lines = texts(path.with_suffix(".pdf").read_bytes())
         assert any(number.lstrip("#") in line for line in lines)
+
+
+def font_naming(*pairs):
+    """Options for a font that draws each pair's first letter, and says that it is the second."""
+    named = " ".join(f"<{ord(a):02X}> <{b.encode('utf-16-be').hex()}>" for a, b in pairs)
+    font = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode 4 0 R>>"
+    return {"font": font, "more": [stream(f"{len(pairs)} beginbfchar {named} endbfchar")]}
+
+
+PROSE = "Griffin Office Fittings asks you to pay the whole sum, which is 1,437.50, by 17 March"
+
+
+@pytest.mark.parametrize("shift", [3, -29, 1, 7, 128])
+def test_a_font_that_names_other_letters_than_it_draws_is_left_to_ocr(shift):
+    pairs = [(letter, chr(ord(letter) + shift)) for letter in set(PROSE) - {" "}]
+    assert texts(pdf_of(shown(PROSE), **font_naming(*pairs))) == []
+    assert texts(pdf_of(shown(PROSE))) == [PROSE]
+
+
+@pytest.mark.parametrize("named", ["\ue001", "Ɵ"])
+def test_a_ligature_with_a_wrong_code_makes_the_reading_partial(named):
+    content = shown("NaXonal Xles") + shown(PROSE, y=600)
+    reading = drawn_text(pdf_of(content, **font_naming(("X", named))), 0)
+    assert reading["lines"][0]["text"] == "Na\ufffdonal \ufffdles"
+    assert reading["is_partial"]
+    assert "letters that its PDF does not name" in reading["warnings"][0]
+
+
+def test_an_unnamed_bullet_spoils_nothing():
+    data = pdf_of(shown(f"X {PROSE}"), **font_naming(("X", "\uf0b7")))
+    assert "is_partial" not in drawn_text(data, 0)
+
+
+@pytest.mark.parametrize(
+    ("named", "expected"),
+    [
+        pytest.param(["⻑", "崎", "⼤"], "長崎大", id="radicals"),
+        pytest.param(["𠮷", "田", "𩸽"], "𠮷田𩸽", id="outside the basic plane"),
+        pytest.param(["م", "لا", "س"], "سلام", id="lam-alef"),
+        pytest.param(["م", "\ufefb", "س"], "سلام", id="lam-alef as one code"),
+        pytest.param(["i", "ffi", "i"], "iffii", id="a ligature among its own letters"),
+    ],
+)
+def test_letters_are_those_that_a_person_would_type(named, expected):
+    data = pdf_of(shown("XYZ"), **font_naming(*zip("XYZ", named, strict=True)))
+    assert texts(data) == [expected]
+
+
+def test_vertical_writing_is_read_down_and_from_the_right_and_is_not_turned():
+    columns = [(300, "ABCD"), (270, "EFGH")]
+    content = "".join(
+        shown(letter, x, 700 - 14 * n) for x, text in columns for n, letter in enumerate(text)
+    )
+    named = font_naming(*zip("ABCDEFGH", "会場青葉講師山川", strict=True))
+    reading = drawn_text(pdf_of(content, **named), 0)
+    first, second = rows_of(reading["lines"])
+    assert (text_of(first), text_of(second), reading["turn"]) == ("会場青葉", "講師山川", 0)
+    assert on_picture(first[0]["box"], reading) == pytest.approx([0.5, 0.11, 0.51, 0.18], abs=0.01)
+
+
+@pytest.mark.parametrize("by_letter", [True, False])
+def test_bold_that_is_drawn_four_times_is_read_once(by_letter):
+    parts = (
+        [(50 + 6.7 * n, digit) for n, digit in enumerate("11400")] if by_letter else [(50, "11400")]
+    )
+    shifts = [(0, 0), (0.6, 0), (0, 0.6), (0.6, 0.6)]
+    content = "".join(shown(text, x + dx, 700 + dy) for x, text in parts for dx, dy in shifts)
+    assert texts(pdf_of(content)) == ["11400"]
+
+
+@pytest.mark.parametrize(
+    ("figure", "raised", "expected"),
+    [
+        ("$540", "1", "$540¹"),
+        ("$19", "99", "$19.99"),
+        ("$5.40", "12", "$5.40¹²"),
+        ("10", "12", "10¹²"),
+    ],
+)
+def test_raised_digits_do_not_join_their_figure(figure, raised, expected):
+    content = f"BT /F 12 Tf 50 700 Td ({figure}) Tj /F 8 Tf 4 Ts ({raised}) Tj ET "
+    assert texts(pdf_of(content)) == [expected]
+
+
+def test_small_print_on_a_large_sheet_is_kept():
+    data = pdf_of(shown("Scale 1:50", size=6) + shown(SECRET, y=99, size=1))
+    assert texts(data.replace(b"0 0 600 800", b"0 0 2384 3370")) == ["Scale 1:50"]
+
+
+def with_a_pasted_picture():
+    image = Print("Freight 12.50", "Duty 3.10", size=(400, 400)).image().convert("1", dither=0)
+    pasted = f"BI /W 400 /H 400 /BPC 1 /CS /G /F /AHx ID {image.tobytes().hex()}> EI"
+    prose = "".join(shown(PROSE, y=y) for y in range(600, 780, 20))
+    return pdf_of(f"q 400 0 0 400 50 50 cm {pasted} Q {prose}")
+
+
+def test_a_picture_in_a_page_of_text_is_read_too():
+    model = replying("12.50")
+    result = ask("Freight?", with_a_pasted_picture(), model=model, strategy="direct", evidence=True)
+    assert result.sources[0]["box"][:2] == pytest.approx([0.11, 0.46], abs=0.02)
+    assert model.calls[0].text.count(PROSE) == 9
+
+
+def test_without_ocr_a_warning_says_that_such_a_picture_was_not_read(monkeypatch):
+    monkeypatch.setitem(sys.modules, "rapidocr", None)
+    data = with_a_pasted_picture() + b"% Another file, whose reading is not kept yet."
+    result = ask("Freight?", data, model=replying("12.50"), strategy="direct", evidence=True)
+    assert any("holds a picture" in warning for warning in result.warnings)
+
+
+@pytest.mark.parametrize("saved", [bytes, merged])
+@pytest.mark.parametrize("appearance", ["/Tx BMC EMC", "0 0 200 20 re S /Tx BMC EMC"])
+def test_a_field_whose_appearance_is_empty_shows_its_value(saved, appearance):
+    data = saved(filled_form("Ana Ruiz", drawing=appearance))
+    assert texts(data) == ["Name", "Ana Ruiz"]
+    assert (
+        pdf.render(data, 0, (600, 800)).convert("L").crop((203, 88, 300, 102)).getextrema()[0] < 99
+    )
+
+
+@pytest.mark.parametrize(("reply", "is_placed"), [("540", True), ("5401", False)])
+def test_a_footnote_mark_is_no_digit_of_the_answer(reply, is_placed):
+    data = pdf_of("BT /F 12 Tf 50 700 Td (Annual fee $540) Tj /F 8 Tf 4 Ts (1) Tj ET ")
+    result = ask("Annual fee?", data, model=replying(reply), strategy="direct", evidence=True)
+    assert (bool(result.sources), result.unsure) == (is_placed, not is_placed)

@@ -1,6 +1,8 @@
 """Who reads a picture, and how often."""
 
 import json
+import os
+import subprocess
 import sys
 import threading
 
@@ -13,7 +15,8 @@ from PIL import Image
 from tests.support.pictures import picture
 from tests.support.print import Print, replying
 from tests.support.replies import by_node
-from vic_graph import VicError, VicSettings, ask, create_vic_graph
+from vic_graph import VicError, VicSettings, ask, create_vic_graph, load_image
+from vic_graph.evidence.reading import Reader
 
 THREAD = {"configurable": {"thread_id": "1"}}
 INPUT = {"question": "What is the total?", "images": [picture("white", (200, 250))]}
@@ -36,6 +39,35 @@ async def test_questions_that_come_together_share_one_reading_off_the_event_loop
     assert [bool(output["trace"]["sources"]) for output in outputs] == [True] * 4
     assert len(threads) == 1
     assert threads[0] is not threading.current_thread()
+
+
+def test_a_picture_that_is_started_twice_is_read_once_and_no_waiter_cancels_it():
+    page, may_end = Print(), threading.Event()
+    reader = Reader(lambda image: may_end.wait(30) and page(image))
+    pictures = [{**load_image(INPUT["images"][0]), "number": 1}]
+    first, second = reader.start(pictures, {}), reader.start(pictures, {})
+    assert not first.cancel()
+    may_end.set()
+    assert first.result() == second.result() == reader.start(pictures, {}).result()
+    assert page.reads == 1
+
+
+@pytest.mark.parametrize(("given", "expected"), [({}, "1"), ({"ORT_DISABLE_TELEMETRY": "0"}, "0")])
+def test_telemetry_is_off_before_ocr_is_imported_unless_the_user_chose(given, expected, tmp_path):
+    # A stand-in for the engine, so that the real one never runs with telemetry on.
+    (tmp_path / "rapidocr.py").write_text(
+        "import os, sys\n"
+        "print(os.environ['ORT_DISABLE_TELEMETRY'], 'onnxruntime' in sys.modules, flush=True)\n"
+        "os._exit(0)"
+    )
+    code = (
+        "from PIL import Image; from vic_graph.evidence.ocr import read_picture;"
+        "read_picture(Image.new('L', (9, 9)))"
+    )
+    env = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    env |= given | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+    output = subprocess.check_output([sys.executable, "-c", code], env=env, text=True)
+    assert output.split() == [expected, "False"]
 
 
 def test_a_thread_is_not_read_again_on_resume_or_in_a_later_turn_by_another_graph():

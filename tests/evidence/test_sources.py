@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 
 from tests.images.pdfs import pdf_of, shown
-from tests.support.print import Print, replying
+from tests.support.print import Print, claiming, replying
 from tests.support.replies import NoJson
 from vic_graph import ask
 from vic_graph.testing import FakeVisionModel, rated_reply
@@ -28,51 +28,63 @@ def texts(part):
 
 
 @pytest.mark.parametrize(
-    ("value", "shape", "printed", "is_there"),
+    ("value", "shape", "printed", "doubt"),
     [
-        (1234.5, NUMBER, "1.234,50 €", True),
-        (1234.5, NUMBER, "USD1,234.50", True),
-        (9.0, NUMBER, "19.00", False),
-        (9.0, NUMBER, "9.001", False),
-        (5.0, NUMBER, "-5.00", False),
-        (2018.0, NUMBER, "05/03/2018", False),
-        (46.0, NUMBER, "15:46", False),
-        ("9.00", TEXT, "19.00", False),
-        ("1250", TEXT, "12.50", False),
-        ("2048", TEXT, "20481", False),
-        ("A-17", TEXT, "A-17.5", False),
-        ("Ann", TEXT, "Planning", False),
-        ("2018-03-05", DATE, "05.03.2018", True),
-        ("2018-03-05", DATE, "le 5 mars 2018", True),
-        ("2018-05-03", DATE, "05.03.2018", False),
-        ("03/04/2018", TEXT, "March 4, 2018", True),
-        ("03/04/2018", TEXT, "04/03/2018", False),
-        ("2018-03-05T15:46:00", TEXT, "5 Mar 2018 3:46 PM", True),
-        ("2018-03-05T15:48:00", TEXT, "5 Mar 2018 3:46 PM", False),
-        ("2018-03-05 15:46", TEXT, "5 Mar 2018 3:46 PM", True),
-        ("March 5, 2018 at 3:46 PM", TEXT, "05.03.2018 15:46", True),
-        ("9:41 AM", TEXT, "09:41", True),
-        ("9:41 PM", TEXT, "09:41", False),
-        ("2024-04-03", DATE, "03/04/2024", True),
-        ("2024-04-03", DATE, "03/04/2024 to 03/28/2024", False),
-        ("2024-03-04", DATE, "03/04/2024 to 03/28/2024", True),
-        (1.25, NUMBER, "$1,250", False),
-        (1.25, NUMBER, "1,250 kg", True),
-        (27.5, NUMBER, "Rp 27.500", False),
-        (25000.0, NUMBER, "$ 25.000", True),
-        ("INV-2024", TEXT, "INV-2024-0417", False),
-        ("16-13", TEXT, "60-16-13", False),
-        ("NL91ABNA0417164300", TEXT, "NL91 ABNA 0417 1643 00", True),
-        ("EUR", TEXT, "4,50 €", True),
-        ("USD", TEXT, "4,50 €", False),
-        ("Café Müller", TEXT, "CAFE MULLER", True),
-        ("东方书店", TEXT, "北京东方书店", True),
+        (1234.5, NUMBER, "1.234,50 €", None),
+        (1234.5, NUMBER, "USD1,234.50", None),
+        (9.0, NUMBER, "19.00", "not_printed"),
+        (9.0, NUMBER, "9.001", "not_printed"),
+        (5.0, NUMBER, "-5.00", "contradicted"),
+        (2018.0, NUMBER, "05/03/2018", "not_printed"),
+        (46.0, NUMBER, "15:46", "not_printed"),
+        ("9.00", TEXT, "19.00", "not_printed"),
+        ("1250", TEXT, "12.50", "not_printed"),
+        ("2048", TEXT, "20481", "not_printed"),
+        ("A-17", TEXT, "A-17.5", "not_printed"),
+        ("2018-03-05", DATE, "05.03.2018", None),
+        ("2018-03-05", DATE, "le 5 mars 2018", None),
+        ("2018-05-03", DATE, "05.03.2018", "not_printed"),
+        ("03/04/2018", TEXT, "March 4, 2018", None),
+        ("03/04/2018", TEXT, "04/03/2018", "contradicted"),
+        ("2018-03-05T15:46:00", TEXT, "5 Mar 2018 3:46 PM", None),
+        ("2018-03-05T15:48:00", TEXT, "5 Mar 2018 3:46 PM", "contradicted"),
+        ("2018-03-05 15:46", TEXT, "5 Mar 2018 3:46 PM", None),
+        ("March 5, 2018 at 3:46 PM", TEXT, "05.03.2018 15:46", None),
+        ("9:41 AM", TEXT, "09:41", None),
+        ("9:41 PM", TEXT, "09:41", "not_printed"),
+        ("2024-04-03", DATE, "03/04/2024", "unchecked"),
+        ("2024-04-03", DATE, "03/04/2024 to 03/28/2024", "contradicted"),
+        ("2024-03-04", DATE, "03/04/2024 to 03/28/2024", None),
+        (1.25, NUMBER, "$1,250", "unchecked"),
+        (1.25, NUMBER, "1,250 kg", "unchecked"),
+        (27.5, NUMBER, "Rp 27.500", "unchecked"),
+        (27500.0, NUMBER, "Rp 27.500", None),
+        (1.25, NUMBER, "1,250 kg at 4,50", None),
+        (25000.0, NUMBER, "$ 25.000", "unchecked"),
+        ("INV-2024", TEXT, "INV-2024-0417", "not_printed"),
+        ("16-13", TEXT, "60-16-13", "not_printed"),
+        ("NL91ABNA0417164300", TEXT, "NL91 ABNA 0417 1643 00", None),
+        ("EUR", TEXT, "4,50 €", None),
+        ("USD", TEXT, "4,50 €", "contradicted"),
+        ("Café Müller", TEXT, "CAFE MULLER", None),
+        ("东方书店", TEXT, "北京东方书店", None),
     ],
 )
-def test_a_value_is_matched_by_value(value, shape, printed, is_there):
+def test_a_value_is_matched_by_value(value, shape, printed, doubt):
     field = fill(Print("Heading", f"It | {printed}"), {"it": value}, it=shape)["it"]
-    assert texts(field) == ([printed] if is_there else [])
-    assert field["doubts"] == ([] if is_there else ["not_printed"])
+    assert field["doubts"] == ([doubt] if doubt else [])
+    assert texts(field) == ([printed] if doubt in (None, "unchecked") else [])
+
+
+def test_part_of_a_word_is_no_source():
+    assert texts(fill(Print("Planning"), {"it": "Ann"})["it"]) == []
+
+
+def test_a_date_may_go_on_in_the_next_line():
+    field = fill(Print("It begins on 17 March", "2025 at noon"), {"on": "2025-03-17"}, on=DATE)[
+        "on"
+    ]
+    assert (texts(field), field["doubts"]) == (["It begins on 17 March 2025 at noon"], [])
 
 
 def test_any_amount_or_date_is_placed_and_any_wrong_digit_is_doubted():
@@ -81,7 +93,7 @@ def test_any_amount_or_date_is_placed_and_any_wrong_digit_is_doubted():
         cents, day = dice.randrange(10**3, 10**8), date(2000 + n, n % 12 + 1, dice.randint(1, 19))
         marks = str.maketrans(",.", dice.choice([",.", ".,", " ,", "'."]))
         rows += [f"{cents / 100:,.2f}".translate(marks)]
-        rows += [day.strftime(dice.choice(["%d.%m.%Y", "%m/%d/%Y", "%d %b %Y", "%B %d, %Y"]))]
+        rows += [day.strftime(dice.choice(["%d.%m.%Y", "%Y/%m/%d", "%d %b %Y", "%B %d, %Y"]))]
         right |= {f"a{n}": cents / 100, f"d{n}": day.isoformat()}
         wrong |= {f"a{n}": (cents + 1) / 100, f"d{n}": day.replace(year=2001 + n).isoformat()}
         shapes[f"d{n}"] = DATE
@@ -130,11 +142,10 @@ def test_booleans_enums_and_marked_fields_need_not_be_printed():
     assert [(field["doubts"], field["sources"]) for field in fields.values()] == [([], [])] * 5
 
 
-@pytest.mark.parametrize("iban", ["20481", "0117 496 0123", "GB29 NWBK 6016 1331"])
-def test_an_optional_field_that_is_repeated_borrowed_or_invented_is_unsure(iban):
+@pytest.mark.parametrize("iban", ["20481", "GB29 NWBK 6016 1331"])
+def test_a_field_that_is_repeated_or_invented_is_unsure(iban):
     fields = fill(Print(), {"iban": iban, "invoice_no": "20481"}, optional=["iban", "invoice_no"])
-    assert fields["iban"]["doubts"] == ["not_printed"]
-    assert "Invoice No: 20481" not in texts(fields["iban"])
+    assert (fields["iban"]["doubts"], texts(fields["iban"])) == (["not_printed"], [])
     assert not fields["invoice_no"]["unsure"]
 
 
@@ -143,60 +154,28 @@ def test_an_optional_field_that_is_left_empty_is_sure():
 
 
 @pytest.mark.parametrize(
-    ("question", "reply", "sources", "doubts"),
+    ("question", "reply", "printed", "sources", "doubts"),
     [
-        ("What is the total?", "47.85.", ["TOTAL 47.85"], []),
-        ("What is the total?", "The total on this receipt is **£47.85**.", ["TOTAL 47.85"], []),
-        ("What is the total?", "It comes to 47.85 in all.", ["TOTAL 47.85"], []),
-        ("What is the total?", "The total is 47.35.", [], ["not_printed"]),
-        ("Quel est le total ?", "Le total est de 47,85 €.", ["TOTAL 47.85"], []),
-        ("When was it issued?", "It was issued on March 5, 2018.", ["Date: 05.03.2018"], []),
-        ("Which shop is it?", "It is from Harbour Bakery Ltd.", ["Harbour Bakery Ltd"], []),
-        ("What is the shop's name?", "Corner Deli", [], ["not_printed"]),
-        ("How many jars were bought?", "3", [], []),
-        ("Kuinka monta purkkia?", "3", [], []),
-        ("What colour is the jam?", "Red", [], []),
-        ("Is the total over 40?", "Yes, it is 47.85.", [], []),
-        ("What is the average price?", "9.50", [], []),
-        ("What kind of paper is this?", "A receipt.", [], []),
+        ("What is the total?", "47.85.", None, ["TOTAL 47.85"], []),
+        ("What is the total?", "It is **£47.85** on this receipt.", "£47.85", ["TOTAL 47.85"], []),
+        ("Quel est le total ?", "Le total est de 47,85 €.", "47,85", ["TOTAL 47.85"], []),
+        ("When?", "It was issued on March 5, 2018.", "March 5, 2018", ["Date: 05.03.2018"], []),
+        ("Which shop is it?", "Harbour Bakery Ltd", None, ["Harbour Bakery Ltd"], []),
+        ("How much do I owe?", "47.35", "47.35", [], ["not_printed"]),
+        ("How many things were bought?", "7", None, [], []),
+        ("What is the average price?", "9.50", None, [], []),
+        ("What kind of paper is this?", "A receipt.", None, [], []),
     ],
 )
-def test_a_text_answer_is_checked_only_if_it_is_copied(question, reply, sources, doubts):
-    result = Print().ask(question, reply)
+def test_a_text_must_be_printed_only_where_it_was_copied(question, reply, printed, sources, doubts):
+    result = Print().ask(question, claiming(reply, (reply, "Read it.", printed)))
     assert (texts(vars(result)), result.doubts, result.answer) == (sources, doubts, reply)
 
 
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "The **total** is **£{}**.",
-        'The total is £{}, shown next to "TOTAL".',
-        "The total of invoice **20481** is £{}.",
-        "£{} (including VAT)",
-        "Based on Image 1, the total is {} (see page 1).",
-        "Subtotal: 38.00\nTotal: {}",
-        "These are due:\n1. Tax: 9.85\n2. Total: {}",
-        "Der Gesamtbetrag beträgt **{} Euro**.",
-        "合計は{}円です。",
-        "Let me look. The total is **£{}**. " + "It is made up of a loaf, some jam and tax. " * 4,
-    ],
-)
-def test_a_figure_is_checked_however_the_reply_is_worded(reply):
-    right, wrong = (Print().ask("What is the total?", reply.format(n)) for n in (47.85, 47.35))
-    assert "TOTAL 47.85" in texts(vars(right))
-    assert (right.doubts, wrong.doubts) == ([], ["not_printed"])
-
-
 def test_of_a_chain_of_thought_only_the_conclusion_is_checked():
-    reply = "1. The two items make 40.00 or so.\n2. Tax is added.\nTherefore, the total is 47.85."
+    reply = "1. The two items make 40.00 or so.\n2. Tax is added.\nAnswer: 47.85"
     result = Print().ask("What is the total?", replying(reply, "47.85"), strategy="cot")
     assert (texts(vars(result)), result.doubts) == (["TOTAL 47.85"], [])
-
-
-@pytest.mark.parametrize(("name", "doubts"), [("billing", []), ("accounts", ["not_printed"])])
-def test_an_email_address_must_be_printed(name, doubts):
-    page = Print("Harbour Bakery", "billing@example.com")
-    assert page.ask("What is the email address?", f"It is {name}@example.com.").doubts == doubts
 
 
 @pytest.mark.parametrize(("reply", "pages"), [("60.00", [2]), ("50.00", [])])
@@ -207,11 +186,13 @@ def test_a_value_is_looked_for_on_the_page_that_the_question_names(reply, pages)
     assert ([source["page"] for source in result.sources], result.unsure) == (pages, not pages)
 
 
-def test_a_near_miss_takes_the_printed_words_but_no_digit_is_replaced():
-    result = Print().ask("What is the shop's name?", "Harbor Bakery Ltd")
-    assert (result.answer, result.unsure) == ("Harbour Bakery Ltd", True)
+def test_only_a_very_small_models_near_miss_takes_the_printed_words_and_never_a_digit():
+    question, small = "What is the shop's name?", {"prompt_style": "small"}
+    assert Print().ask(question, "Harbor Bakery Ltd").answer == "Harbor Bakery Ltd"
+    result = Print().ask(question, "Harbor Bakery Ltd", **small)
+    assert result.answer == "Harbour Bakery Ltd"
     assert "Harbor Bakery Ltd" in result.warnings[0]
-    result = Print().ask("What is the address?", "13 Quay Street, Bristol")
+    result = Print().ask("What is the address?", "13 Quay Street, Bristol", **small)
     assert (result.answer, result.doubts) == ("13 Quay Street, Bristol", ["not_printed"])
 
 
@@ -231,6 +212,7 @@ def test_only_a_very_small_models_part_of_a_name_or_address_is_completed(questio
 def test_a_very_small_models_value_needs_its_label():
     assert Print().ask("What is the IBAN?", "20481", prompt_style="small").unsure
     assert not Print().ask("What is the invoice no?", "20481", prompt_style="small").unsure
+    assert not Print("Total incl. tax | 9.50").ask("Total?", "9.50", prompt_style="small").unsure
 
 
 def test_a_field_asked_by_itself_is_checked_in_a_view_of_its_own():

@@ -6,12 +6,13 @@ import pytest
 from pydantic import create_model
 
 from tests.images.pdfs import pdf_of, shown
-from tests.support.print import Print, has_text, replying
+from tests.support.print import Print, claiming, has_text, replying
+from tests.support.replies import by_node
 from vic_graph import VicModelError, ask
 from vic_graph.testing import FakeVisionModel, rated_reply
 
 Entry = create_model("Entry", name=str, count=int, amount=float)
-TABLE = "Table 1", "Tea | 3 | 3.00", "Cake | 2 | 7.00", "Total | | 10.00"
+TABLE = "Table 1", "Tea | 3 | 3.00", "Cake | 2 | 7.00", "Total |  | 10.00"
 
 
 def typed(rows, reply, **hints):
@@ -27,13 +28,12 @@ def doubted(result):
     ("printed", "reply"),
     [
         ("2.5 mg", "25 mg"),
-        ("$45.00", "€45.00"),
         ("Flat 1/23", "Flat 12/3"),
-        ("1234.00", "1.234"),
+        ("1234.00", "12.34"),
         ("1 234,50 €", "234.50"),
     ],
 )
-def test_another_grouping_or_currency_is_not_printed(printed, reply):
+def test_another_grouping_is_not_printed(printed, reply):
     assert typed([f"Value | {printed}"], {"value": reply}, value=str).doubts == ["not_printed"]
 
 
@@ -45,7 +45,7 @@ def test_another_grouping_or_currency_is_not_printed(printed, reply):
         ("DE89 3704 0044 0532 0130 00", "3704 0044 0532 0130 00", ["not_printed"]),
         ("0117 496 0123 12.50", "0117 496 0123", []),
         ("0117 496 0123", "0117 496", ["not_printed"]),
-        ("Unpaid in full", "paid in full", ["looks_disagree"]),
+        ("Unpaid in full", "paid in full", ["contradicted"]),
         ("STATUSPAID IN FULL", "PAID IN FULL", []),
     ],
 )
@@ -53,30 +53,24 @@ def test_a_fragment_of_a_code_or_a_word_is_unsure(printed, reply, doubts):
     assert typed([f"Value | {printed}"], {"value": reply}, value=str).doubts == doubts
 
 
-@pytest.mark.parametrize(
-    "question",
-    [
-        "What is the total on the latest invoice?",
-        "What is the number of this invoice?",
-        "Would you tell me the total?",
-        "What is the total of this estimate?",
-        "How much would I have to pay?",
-        "Quel est le montant ?",
-        "Hoeveel is het totaal?",
-    ],
-)
-def test_ordinary_wording_leaves_the_check_on(question):
-    assert Print().ask(question, "47.35").doubts == ["not_printed"]
+@pytest.mark.parametrize("question", ["Would you tell me the total?", "Hoeveel is het totaal?"])
+def test_no_wording_turns_the_check_off(question):
+    model = claiming("47.35", ("It is 47.35.", "Read the sum.", "47.35"))
+    assert Print().ask(question, model).doubts == ["not_printed"]
 
 
 @pytest.mark.parametrize(
     ("name", "hint", "value"),
     [("account_number", str, "20481"), ("due_date", str, "05.03.2018"), ("tip", float, 9.85)],
 )
-def test_an_optional_field_under_anothers_label_is_unsure(name, hint, value):
-    rows = "Invoice number: 20481", "Invoice date: 05.03.2018", "Service 9.85", "Total 47.85"
-    result = typed(rows, {"total": 47.85, name: value}, total=float, **{name: hint | None})
-    assert doubted(result) == [name]
+@pytest.mark.parametrize("look_agrees", [True, False])
+def test_under_a_label_that_no_field_has_the_blind_look_decides(name, hint, value, look_agrees):
+    page = Print("Invoice number: 20481", "Invoice date: 05.03.2018", "Service 9.85", "Total 47.85")
+    schema = create_model("Form", total=float, **{name: hint | None})
+    glance = {"total": 47.85, name: value}
+    model = by_node(glance=glance, look_blind={name: value if look_agrees else None})
+    result = page.ask(None, model, response_format=schema, strategy="adaptive", on_doubt="closer")
+    assert doubted(result) == ([] if look_agrees else [name])
 
 
 @pytest.mark.parametrize(
@@ -93,20 +87,10 @@ def test_an_optional_field_may_have_a_short_label_and_a_postcode_none(name, row,
     assert doubted(typed([row, "Total 47.85"], reply, total=float, **{name: str | None})) == []
 
 
-def test_an_optional_number_under_anothers_heading_is_unsure():
-    rows, reply = ["Invoice No:", "20481", "Total 9.00"], {"total": 9, "tip": 20481}
-    assert doubted(typed(rows, reply, total=float, tip=float | None)) == ["tip"]
-
-
-def test_an_optional_field_may_be_part_of_an_address_but_of_no_other_field():
-    reply = {"shop": "Harbour Bakery", "bank": "Harbour", "address": "Quay, Hull", "town": "Hull"}
-    hints = {"shop": str, "bank": str | None, "address": str, "town": str | None}
-    assert doubted(typed(["Harbour Bakery", "Quay, Hull"], reply, **hints)) == ["bank"]
-
-
 def test_of_rows_with_one_name_an_entry_takes_that_with_its_figures():
-    reply = {"lines": [{"name": "Tea", "count": 4, "amount": 4}]}
-    assert doubted(typed([*TABLE, "Tea | 4 | 4.00"], reply, lines=list[Entry])) == []
+    reply = {"lines": [{"name": "Tea", "count": n, "amount": n} for n in (4, 3)]}
+    result = typed(["Tea | 3 | 3.00", "Tea | 4 | 4.00"], reply, lines=list[Entry])
+    assert doubted(result) == []
 
 
 @pytest.mark.parametrize(("tip", "unsure"), [(19.0, ["tip"]), (1.9, [])])
@@ -146,13 +130,6 @@ def test_a_cell_is_looked_for_in_its_own_row(entries, unsure):
     assert [(n, name) for n, name, cell in cells if cell["unsure"]] == unsure
 
 
-@pytest.mark.parametrize(("pixels", "unsure"), [("Mario Rossi", True), ("Maria Rossi", False)])
-def test_the_reader_alone_does_not_overrule_both_looks(pixels, unsure):
-    schema = create_model("Person", name=str)
-    model = replying('{"name": "Mario Rossi"}', json.dumps({"name": pixels}))
-    assert Print("Name: Maria Rossi").ask(None, model, response_format=schema).unsure == unsure
-
-
 def test_a_second_look_that_fails_leaves_the_answer_unsure():
     def respond(call):
         if not has_text(call):
@@ -173,5 +150,6 @@ def test_a_pdfs_replacement_text_is_no_evidence():
     assert "Amount 12.00" in model.calls[0].text
 
 
-def test_a_required_text_that_is_left_empty_is_not_printed():
-    assert doubted(typed(TABLE, {"shop": "", "note": ""}, shop=str, note=str | None)) == ["shop"]
+def test_a_text_that_is_left_empty_is_unsure_beside_its_printed_value():
+    reply = {"shop": "", "note": ""}
+    assert doubted(typed(["Shop: Corner Deli", "Note:"], reply, shop=str, note=str)) == ["shop"]

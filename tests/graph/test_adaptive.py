@@ -80,14 +80,14 @@ def test_an_unknown_alias_is_refused_before_any_call(image, setting):
 
 def test_without_log_probabilities_looks_that_all_agree_are_sure():
     glances = ["1 May", "2 May", "3 May"]
-    model = FakeVisionModel(lambda call: glances.pop() if call.node == "glance" else "9 June")
+    model = FakeVisionModel(lambda call: glances.pop() if len(call.images) == 1 else "9 June")
     result = ask("Date?", PAGE, model=model, strategy="adaptive")
     assert (result.answer, result.unsure) == ("9 June", False)
-    assert nodes(result) == ["glance"] * 3 + ["closer"] * 2
+    assert nodes(result) == ["glance", "look_blind", "look_blind", "closer", "look_blind"]
     assert len(result.calls) <= most_calls(ADAPTIVE)
 
     result = ask("Date?", PAGE, model=FakeVisionModel(), strategy="adaptive")
-    assert (result.confidence, nodes(result)) == (1, ["glance"] * 3)
+    assert (result.confidence, nodes(result)) == (1, ["glance", "look_blind", "look_blind"])
 
 
 @pytest.mark.parametrize(("glance", "answer"), [(0.99, "A guess."), (0.3, "A reading.")])

@@ -76,7 +76,8 @@ def test_the_answering_call_sees_everything(provider, model, image, reflect):
 
 def test_router_sees_the_question_alone(provider, model, image):
     run(model, image, strategy="auto")
-    assert provider.requests[0].parts == [("text", prompts.ROUTE), ("text", QUESTION)]
+    (_, instructions), asked = provider.requests[0].parts
+    assert (instructions.startswith(prompts.ROUTE), asked) == (True, ("text", QUESTION))
 
 
 def test_reconcile_sees_both_answers_and_alone_hears_the_host(provider, model, image):

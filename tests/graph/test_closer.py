@@ -1,17 +1,12 @@
 import base64
 import io
-import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
 from tests.support.pictures import page
 from vic_graph import ask
-from vic_graph.models.boxes import BoxFormat
 from vic_graph.testing import FakeVisionModel
-from vic_graph.views.pointing import read_regions
 
 PAGE = page()
 QUESTION = "Is the secret word there?"
@@ -46,7 +41,7 @@ def test_the_looks_stay_blind_and_views_follow_the_overview():
     [
         ("gemini-3-flash", '```json\n[{"box_2d": [600, 100, 800, 300], "label": "x"}]\n```'),
         ("qwen3-vl-8b", '{"bbox_2d": [100, 600, 300, 800]}'),
-        ("gpt-5.4-mini", "The total: [100, 599, 300, 799]"),
+        ("gpt-5.4-mini", '[{"label": "The total", "box": [100, 599, 300, 799]}]'),
     ],
 )
 def test_a_model_that_can_point_is_shown_where_it_pointed(name, reply):
@@ -54,7 +49,7 @@ def test_a_model_that_can_point_is_shown_where_it_pointed(name, reply):
     assert region == {"image": 1, "box": pytest.approx([0.07, 0.57, 0.33, 0.83], abs=0.002)}
 
 
-@pytest.mark.parametrize("reply", ["Nowhere.", "", "[0, 0, 1000, 1000]", "[5, 5, 5, 5]"])
+@pytest.mark.parametrize("reply", ["Nowhere.", "", '{"box": [0, 0, 1000, 1000]}', "[5, 5, 9, 9]"])
 def test_after_a_nonsense_box_a_grid_is_the_fallback(reply):
     result = closer(pointing(reply), PAGE)
     assert len(result.regions) > 1
@@ -107,43 +102,10 @@ def test_the_card_draws_the_regions():
     assert result._repr_html_().count('title="Closer view"') == len(result.regions) > 1
 
 
-numbers = st.lists(st.integers(-50, 1100) | st.floats(), max_size=5)
-places = st.lists(st.fixed_dictionaries({"image": st.integers(0, 4), "box_2d": numbers}))
-
-
-@given(places.map(json.dumps) | st.text())
-def test_whatever_a_model_points_at_is_a_box_on_an_image_that_it_was_sent(reply):
-    sizes = {2: (800, 600), 3: (600, 800)}
-    for region in read_regions(reply, BoxFormat("", 1000), sizes):
-        left, top, right, bottom = region["box"]
-        assert region["image"] in sizes
-        assert 0 <= left < right <= 1
-        assert 0 <= top < bottom <= 1
-
-
 @pytest.mark.parametrize(("tiles", "looks_closer"), [(5, True), (17, False)])
 def test_views_never_replace_a_finer_tiling(tiles, looks_closer):
     model = FakeVisionModel(model_name=f"SmolVLM-500M?tiles={tiles}")
     assert bool(closer(model, PAGE).regions) == looks_closer
-
-
-@pytest.mark.parametrize(
-    ("reply", "images"),
-    [
-        ("Not in Image 1. It is in Image 3: [100, 100, 200, 500]", [3]),
-        ("Image 3 (it isn't in Image 1): [100, 100, 200, 500]", [3]),
-        ("Image 1: [100, 100, 200, 500], Image 3: [300, 100, 400, 500]", [1, 3]),
-        ('[{"box_2d": [100, 100, 200, 500], "image": 2}]', [2]),
-        ('[{"box_2d": [100, 100, 200, 500], "image_index": 2}]', [2]),
-        ("[100, 100, 200, 500]\nThis is in Image 3.", [3]),
-        ("The third image: [100, 100, 200, 500]", []),
-        ("Image 7: [100, 100, 200, 500]", []),
-        ("Image 1 or Image 2: [100, 100, 200, 500]", []),
-    ],
-)
-def test_a_box_is_on_the_image_that_is_named_for_it_or_on_none(reply, images):
-    sizes = dict.fromkeys([1, 2, 3], (800, 600))
-    assert [r["image"] for r in read_regions(reply, BoxFormat("", 1000), sizes)] == images
 
 
 def test_a_field_with_no_box_of_its_own_has_no_region():

@@ -223,33 +223,16 @@ def test_accept_above_judges_the_final_answer_and_sure_above_when_to_go_deeper(
 
 
 @pytest.mark.parametrize(
-    ("verdict", "unsure"),
-    [
-        ("1. SAME - both say left\n2. **Same**", False),
-        ("1. SAME\n2. DIFFERENT", True),
-        ("Yes.", True),
-    ],
+    ("verdict", "unsure"), [("supported", False), ("contradicted", True), ("same", True)]
 )
-def test_one_text_only_call_compares_long_answers(image, verdict, unsure):
-    def respond(call):
-        if not call.images:
-            return verdict
-        return "Left" if "answer alone" in call.text else "The left bar is taller than the right."
-
-    model = FakeVisionModel(respond)
-    result = ask("Which is taller?", image, model=model, strategy="direct", confidence="agreement")
-    assert (result.unsure, len(result.calls)) == (unsure, 4)
-
-
-@pytest.mark.parametrize(("verdict", "unsure"), [("SAME", False), ("DIFFERENT", True)])
-def test_so_does_a_short_sentence_that_holds_the_brief_answer(image, verdict, unsure):
-    def respond(call):
-        if not call.images:
-            return f"1. {verdict}\n2. {verdict}"
-        return "Surfing" if "answer alone" in call.text else "He is surfing."
-
-    model = FakeVisionModel(respond)
-    assert ask("?", image, model=model, strategy="direct", confidence="agreement").unsure == unsure
+def test_one_text_only_call_weighs_a_short_answer_that_is_worded_differently(
+    image, verdict, unsure
+):
+    model = by_node(
+        direct="He is surfing.", look_blind="Surfing", weigh_claims={"verdicts": [verdict]}
+    )
+    result = ask("?", image, model=model, strategy="direct", confidence="agreement")
+    assert (result.unsure, len(result.calls), model.calls[-1].images) == (unsure, 4, [])
 
 
 def test_agreement_rates_each_cell_of_a_list(image):
@@ -276,8 +259,10 @@ def test_a_later_look_that_finds_nothing_is_not_sure_of_it(nothing):
         "[unreadable]",
         "The name is cut off in these views.",
         "Sorry, I can't help with that.",
+        "I am unsure.",
+        "There is insufficient information.",
     ],
 )
 def test_a_model_that_is_certain_that_it_cannot_read_gives_no_sure_answer(image, reply):
-    assert direct(image, reply, schema=None).doubts == ["low_probability"]
+    assert direct(image, reply, schema=None).doubts == ["low_probability", "unchecked"]
     assert direct(image, {"name": reply}, schema=Vendor).doubts == ["low_probability"]

@@ -13,19 +13,13 @@ from tests.support.replies import NoJson, by_node, doubting
 from vic_graph import VicModelError, ask, create_vic_graph
 from vic_graph.testing import FakeVisionModel, rated_reply
 
-LONG = "The receipt from the corner shop lists two drinks and a sandwich, and comes to {} in all."
 DIFFERENT = [
-    ("There is no red Delete button.", "The red Delete button is greyed out."),
-    ("The left bar is taller than the right.", "Right"),
-    tuple(map(LONG.format, ["12.50", "13.50", "18.50"])),
     ("No. 48213", "No. 99999"),
     ("$12", "€12", "-$12", "(12.00)"),
-    ("The total is $47.85.\n\n**Paid by card**", "The total is $99.00.\n\n**Paid by card**"),
     ("No. of guests: 5", "No. of guests: 7"),
     ("No-smoking area", "No-parking area"),
-    ("1. Answer: 12\n2. Answer: 7", "1. Answer: 99\n2. Answer: 7"),
     ("There is no Delete button.", "I can't see the image."),
-    ("No, the amount due is $480.00.", "No, $130.00"),
+    ("No, it is $480.00.", "No, $130.00"),
     ("Vendor: Acme\n\n**Total: $47.85**", "Vendor: Zeta\n\n**Total: $47.85**"),
     ("5 lakhs", "5 millions", "5 below", "5"),
     ("<5", ">5"),
@@ -38,7 +32,6 @@ DIFFERENT = [
 SAME = [
     ("B. Paris", "B"),
     ("GB123456789", "GB 123 456 789"),
-    ("There is no red Delete button.", "I don't see a red Delete button in the image."),
 ]
 
 
@@ -48,21 +41,19 @@ SAME = [
     + [(*pair, False) for pair in SAME],
 )
 def test_looks_agree_only_on_the_same_answer(image, answer, other, unsure):
-    model = FakeVisionModel(lambda call: other if "answer alone" in call.text else answer)
+    model = by_node(direct=answer, look_blind=other)
     result = ask("?", image, model=model, strategy="direct", confidence="agreement")
     assert (result.answer, result.unsure) == (answer, unsure)
 
 
-@pytest.mark.parametrize("strategy", ["direct", "cot"])
 @pytest.mark.parametrize(
-    ("reply", "doubted", "unsure"),
+    ("strategy", "reply", "doubted", "unsure"),
     [
-        ("NO.53 JALAN SAGU", "53", True),
-        ("The total at the foot of the receipt is 47.85.\nHope this helps!", "47.85", True),
-        ("The total at the foot of the receipt is 47.85.\nHope this helps!", "Hope", False),
-        ("No. In the classic illusion the answer is yes", "No", True),
-        ("No. In the classic illusion the answer is yes", "yes", False),
-        ("Yes, the plate reads KX51 ABC.", "KX51", True),
+        ("direct", "NO.53 JALAN SAGU", "53", True),
+        ("direct", "Yes, the plate reads KX51 ABC.", "KX51", True),
+        ("direct", "The total is 47.85.\nHope this helps!", "47.85", True),
+        ("cot", "I add them up.\nAnswer: 47.85", "47.85", True),
+        ("cot", "I add them up.\nAnswer: 47.85", "add", False),
     ],
 )
 def test_the_answers_own_words_are_rated(image, strategy, reply, doubted, unsure):

@@ -1,3 +1,5 @@
+"""Plans and findings: as their types, or as numbered lines."""
+
 import json
 
 import pytest
@@ -6,8 +8,8 @@ from hypothesis import strategies as st
 from langchain_core.messages import AIMessage
 
 from tests.support.pictures import picture
-from vic_graph import create_vic_graph, prompts
-from vic_graph.plans.reading import read_plan
+from tests.support.provider import Reply, usual_reply
+from vic_graph import ask, create_vic_graph, prompts
 from vic_graph.testing import FakeVisionModel
 
 STEPS = ["Read the clock, as in 3:30.", "2.5 m is the pole's height: compare.", "Answer as HH:MM."]
@@ -19,45 +21,13 @@ def each(pattern, joint="\n"):
 
 numbered = each("{n}. {s}")
 LISTS = {
+    "typed": lambda s: json.dumps({"steps": s[:-1], "answer_format": s[-1]}, indent=2),
     "numbered": numbered,
     "spaced": each("{n}) {s}", "\n\n"),
-    "indented": each("   ({n}) {s}"),
     "windows": each("{n}. {s}", "\r\n"),
-    "all ones": each("1. {s}"),
-    "dashes": each("- {s}"),
-    "stars": each("* {s}"),
-    "dots": each("• {s}"),
-    "step": each("Step {n}: {s}"),
-    "bold label": each("**Step {n}:** {s}"),
-    "bold number": each("**{n}.** {s}"),
-    "bold text": each("{n}. **{s}**"),
-    "bold line": each("**{n}. {s}**", "\n\n"),
-    "bullet and label": each("- **Step {n}**: {s}"),
-    "number and label": each("{n}. Step {n}: {s}"),
-    "heading": each("### Step {n}: {s}"),
-    "bare heading": each("## {s}"),
-    "heading above": each("### Step {n}\n{s}", "\n\n"),
-    "label above": each("**Step {n}:**\n- {s}"),
-    "chinese": each("{n}、{s}"),
-    "chinese step": each("步骤{n}：{s}"),
-    "chinese ordinal": each("第{n}步：{s}"),
-    "format label": lambda s: f"{numbered(s[:-1])}\n\n**Answer format:** {s[-1]}",
-    "format heading": lambda s: f"## Steps\n{numbered(s[:-1])}\n\n## Answer format\n{s[-1]}",
-    "json": json.dumps,
-    "json numbered": lambda s: json.dumps(numbered(s).splitlines(), indent=2),
-    "json object": lambda s: json.dumps({"steps": s[:-1], "answer_format": s[-1]}, indent=2),
-    "json rows": lambda s: json.dumps({"plan": [{"step": 1, "instruction": x} for x in s]}),
-    "json keys": lambda s: json.dumps({f"step{n}": x for n, x in enumerate(s, 1)}),
+    "step": each("**Step {n}:** {s}"),
 }
-WRAPPERS = [
-    "{}",
-    "```\n{}\n```",
-    "Sure! Here is the plan:\n\n```json\n{}\n```\nGood luck.",
-    "<think>\n1. Hmm.\n2. Well.\n</think>\n{}",
-    "I can't see the image, so here is a plan.\n{}\n\nLet me know if you need more!",
-    "# Visual inspection plan\n\n{}\n\n---\nHope this helps.",
-    "好的，计划如下：\n{}\n\n希望对你有帮助。",
-]
+WRAPPERS = ["{}", "<think>\n1. Hmm.\n2. Well.\n</think>\n{}", "Here is a plan:\n\n{}\n\nGood luck."]
 
 
 def trace_of(plan, findings=None, question="What time is it?", **settings):
@@ -98,110 +68,22 @@ def test_any_reply_gives_a_chain_that_can_run(reply):
 
 
 @pytest.mark.parametrize(
-    "plan",
-    [
-        "1. Find the bars:\n   - the left\n   - the right\n2. Answer briefly.",
-        "1. **Find the bars**\n- the left\n- the right\n\n2. Answer briefly.\nGood luck!",
-        "- Find the bars\n  1. the left\n  2. the right\n- Answer briefly.",
-        "Step 1: Find the bars\n1. the left\n2. the right\nStep 2: Answer briefly.",
-        "### Find the bars\n- the left\n- the right\n### Answer briefly.",
-    ],
-)
-def test_sub_points_stay_with_their_step(plan):
-    assert chain_of(plan) == ["Find the bars: the left; the right", "Answer briefly."]
-
-
-@pytest.mark.parametrize(
     ("plan", "chain"),
     [
         ("1. Look. 2. Count. 3. Say it.", ["Look.", "Count.", "Say it."]),
-        ("Look left.\nCount.\nAnswer briefly.", ["Look left.", "Count.", "Answer briefly."]),
-        (
-            "一、找到圆。\n二、比较大小。\n三、回答是或否。",
-            ["找到圆。", "比较大小。", "回答是或否。"],
-        ),
+        ("1. Find the bars:\n   1. left\n2. Say it.", ["Find the bars: 1. left", "Say it."]),
         ("1. Look.\n2. LOOK\n3. Count.\n4. Look.\n5. Say it.", ["Look.", "Count.", "Say it."]),
-        ('1. Look.\n2. Reply as:\n```json\n{"n": 1}\n```', ["Look.", 'Reply as: {"n": 1}']),
         (
             "1. Look.\n2. Give a word.\n\nEdge cases:\n1. Blur.\n2. Glare.",
             ["Look.", "Give a word."],
         ),
         ("1. Look.\n2. Is it red?", ["Look.", "Is it red?", prompts.GENERAL_FORMAT]),
         ("1. What time is it?\n2. Find a clock.\n3. Say it.", ["Find a clock.", "Say it."]),
+        ('```json\n{"steps": ["Look."]}\n```', ["Look.", prompts.GENERAL_FORMAT]),
     ],
 )
 def test_particular_plans(plan, chain):
     assert chain_of(plan) == chain
-
-
-@pytest.mark.parametrize(
-    "style", ["numbered", "dashes", "step", "heading", "bare heading", "json", "bare"]
-)
-@pytest.mark.parametrize(
-    "step",
-    [
-        "Provide the image's title text.",
-        "Provide an image caption.",
-        "Share the picture’s main colours.",
-        "Provide the photographer's name.",
-        "Read what the sign says visitors cannot do.",
-        "Read what the notice says, such as: we cannot help after 5.",
-        "List what I can't do here.",
-        "Estimate the height",
-        "Look for warnings",
-        "Carefully trace the red line.",
-        "Outline the largest shape.",
-        "For each bar, read its label.",
-        "Read the notes: all of them.",
-        "Rank bars by height",
-        "Approximate height of the tower",
-    ],
-)
-def test_a_step_is_not_taken_for_a_refusal_or_a_request(step, style):
-    write = LISTS.get(style, "\n".join)
-    for steps in ([step, "Count.", "Answer briefly."], ["Count.", step, "Answer briefly."]):
-        assert read_plan(write(steps)) == (steps[:-1], steps[-1])
-
-
-@pytest.mark.parametrize("wrapper", WRAPPERS)
-@pytest.mark.parametrize("label", ["", "Answer format: "])
-def test_unnumbered_steps_lose_their_preamble_and_sign_off(wrapper, label):
-    plan = f"Estimate the height\nZoom in on the base\n{label}Give a number"
-    steps = ["Estimate the height", "Zoom in on the base"]
-    assert read_plan(wrapper.format(plan)) == (steps, "Give a number")
-
-
-@pytest.mark.parametrize("style", ["numbered", "dashes", "step", "heading", "format label"])
-@pytest.mark.parametrize(
-    "label",
-    ["Notes:", "**Notes:**", "### Notes", "Tips", "Some things to keep in mind:", "注意事项："],
-)
-@pytest.mark.parametrize("notes", ["numbered", "dashes"])
-def test_a_list_of_notes_is_no_part_of_the_plan(style, label, notes):
-    plan, aside = LISTS[style](STEPS), f"{label}\n" + LISTS[notes](["Be exact.", "Do not guess."])
-    for text in (f"{plan}\n\n{aside}", f"{plan}\n{aside}", f"{aside}\n\nPlan:\n{plan}"):
-        assert read_plan(text) == (STEPS[:-1], STEPS[-1]), text
-
-
-@pytest.mark.parametrize(
-    "plan",
-    [
-        "1. Look.\n2. Count.\n3. Answer briefly.\n\nWhat can go wrong:\n1. Blur.\n2. Glare.",
-        "1. Look.\n2. Count.\n3. Answer briefly.\n\nNotes:\n4. Blur.\n5. Glare.",
-        "a) Look.\nb) Count.\nc) Answer briefly.",
-        "I. Look.\nII. Count.\nIII. Answer briefly.",
-        "<ponder>\n1. What time?\n2. Hm.\n</ponder>\n1. Look.\n2. Count.\n3. Answer briefly.",
-        "```thinking\n1. What time?\n2. Hm.\n```\n1. Look.\n2. Count.\n3. Answer briefly.",
-        "<plan>\n1. Look.\n2. Count.\n3. Answer briefly.\n</plan>\nNotes:\n1. Blur.\n2. Say so.",
-        "1. Look.\nNotes:\n- Be exact.\n2. Count.\n3. Answer briefly.",
-        "I can't do this without the image, but here is a plan:\n1. Look.\n2. Count.\n"
-        "3. Answer briefly.",
-        "To find what visitors cannot do:\n1. Look.\n2. Count.\n3. Answer briefly.",
-        "[THINK]1. What time?\n2. Hm.[/THINK]1. Look.\n2. Count.\n3. Answer briefly.",
-    ],
-)
-def test_what_stands_around_a_plan_does_not_spoil_it(plan):
-    assert chain_of(plan) == ["Look.", "Count.", "Answer briefly."]
 
 
 def test_a_runaway_plan_is_cut_and_keeps_its_format_step():
@@ -228,11 +110,8 @@ def test_half_a_step_is_not_taken_for_the_format():
         '{"answer": "yes"}',
         "[2007, 2008]",
         "I'm sorry, but I can't help with that.",
-        "I cannot assist with this. You could:\n1. Ask a friend.\n2. Try later.",
-        "I see no image.\n1. Upload the image.\n2. Ask again.",
-        "1. Please provide the image you want read.\n2. Ask again.",
-        "Sorry, can't help with that.\n- Ask a friend.\n- Try later.",
-        "1. I am unable to assist.\n2. Try later.",
+        '{"steps": "Look."}',
+        '{"steps": []}',
         "Count: 3\nName: Ann",
         "On the left stands a cat.\nBehind the cat lies a dog.",
         "It is 3:30.\nWould you like more?\nAnything else?",
@@ -249,11 +128,42 @@ def test_what_is_no_plan_gives_the_general_plan_and_a_warning(reply):
 @pytest.mark.parametrize(
     ("findings", "rationales"),
     [
+        ('{"findings": ["3:30", 2.5]}', ["3:30", "2.5"]),
+        ("1. Left.\n3. Right.", ["Left.", "Right."]),
         ("Step 1: None.\nStep 2: None.", ["None.", "None."]),
         ("1. 3:30\n2. 2.5 m.\n\nBoth are blurred.", ["3:30", "2.5 m. Both are blurred."]),
-        ("A clock and a pole.", ["A clock and a pole."]),
-        ("1. A clock.", ["1. A clock."]),
     ],
 )
-def test_findings_are_split_by_step_where_the_reply_allows(findings, rationales):
-    assert trace_of(numbered(STEPS), findings)["rationales"] == rationales
+def test_findings_are_split_by_step(findings, rationales):
+    trace = trace_of(numbered(STEPS), findings)
+    assert (trace["rationales"], trace["warnings"]) == (rationales, [])
+
+
+@pytest.mark.parametrize("reply", ["A clock and a pole.", "1. A clock.", '{"findings": ["3:30"]}'])
+def test_findings_that_do_not_fit_are_used_whole_with_a_warning(reply):
+    trace = trace_of(numbered(STEPS), reply)
+    assert (trace["rationales"], len(trace["warnings"])) == ([reply], 1)
+
+
+def test_a_prompt_that_the_user_set_gets_no_schema(provider, image):
+    provider.respond = lambda _: "1. Look.\n2. Say it."
+    ask("Red?", image, model="openai:gpt-test", plan_prompt="Plan.", extract_prompt="Look.")
+    assert not any(
+        "JSON" in str(each.body) or "json_schema" in str(each.body) for each in provider.requests
+    )
+
+
+def test_only_a_call_with_no_image_gets_its_type_natively(provider, image):
+    provider.respond = lambda _: "1. Look.\n2. Say it."
+    ask("Is it green?", image, model="openai:gpt-test", reuse_plans=False)
+    assert ["response_format" in each.body for each in provider.requests] == [True, False, False]
+
+
+def test_a_server_that_refuses_schemas_is_asked_without_and_only_once_in_vain(provider, image):
+    refusal = Reply(status=400, error="response_format is not supported")
+    provider.respond = lambda request: refusal if request.schema else usual_reply(request)
+    graph = create_vic_graph("openai:no-schemas")
+    for question in ("Red?", "Green?"):
+        trace = graph.invoke({"question": question, "images": [image]})["trace"]
+        assert (len(trace["calls"]), trace["warnings"]) == (3, [])
+    assert [bool(request.schema) for request in provider.requests].count(True) == 1

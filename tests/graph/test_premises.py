@@ -11,7 +11,7 @@ from langgraph.types import Command
 from PIL import Image
 from pydantic import BaseModel, model_validator
 
-from tests.support.replies import NoJson, by_node, doubting, with_tokens
+from tests.support.replies import NoJson, by_node, with_tokens
 from vic_graph import VicSettings, create_vic_graph, load_image
 from vic_graph.cli import main
 from vic_graph.strategies import most_calls
@@ -20,7 +20,7 @@ from vic_graph.testing import FakeVisionModel, rated_reply
 QUESTION = "Why is the red Delete button greyed out?"
 BUTTON = 'a red "Delete" button'
 INVENTED, DENIAL = "Because it is in use.", "There is no red Delete button, only Save."
-PLAN = "1. Find the toolbar.\n2. Answer in a sentence."
+PLAN = {"steps": ["Find the toolbar."], "answer_format": "Answer in a sentence."}
 SMALL_IMAGE = load_image(Image.new("RGB", (64, 64), "white"))
 STRATEGIES = ["vic", "direct", "cot", "auto", "mutual", "adaptive"]
 
@@ -30,24 +30,32 @@ def large_image():
     return load_image(Image.linear_gradient("L").resize((2000, 1500)))
 
 
-def capable(*verdicts, premises=BUTTON, answer=INVENTED, denial=DENIAL, rated=0.99):
+def capable(*verdicts, premises=(BUTTON,), answer=INVENTED, denial=DENIAL, rated=0.99):
     """Its looks give these verdicts in turn, then the last again."""
-    left = list(verdicts)
+    left, premises = list(verdicts), [premises] if isinstance(premises, str | dict) else premises
 
-    def text_for(call):
+    def reply_to(call):
         if call.node == "route":
             return "direct"
-        if not call.images:
-            named = f"Premises: {premises}\n" if "Premises:" in call.text else ""
-            return named + (PLAN if call.node == "plan" else "")
-        checks = ""
-        if "P1: " in call.text:
-            checks = f"P1: {left.pop(0) if len(left) > 1 else left[0]}\n"
-        if call.node.startswith("extract") or checks:
-            return checks + ("1. It is at the top." if "Find the toolbar" in call.text else "")
+        if call.node in ("plan", "name_premises"):
+            return PLAN | ({"premises": list(premises)} if '"premises"' in call.text else {})
+        seen = {"findings": ["It is at the top."]} if "Find the toolbar" in call.text else {}
+        if is_checking(call):
+            shown, _, finding = (left.pop(0) if len(left) > 1 else left[0]).partition(", ")
+            return seen | {"things": [{"shown": shown, "finding": finding}]}
+        if call.node.startswith("extract"):
+            return seen if '"findings"' in call.text else "It is at the top."
         return denial if call.node == "weigh_premises" else answer
 
-    return FakeVisionModel(lambda c: rated_reply(text_for(c), rated) if rated else text_for(c))
+    def respond(call):
+        text = reply if isinstance(reply := reply_to(call), str) else json.dumps(reply)
+        return rated_reply(text, rated) if rated else text
+
+    return FakeVisionModel(respond)
+
+
+def is_checking(call):
+    return "each of the things below" in call.text
 
 
 def small(named, *verdicts):
@@ -104,7 +112,7 @@ def test_each_verdict_in_each_strategy(strategy, verdict, holds, answer, doubts)
         assert INVENTED not in json.dumps(trace | {"calls": []})
 
 
-@pytest.mark.parametrize("extraction", ["single", "multi", "parallel", "closer"])
+@pytest.mark.parametrize("extraction", ["single", "closer"])
 @pytest.mark.parametrize("verdict", ["yes", "no"])
 def test_vic_takes_no_extra_call_and_stays_blind(extraction, verdict):
     model = capable(verdict)
@@ -114,8 +122,45 @@ def test_vic_takes_no_extra_call_and_stays_blind(extraction, verdict):
     assert BUTTON in looking.text
     assert "greyed" not in looking.text
     assert trace["steps"] == ["Find the toolbar."]
-    assert "P1" not in trace["rationales"][0]
+    assert trace["rationales"] == ["It is at the top."]
     assert trace["premises"][0]["holds"] is (verdict == "yes")
+
+
+@pytest.mark.parametrize(
+    "settings", [{"extraction": "multi"}, {"extraction": "parallel"}, {"extract_prompt": "Look."}]
+)
+def test_a_look_that_replies_in_plain_text_leaves_the_premises_to_a_call_of_their_own(settings):
+    output = ask(model := capable("no"), **settings)
+    assert (nodes(output)[2:], output["answer"]) == (["check_premises", "weigh_premises"], DENIAL)
+    assert "greyed" not in model.calls[2].text
+
+
+def test_a_plan_that_names_no_premises_is_followed_by_a_call_that_does():
+    inner, listed = capable("no"), "1. Find the toolbar.\n2. Be brief."
+    output = ask(FakeVisionModel(lambda c: listed if c.node == "plan" else inner.respond(c)))
+    assert (nodes(output)[:2], output["answer"]) == (["plan", "name_premises"], DENIAL)
+
+
+def test_a_glance_that_already_denies_the_premise_is_kept():
+    output = ask(capable("no", answer="There is no red Delete button."), strategy="adaptive")
+    assert sorted(nodes(output)) == ["check_premises", "glance", "name_premises"]
+    assert (output["answer"], output["trace"]["unsure"]) == (
+        "There is no red Delete button.",
+        False,
+    )
+
+
+def test_a_glance_that_denies_only_what_the_thing_does_is_not_kept():
+    glance = "The red Delete button is not greyed out."
+    assert ask(capable("no", answer=glance), strategy="adaptive")["answer"] == DENIAL
+
+
+@pytest.mark.parametrize(
+    ("given", "doubts"), [(INVENTED, ["premise"]), ("No red Delete button.", [])]
+)
+def test_a_given_answer_that_rests_on_a_false_premise_is_doubted_and_not_replaced(given, doubts):
+    output = ask(capable("no", answer=given), given={"given_answer": given})
+    assert (output["answer"], output["trace"]["doubts"]) == (given, doubts)
 
 
 def test_the_check_runs_blind_beside_the_first_answer():
@@ -128,7 +173,7 @@ def test_the_check_runs_blind_beside_the_first_answer():
 
     model = FakeVisionModel(respond)
     assert ask(model, strategy="direct")["answer"] == INVENTED
-    naming, checking = (call for call in model.calls if call.node == "check_premises")
+    naming, checking = (call for call in model.calls if "premises" in call.node)
     assert not naming.images
     assert "greyed" not in checking.text
 
@@ -169,7 +214,7 @@ def test_adaptive_goes_deeper_without_checking_again():
 def test_it_looks_closer_before_denying(large_image, strategy, closer, answer):
     model = capable("no", closer)
     output = ask(model, image=large_image, strategy=strategy)
-    first, second = (call for call in model.calls if "P1: a" in call.text)
+    first, second = (call for call in model.calls if is_checking(call))
     assert len(second.images) > len(first.images) == 1
     assert "greyed" not in second.text
     assert output["answer"] == answer
@@ -182,10 +227,10 @@ def test_a_premise_that_holds_costs_no_closer_look(large_image):
 
 @pytest.mark.parametrize(("strategy", "calls"), [("vic", 3), ("direct", 2)])
 def test_a_question_that_assumes_nothing_costs_no_look(strategy, calls):
-    model = capable("no", premises="none")
+    model = capable("no", premises=[])
     trace = ask(model, "Is there a dog?", strategy=strategy)["trace"]
     assert (trace["premises"], trace["warnings"], len(model.calls)) == ([], [], calls)
-    assert not any("P1" in call.text for call in model.calls)
+    assert not any(map(is_checking, model.calls))
 
 
 @pytest.mark.parametrize(("strategy", "node"), [("vic", "plan"), ("direct", "name_premises")])
@@ -229,7 +274,7 @@ def test_review_plan_shows_the_premises():
 
 
 def test_the_denial_is_the_models_own_in_the_questions_language():
-    model = capable("no, only Save", denial="削除ボタンはありません。")
+    model = capable("no, only Save", denial={"denial": "削除ボタンはありません。"})
     assert ask(model, "削除ボタンはなぜ灰色ですか？")["answer"] == "削除ボタンはありません。"
     assert "only Save" in model.calls[-1].text
 
@@ -252,7 +297,9 @@ def test_a_model_that_answers_all_the_same_is_not_passed_on(reply):
 
 def test_a_denial_is_rated_by_the_word_of_its_verdict():
     inner = capable("no", rated=0.3)
-    look = with_tokens(("P1:", 0.4), (" no", 0.97), (", only Save\n1. At the top.", 0.2))
+    look = with_tokens(
+        ('{"things": [{"shown": "', 0.4), ("no", 0.97), ('"}], "findings": ["At the top."]}', 0.2)
+    )
     model = FakeVisionModel(lambda call: look if call.node == "extract" else inner.respond(call))
     assert ask(model)["trace"]["confidence"] == 0.97
 
@@ -271,21 +318,20 @@ def test_the_users_rater_rates_the_denial():
 @pytest.mark.parametrize("strategy", ["vic", "direct"])
 @pytest.mark.parametrize(
     "named",
-    ["The question assumes a red Delete button.", f'Premises: "{QUESTION}" assumes a button'],
+    ["a red Delete button", [f'"{QUESTION}" assumes a button']],
 )
 def test_premises_that_cannot_be_read_or_shown_leave_the_answer_unsure(strategy, named):
     inner = capable("yes")
-    model = FakeVisionModel(lambda c: inner.respond(c) if c.images else f"{named}\n{PLAN}")
+    planned = json.dumps(PLAN | {"premises": named})
+    model = FakeVisionModel(lambda c: inner.respond(c) if c.images else planned)
     trace = ask(model, strategy=strategy)["trace"]
-    assert (trace["doubts"], "no premise was checked" in trace["warnings"][0]) == (
-        ["premise"],
-        True,
-    )
-    assert not any("P1" in call.text for call in model.calls)
+    assert trace["doubts"] == ["premise"]
+    assert any("no premise was checked" in warning for warning in trace["warnings"])
+    assert not any(map(is_checking, model.calls))
 
 
 def test_premises_past_the_fourth_are_checked_with_it():
-    trace = ask(capable("yes", premises="a cat; a dog; a hen; an ox; a pig"))["trace"]
+    trace = ask(capable("yes", premises=["a cat", "a dog", "a hen", "an ox", "a pig"]))["trace"]
     assert trace["premises"][3:] == [{"text": "an ox and a pig", "holds": None}]
 
 
@@ -309,7 +355,7 @@ class Button(BaseModel):
 
 
 FILLED = {"reason": "in use", "owner": {"name": "Al"}, "shade": "grey", "window_title": "Files"}
-ON_BUTTON = f"{BUTTON} [fields: reason, owner, shade]"
+ON_BUTTON = {"text": BUTTON, "fields": ["reason", "owner", "shade"]}
 
 
 def typed(verdict, premises, schema=Button, rated=0.99, **settings):
@@ -330,7 +376,7 @@ def test_what_depends_on_a_false_premise_is_none_or_unsure(strategy):
     assert "in use" not in json.dumps(output["trace"] | {"calls": []}) + output["answer"]
 
 
-@pytest.mark.parametrize("premises", [BUTTON, f"{BUTTON} [fields: reason, nonesuch]"])
+@pytest.mark.parametrize("premises", [BUTTON, {"text": BUTTON, "fields": ["reason", "nonesuch"]}])
 def test_every_field_depends_on_a_premise_unless_the_planner_says_which(premises):
     output = typed("no", premises, rated=0.5, strategy="adaptive")
     assert output["structured_response"].window_title is None
@@ -364,6 +410,17 @@ def test_a_field_that_a_validator_needs_stays_and_is_unsure():
     assert doubts_of(typed("no", ON_BUTTON, Strict))["reason"] == ["premise"]
 
 
+def test_a_denial_erases_no_printed_value():
+    lines = [{"text": "Window title: Files", "box": [0.1, 0.1, 0.9, 0.2]}]
+    options = {"response_format": Button, "reader": lambda _: lines}
+    output = ask(capable("no", answer=json.dumps(FILLED)), options=options, evidence=True)
+    assert (output["structured_response"].reason, output["structured_response"].window_title) == (
+        None,
+        "Files",
+    )
+    assert "premise" in doubts_of(output)["window_title"]
+
+
 def test_fields_alone_assume_nothing():
     model = capable("no", answer=json.dumps(FILLED))
     output = ask(model, "", options={"response_format": Button})
@@ -377,7 +434,7 @@ def test_fields_alone_assume_nothing():
         ([("Yes.", 0.6)], True),
         ([("No.", 0.99), ("Yes.", 0.6)], True),
         ([("No.", 0.99), ("No.", 0.8)], None),
-        ([("No.", 0.6), ("No.", 0.97)], False),
+        ([("No.", 0.6), ("No.", 0.99)], False),
     ],
 )
 def test_a_small_model_denies_only_when_sure_up_close(large_image, strategy, verdicts, holds):
@@ -387,6 +444,12 @@ def test_a_small_model_denies_only_when_sure_up_close(large_image, strategy, ver
     assert output["answer"] == ("There is no oven in the image." if holds is False else INVENTED)
     assert output["trace"]["unsure"] is (holds is None)
     assert nodes(output).count("check_premises") == len(verdicts)
+
+
+def test_a_small_models_hesitant_denial_is_unsure():
+    output = ask(small("Is there an oven?", ("No.", 0.97)), "How hot is the oven?")
+    assert output["answer"] == "There is no oven in the image."
+    assert output["trace"]["doubts"] == ["premise"]
 
 
 @pytest.mark.parametrize(
@@ -445,6 +508,8 @@ def test_a_follow_ups_it_comes_from_the_conversation():
         (BUTTON, "Delete", "no", None),
         (BUTTON, "Save", "yes", True),
         ("an invoice number", "Invoice number: 12", "unclear", True),
+        ('a "Company stamp"', "Company stamp:", "no", False),
+        ("a company stamp", "Company stamp", "no", False),
         ("a dog", "Beware of the dog", "no", False),
     ],
 )
@@ -471,9 +536,12 @@ def test_nothing_is_denied_while_pages_lack_a_closer_look(tmp_path, extraction):
 
 
 def test_vic_plan_shows_the_premises(provider, capsys):
-    provider.respond = lambda _: f"Premises: {BUTTON}\n{PLAN}"
+    provider.respond = lambda _: json.dumps(PLAN | {"premises": [BUTTON]})
     assert main(["plan", QUESTION, "--planner", "openai:gpt-test", "--check-premises"]) == 0
-    assert capsys.readouterr().out == f"Premises: {BUTTON}\n{PLAN}\n"
+    assert (
+        capsys.readouterr().out
+        == f"Premises: {BUTTON}\n1. Find the toolbar.\n2. Answer in a sentence.\n"
+    )
 
 
 @pytest.mark.parametrize(
@@ -487,18 +555,24 @@ def test_vic_plan_shows_the_premises(provider, capsys):
     ],
 )
 def test_a_denial_in_the_models_own_words_is_kept(premise, denial):
-    assert ask(capable("no", premises=premise, denial=denial))["answer"] == denial
+    assert ask(capable("no", premises=premise, denial={"denial": denial}))["answer"] == denial
 
 
 @pytest.mark.parametrize(
-    ("other", "doubted", "doubts"),
-    [("unclear", [], ["premise"]), ("yes", ["38"], ["low_probability"]), ("yes", ["red"], [])],
+    ("other", "verdict", "doubts"),
+    [
+        ("unclear", "supported", ["premise"]),
+        ("yes", "contradicted", ["contradicted"]),
+        ("yes", "supported", []),
+    ],
 )
-def test_what_a_denial_goes_on_to_answer_is_rated(other, doubted, doubts):
+@pytest.mark.parametrize("rest", ["The bus is number 38.", "The bus is going to the airport."])
+def test_what_a_denial_goes_on_to_say_is_checked(rest, other, verdict, doubts):
     model = by_node(
-        plan=f"Premises: a yellow taxi; a red bus\n{PLAN}",
-        extract=f"P1: no\nP2: {other}\n1. Blurred.",
-        weigh_premises=doubting("There is no yellow taxi. The red bus is number 38.", *doubted),
+        plan=PLAN | {"premises": ["a yellow taxi", "a red bus"]},
+        extract={"things": [{"shown": "no"}, {"shown": other}], "findings": ["Blurred."]},
+        weigh_premises={"denial": "There is no yellow taxi.", "rest": rest},
+        weigh_claims={"verdicts": [verdict]},
     )
     assert ask(model, "What are the numbers on the taxi and the bus?")["trace"]["doubts"] == doubts
 

@@ -8,7 +8,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 from vic_graph import VicSettings, create_vic_graph, prompts
-from vic_graph.prompts import small as small_prompts
+from vic_graph.small import prompts as small_prompts
 from vic_graph.testing import FakeVisionModel
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"

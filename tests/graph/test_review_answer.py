@@ -51,10 +51,8 @@ def shown(output):
 def test_a_person_sees_each_unsure_leaf_and_corrects_it(image):
     output, resume = started(image, doubting(json.dumps(bill(8, 3, 5)), "5"))
     leaf = {"path": "lines.1.amount", "value": 5, "confidence": 0.3, "sources": []}
-    assert shown(output) == {
-        "answer": bill(8, 3, 5),
-        "unsure": [leaf | {"doubts": ["low_probability"]}],
-    }
+    assert shown(output)["answer"] == bill(8, 3, 5)
+    assert shown(output)["unsure"] == [leaf | {"doubts": ["low_probability"]}]
     assert "answer" not in output
 
     corrections = {"lines.1.amount": 6.0, "total": 9}
@@ -97,7 +95,10 @@ def test_the_good_part_of_a_bad_correction_is_kept(image):
 def test_an_object_that_only_broke_a_rule_goes_to_the_person(image):
     output, resume = started(image, bill(8, 3, 6))
     assert "must add up" in shown(output)["error"]
-    assert {"rule_failed"} == {d for leaf in shown(output)["unsure"] for d in leaf["doubts"]}
+    (whole,) = shown(output)["unsure"]
+    assert (whole["path"], whole["doubts"]) == (None, ["rule_failed"])
+    assert "must add up" in whole["message"]
+    assert shown(output)["action_requests"][0]["description"].count("must add up") == 1
     assert "must add up" in shown(resume(True))["error"]
     assert resume({"lines": [{"amount": 8}]})["structured_response"] == Bill(**bill(8, 8))
 

@@ -1,4 +1,4 @@
-"""Threads as earlier versions stored them: format 1 by 0c1cf9e, format 2 by 3f56841."""
+"""Threads as they were stored: format 1 by 0c1cf9e, format 2 by 3f56841 and 335336f."""
 
 import runpy
 import shutil
@@ -10,6 +10,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command
 
 from tests.data.stored_code import Receipt
+from tests.support.replies import by_node
 from vic_graph import channels, create_vic_graph, prompts
 from vic_graph.testing import FakeVisionModel, rated_reply
 
@@ -135,7 +136,7 @@ def test_a_stored_glance_that_was_rated_by_agreement_resumes(saver_v2):
     graph = create_vic_graph(model, response_format=Receipt, checkpointer=saver_v2)
     output = graph.invoke(None, thread("typed-by-agreement"))
     assert output["structured_response"] == RECEIPT
-    assert {call.node for call in model.calls} == {"closer"}
+    assert {call.node for call in model.calls} == {"closer", "look_blind"}
     assert output["trace"]["fields"]["total"]["confidence"] == 1
 
 
@@ -192,3 +193,47 @@ def test_threads_open_and_go_on_should_langgraph_drop_its_private_reducer(saver_
     graph.channels["messages"] = runpy.run_path(channels.__file__)["MESSAGES"]
     messages = graph.invoke({"messages": "Again?"}, thread("conversation"))["messages"]
     assert (messages[:4], [each.text for each in messages[4:]]) == (stored, ["Again?", "Yes."])
+
+
+PREMISES = ["name_premises", "check_premises"]
+LOOKING_CLOSER = ["locate", "closer"]
+RETIRED = {
+    "extract_parallel": (["plan"], ["extract_parallel"] * 2 + VIC[2:], "Yes."),
+    "locate_steps": (["plan"], ["locate_steps", "extract_closer", VIC[2]], "Yes."),
+    "extract_closer": (["plan", "locate_steps"], ["extract_closer", VIC[2]], "Yes."),
+    "glance": ([], ["glance", *LOOKING_CLOSER], "A reading."),
+    "locate": (["glance"], LOOKING_CLOSER, "A reading."),
+    "closer": (["glance", "locate"], ["closer"], "A reading."),
+    "weigh-sure": (["glance", *PREMISES], [], "A guess."),
+    "weigh-doubted": (["glance", *PREMISES], LOOKING_CLOSER, "A reading."),
+    "weigh-false": (["direct", *PREMISES], ["weigh_premises"], "There is no sign."),
+    "premises-of-findings": ([], [*PREMISES, VIC[2]], "Yes."),
+    # These stopped with one of two branches finished, whose call may be made again.
+    "glance-failed": (PREMISES, ["glance", *LOOKING_CLOSER], "A reading."),
+    "premises-failed": ([], ["glance", *PREMISES, *LOOKING_CLOSER], "A reading."),
+}
+
+
+@pytest.mark.parametrize("name", RETIRED)
+def test_a_thread_that_stopped_before_a_retired_node_resumes(tmp_path, name):
+    made_before, made_now, answer = RETIRED[name]
+    box = '[{"label": "sign", "box_2d": [100, 100, 200, 400]}]'
+    model = by_node(
+        glance=rated_reply("A guess.", 0.4),
+        locate=box,
+        locate_steps=box,
+        closer="A reading.",
+        reflect_answer="Yes.",
+        name_premises={"premises": ["a sign"]},
+        check_premises={"things": [{"shown": "yes"}]},
+        weigh_premises={"denial": "There is no sign."},
+    )
+    model.model_name = "qwen3-vl"
+    stored = shutil.copy(Path(__file__).parents[1] / "data/threads-v2-retired.sqlite", tmp_path)
+    with SqliteSaver.from_conn_string(stored) as saver:
+        graph = create_vic_graph(model, checkpointer=saver)
+        output = graph.invoke(None, thread(name))
+        assert [message.text for message in output["messages"]][1:] == [answer]
+        assert sorted(call.node for call in model.calls) == sorted(made_now)
+        assert sorted(nodes(output["trace"]["calls"])) == sorted(made_before + made_now)
+        assert graph.invoke({"messages": "Red?"}, thread(name))["answer"] == "Yes."

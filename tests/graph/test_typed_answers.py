@@ -67,7 +67,7 @@ def test_the_planner_reads_the_fields_once_and_only_the_answer_gets_the_schema(i
     graph.invoke({"images": [image]})
     plan, extract, answer = model.calls
     assert "With tax" in plan.text
-    assert ["JSON" in call.text for call in (plan, extract, answer)] == [False, False, True]
+    assert ["JSON Schema" in call.text for call in (plan, extract, answer)] == [False, False, True]
     assert len(graph.invoke({"images": [image]})["trace"]["calls"]) == 2
 
 
@@ -179,11 +179,12 @@ def test_a_field_in_doubt_that_the_classs_validators_refuse_gets_its_repair(on_d
 
 
 def test_the_most_calls_count_a_repair_for_each_look(image):
-    model = FakeVisionModel(lambda call: GOOD if "cannot be used" in call.text else "{}")
+    model = FakeVisionModel(lambda call: GOOD if "cannot be used" in call.text else "{")
     schema = Receipt.model_json_schema()
     settings = {"strategy": "direct", "confidence": "agreement", "response_schema": schema}
     calls = ask(None, image, model=model, **settings).calls
-    assert len(calls) == most_calls(VicSettings(**settings)) == 6
+    # One more may weigh free text that the looks word differently.
+    assert len(calls) == most_calls(VicSettings(**settings)) - 1 == 6
 
 
 def test_agreement_rates_each_field_by_itself(image):

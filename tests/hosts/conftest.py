@@ -1,3 +1,4 @@
+import asyncio
 import os
 import shutil
 import subprocess
@@ -6,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.agents import THREAD
 from tests.support.dev_server import free_port
 
 
@@ -39,3 +41,20 @@ def postgres():
             yield f"postgresql://vic@127.0.0.1:{port}/postgres"
         finally:
             call("pg_ctl", "--mode=immediate", "stop")
+
+
+@pytest.fixture(params=["sync", "async"])
+def stream(request):
+    async def collect(agent, inputs, **options):
+        return [item async for item in agent.astream(inputs, THREAD, **options)]
+
+    if request.param == "sync":
+        return lambda agent, inputs, **options: list(agent.stream(inputs, THREAD, **options))
+    return lambda agent, inputs, **options: asyncio.run(collect(agent, inputs, **options))
+
+
+@pytest.fixture
+def run(stream):
+    return lambda agent, inputs, **options: stream(agent, inputs, stream_mode="values", **options)[
+        -1
+    ]

@@ -1,4 +1,3 @@
-import asyncio
 import base64
 import io
 import sys
@@ -12,20 +11,14 @@ from PIL import Image
 from pydantic import BaseModel
 
 from tests.images.pictures import document, noise, saved
+from tests.support.agents import BROKEN, IMAGE, OTHER_IMAGE, THREAD, AgentModel, user
 from tests.support.provider import Reply
+from tests.support.replies import by_node
 from vic_graph import VicInputError, VicSettings, create_vic_graph, load_image
 from vic_graph.agents import ImageMiddleware, VicMiddleware, create_vic_tool
 from vic_graph.testing import FakeVisionModel, rated_reply
 
-IMAGE, OTHER_IMAGE = load_image(noise(32)), load_image(noise(33))
-BROKEN = {"type": "image", "base64": "JVBERi0xLjc=", "mime_type": "image/png"}
-THREAD = {"configurable": {"thread_id": "1"}}
 FINDING, VERDICT = "The left one is larger.", "Verdict: left."
-
-
-class AgentModel(FakeVisionModel):
-    def bind_tools(self, tools, **_):
-        return self
 
 
 def calling(name, **args):
@@ -44,30 +37,9 @@ def clock() -> str:
     return "noon"
 
 
-def user(text, *images):
-    return {"messages": [HumanMessage([*images, {"type": "text", "text": text}])]}
-
-
 @pytest.fixture
 def vision():
     return FakeVisionModel(lambda call: VERDICT if call.node == "reflect_answer" else None)
-
-
-@pytest.fixture(params=["sync", "async"])
-def stream(request):
-    async def collect(agent, inputs, **options):
-        return [item async for item in agent.astream(inputs, THREAD, **options)]
-
-    if request.param == "sync":
-        return lambda agent, inputs, **options: list(agent.stream(inputs, THREAD, **options))
-    return lambda agent, inputs, **options: asyncio.run(collect(agent, inputs, **options))
-
-
-@pytest.fixture
-def run(stream):
-    return lambda agent, inputs, **options: stream(agent, inputs, stream_mode="values", **options)[
-        -1
-    ]
 
 
 def tool_agent(vision, question="Which circle is larger?", **settings):
@@ -185,6 +157,38 @@ def test_with_follow_ups_the_middleware_serves_a_later_question(vision, run):
     assert VERDICT in model.calls[-1].text
 
 
+@pytest.mark.parametrize(
+    ("reply", "is_examined"),
+    [('{"about_images": false}', False), ('{"about_images": true}', True), ("Hm.", True)],
+)
+def test_one_text_only_call_tells_whether_a_follow_up_is_about_the_image(run, reply, is_examined):
+    vision = FakeVisionModel(lambda call: reply if call.node == "follow_up" else None)
+    middleware = [VicMiddleware(create_vic_graph(vision), follow_ups=True)]
+    agent = create_agent(FakeVisionModel(), middleware=middleware, checkpointer=InMemorySaver())
+    run(agent, user("Here is my sofa.", IMAGE))
+    assert "follow_up" not in [call.node for call in vision.calls]
+    vision.calls.clear()
+    trace = run(agent, user("And what of this?"))["vic_trace"]
+    first, *others = vision.calls
+    assert (first.images, len(others)) == ([], 3 * is_examined)
+    assert all(told in first.text for told in ("Image 1", "my sofa", "And what of this?"))
+    if is_examined:
+        assert [call["node"] for call in trace["calls"]] == [call.node for call in vision.calls]
+        assert bool(trace["warnings"]) == (reply == "Hm.")
+    else:
+        assert trace is None
+
+
+def test_resuming_a_follow_up_makes_no_call(vision, run):
+    middleware = [VicMiddleware(create_vic_graph(vision), follow_ups=True)]
+    agent = create_agent(FakeVisionModel(), middleware=middleware, checkpointer=InMemorySaver())
+    run(agent, user("Here is my sofa.", IMAGE))
+    run(agent, user("Is it torn?"), context=VicSettings(review_answer="always"))
+    vision.calls.clear()
+    assert run(agent, Command(resume="No."))["vic_trace"]["review"]["corrections"] == "No."
+    assert vision.calls == []
+
+
 def test_the_trace_is_of_this_turn_only(vision, run):
     agent, _ = middleware_agent(vision)
     assert run(agent, user("Which?", IMAGE))["vic_trace"]["rationales"][1] == FINDING
@@ -288,6 +292,18 @@ class TestWhatTheGraphCanDo:
         assert text.endswith("Confidence: 0.99\n\nAnswer: Five")
         assert (trace["glance"]["answer"], trace["unsure"]) == ("Nine", False)
 
+    def test_the_report_has_each_claim_and_says_its_doubt_in_plain_words(self, form, run):
+        vision = by_node(
+            direct="The total on this receipt is four dollars.",
+            list_claims={"claims": [{"text": "The total is $4.", "step": "Read the total."}]},
+            look_blind={"findings": ["Total:\n$9"]},
+            weigh_claims={"verdicts": ["contradicted"]},
+        )
+        graph = create_vic_graph(vision, settings=VicSettings(strategy="direct", confidence="auto"))
+        text = self.report(form, run, graph)[0]
+        assert '- "The total is $4.": contradicted\n  Found: "Total:\\n$9"' in text
+        assert "(unsure)\nDoubts: the image says otherwise" in text
+
     def test_a_typed_answer_names_its_unsure_fields(self, form, run, provider):
         provider.respond = lambda _: Reply('{"total": 4.5}', logprobs=-2.0)
         settings = VicSettings(strategy="direct", confidence="tokens")
@@ -297,12 +313,12 @@ class TestWhatTheGraphCanDo:
         assert state.get("vic_response") == ({"total": 4.5} if form == "middleware" else None)
 
     @pytest.mark.parametrize(
-        ("reply", "shown"), [(rated_reply("Five", 0.949), "0.94"), ("Five", "not rated")]
+        ("reply", "shown"), [(rated_reply("Five", 0.949), "0.94 (unsure)"), ("Five", "not checked")]
     )
     def test_an_unsure_answer_never_reads_as_sure(self, form, run, reply, shown):
         settings = VicSettings(strategy="direct", confidence="tokens")
         graph = create_vic_graph(FakeVisionModel(lambda _: reply), settings=settings)
-        assert f"Confidence: {shown} (unsure)" in self.report(form, run, graph)[0]
+        assert f"Confidence: {shown}\n" in self.report(form, run, graph)[0]
 
 
 @pytest.mark.parametrize("given", ["by the builder", "by the run"])

@@ -79,7 +79,8 @@ def test_the_readmes_graph(programs, provider, folder):
 
 
 def test_evidence_asks_for_ocr_before_any_call(programs, provider, folder):
-    command = [programs / "python", "-c", readme_example("evidence=True")]
+    script = "from vic_graph import ask; ask('What is the total?', 'receipt.jpg', evidence=True)"
+    command = [programs / "python", "-c", script]
     env = environment({"PYTHONPATH": "", **provider.env})
     done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
     assert 'pip install "' in done.stderr

@@ -1,10 +1,13 @@
 """The real `langgraph dev`, driven as Studio drives it."""
 
+import jsonschema
 import pytest
+from langchain.agents.middleware.human_in_the_loop import HITLRequest
 from langchain_core.messages import HumanMessage
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.pregel.remote import RemoteGraph
 from langgraph_sdk import get_sync_client
+from pydantic import TypeAdapter
 
 from examples.pictures import ticket
 from tests.images.pictures import flag, noise, saved
@@ -22,10 +25,9 @@ UPLOAD = {"type": "image", "mimeType": "image/png", "data": IMAGE["base64"]}
 CHAT = {"messages": [{"role": "user", "content": [{"type": "text", "text": "Larger?"}, UPLOAD]}]}
 FRESH = {"reuse_plans": False}
 NODES = {
-    *("prepare", "route", "plan", "review", "extract", "extract_step", "extract_parallel"),
-    *("reflect_answer", "cot", "direct", "reconcile", "recall", "finish"),
-    *("glance", "locate", "closer", "locate_steps", "extract_closer", "read", "review_answer"),
-    *("check_premises", "weigh_premises"),
+    *("prepare", "read", "route", "plan", "review", "recall", "extract", "extract_step"),
+    *("reflect_answer", "cot", "direct", "reconcile", "check_premises", "check", "closer"),
+    *("review_answer", "finish"),
 }
 
 
@@ -65,14 +67,15 @@ def test_it_starts_with_no_key_and_draws_every_branch(tmp_path):
     edges = {(edge["source"], edge["target"]) for edge in drawing["edges"]}
     assert {source for source, _ in edges} == {"__start__", *NODES}
     assert {target for _, target in edges} == {*NODES, "__end__"}
-    assert {("extract_step", "extract_step"), ("route", "plan"), ("cot", "reconcile")} <= edges
+    assert {("extract_step", "extract_step"), ("route", "plan"), ("closer", "check")} <= edges
 
 
 def test_the_schemas_put_each_setting_beside_its_node(client):
     (assistant,) = client.assistants.search(graph_id="vic")
     schemas = client.assistants.get_schemas(assistant["assistant_id"])
     inputs = schemas["input_schema"]["properties"]
-    assert set(inputs) == {"messages", "question", "images", "image_numbers", "chain", "findings"}
+    own_work = {"chain", "findings", "given_answer"}
+    assert set(inputs) == {"messages", "question", "images", "image_numbers", *own_work}
     assert all(field["description"] for field in inputs.values())
     outputs = {"messages", "answer", "structured_response", "trace"}
     assert set(schemas["output_schema"]["properties"]) == outputs
@@ -195,6 +198,28 @@ def test_a_misreading_goes_to_a_person(served, client, thread, requests, monkeyp
     assert (output["structured_response"], requests) == ({"total": 47.85}, [])
 
 
+def test_the_chat_ui_can_edit_a_plan_and_then_an_answer_or_reject_it(client, thread):
+    def decide(decision):
+        return client.runs.wait(thread, "vic", command={"resume": {"decisions": [decision]}})
+
+    def edit(output, **args):
+        (stop,) = output["__interrupt__"]
+        (action,) = TypeAdapter(HITLRequest).validate_python(stop["value"])["action_requests"]
+        decision = {"type": "edit", "edited_action": {"name": action["name"], "args": args}}
+        jsonschema.validate({"decisions": [decision]}, stop["response_schema"])
+        return decide(decision)
+
+    context = {"review_plan": True, "review_answer": "always"}
+    output = client.runs.wait(thread, "vic", input=CHAT, context=context)
+    output = edit(edit(output, steps='["Measure both."]'), answer="No.")
+    assert (output["trace"]["steps"], output["answer"]) == (["Measure both."], "No.")
+
+    client.runs.wait(thread, "vic", input=CHAT, context=context)
+    decide({"type": "approve"})
+    output = decide({"type": "reject", "message": "Too blurred."})
+    assert output["messages"][-1]["content"] == "A person rejected the answer. Too blurred."
+
+
 @pytest.mark.parametrize("inputs", [INPUT, CHAT], ids=["form", "chat"])
 def test_a_fork_from_a_checkpoint_with_an_edited_plan(client, thread, requests, inputs):
     client.runs.wait(thread, "vic", input=inputs)
@@ -208,6 +233,19 @@ def test_a_fork_from_a_checkpoint_with_an_edited_plan(client, thread, requests, 
     assert ("Measure both." in extract.text, extract.images) == (True, [IMAGE["base64"]])
     assert output["trace"]["steps"] == ["Measure both."]
     assert [message["type"] for message in output["messages"]] == ["human", "ai"]
+
+
+def test_a_given_answer_stops_with_its_false_claim(served, client, thread, monkeypatch):
+    replies = [
+        '{"verdicts": ["contradicted"]}',
+        '{"findings": ["Grey noise."]}',
+        '{"claims": [{"text": "There is a cat.", "step": "Name what is shown."}]}',
+    ]
+    monkeypatch.setattr(served[1], "respond", lambda _: replies.pop())
+    inputs, context = {"images": [IMAGE], "given_answer": "A cat."}, {"review_answer": "unsure"}
+    (stop,) = client.runs.wait(thread, "vic", input=inputs, context=context)["__interrupt__"]
+    (action,) = stop["value"]["action_requests"]
+    assert "`There is a cat.`: contradicted. Found: `Grey noise.`" in action["description"]
 
 
 def test_a_remote_graph_alone_and_as_a_node(client):

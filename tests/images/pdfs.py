@@ -32,10 +32,11 @@ def pdf_of(*contents, page="", pages="", catalog="", resources="", font=HELVETIC
     return f"%PDF-1.7\n{body}trailer\n<</Root 1 0 R>>\n%%EOF\n".encode("latin-1")
 
 
-def filled_form(value, *, with_appearance=True, flags=4, **options):
+def filled_form(value, *, with_appearance=True, flags=4, drawing=None, **options):
     """The label "Name", and a field to its right."""
     appearance = stream(
-        shown(value, 2, 5), "/Subtype/Form/BBox[0 0 200 20]/Resources<</Font<</F 3 0 R>>>>"
+        drawing or shown(value, 2, 5),
+        "/Subtype/Form/BBox[0 0 200 20]/Resources<</Font<</F 3 0 R>>>>",
     )
     field = (
         f"<</Type/Annot/Subtype/Widget/FT/Tx/T(name)/V({value})/DA(/F 12 Tf 0 g)/F {flags}"

@@ -91,11 +91,11 @@ def test_a_fallback_without_log_probabilities_is_rated_by_agreement(provider, im
 @pytest.mark.parametrize(
     ("name", "wording", "box"),
     [
-        ("openai:gpt-5.5", "0 to 999", "[599, 200, 799, 400]"),
+        ("openai:gpt-5.5", "0 to 999", '[{"box": [599, 200, 799, 400]}]'),
         ("google_genai:gemini-2.5-test", "[ymin, xmin", '[{"box_2d": [200, 600, 400, 800]}]'),
         ("openai:Qwen3-VL-8B", "0 to 1000", '{"bbox_2d": [600, 200, 800, 400]}'),
         ("openai:Qwen2.5-VL-7B", "in pixels", '{"bbox_2d": [1229, 273, 1638, 546]}'),
-        ("openai:claude-sonnet-4-5", "in pixels", "[806, 179, 1075, 358]"),
+        ("openai:claude-sonnet-4-5", "in pixels", '[{"box": [806, 179, 1075, 358]}]'),
     ],
 )
 def test_on_doubt_each_family_points_and_gets_that_part_of_the_original(
@@ -125,7 +125,9 @@ def test_on_doubt_each_family_points_and_gets_that_part_of_the_original(
 def test_a_grid_serves_after_a_nonsense_box_and_where_a_model_cannot_point(
     provider, poster, name, calls
 ):
-    provider.respond = lambda r: "[900, 900, 10, 10]" if is_pointing(r) else usual_reply(r)
+    provider.respond = lambda r: (
+        '[{"box": [900, 900, 10, 10]}]' if is_pointing(r) else usual_reply(r)
+    )
     result = ask("Is the patch red?", poster, model=name, extraction="closer")
     assert sum(map(is_pointing, provider.requests)) == len(result.warnings) == calls
     assert result.regions

@@ -91,7 +91,12 @@ def test_a_configurable_model_follows_the_run_and_keeps_its_own_plans(provider, 
         expected = [name] * (thread < 2) + [name if role == "model" else "z"] * 2
         assert [request.model for request in provider.requests] == expected
         assert answerers(trace) == [f"openai:{each}" for each in expected]
-        assert provider.requests[0].body.keys() <= {"model", "messages", "stream"}
+        assert provider.requests[0].body.keys() <= {
+            "model",
+            "messages",
+            "stream",
+            "response_format",
+        }
 
 
 @pytest.mark.parametrize("name", ALIASES.values())

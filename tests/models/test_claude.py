@@ -1,6 +1,7 @@
 """Claude, through its own SDK, against a loopback server that keeps its limits."""
 
 import json
+from typing import Literal
 
 import pytest
 from langchain_core.messages import HumanMessage
@@ -10,7 +11,7 @@ from pydantic import BaseModel, create_model
 from tests.support.pictures import picture
 from tests.support.provider import Reply
 from tests.support.provider_rules import size_of
-from vic_graph import ask, create_vic_graph
+from vic_graph import VicModelError, ask, create_vic_graph
 from vic_graph.models import CallOptions, handle_for, resolve_model
 
 pytest.importorskip("langchain_anthropic")
@@ -62,3 +63,18 @@ async def test_many_images_are_sent_within_its_limit(provider, count, width, war
     reply = await handle_for(CLAUDE).acall(messages, {}, CallOptions("closer"))
     assert [size_of(data)[0] for data in provider.requests[0].images] == [width] * count
     assert ["shrunk" in warning for warning in reply.require()] == [True] * warnings
+
+
+@pytest.mark.parametrize("as_class", [True, False])
+def test_an_option_in_another_letter_case_needs_no_repair(provider, image, as_class):
+    method, unit = Literal["Direct debit", "Card"], Literal["mW", "MW"]
+    schema = create_model("Form", paid=method | None, offered=list[method], unit=unit)
+    schema = schema if as_class else schema.model_json_schema()
+    provider.respond = lambda _: '{"paid": "direct Debit", "offered": ["CARD"], "unit": "MW"}'
+    result = ask(None, image, model=CLAUDE, response_format=schema, strategy="direct")
+    assert json.loads(result.answer) == {"paid": "Direct debit", "offered": ["Card"], "unit": "MW"}
+    assert len(provider.requests) == 1
+
+    provider.respond = lambda _: '{"paid": null, "offered": [], "unit": "mw"}'
+    with pytest.raises(VicModelError, match="unit"):
+        ask(None, image, model=CLAUDE, response_format=schema, strategy="direct")

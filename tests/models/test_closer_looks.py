@@ -28,7 +28,7 @@ def is_pointing(request):
 
 def sure_with_views(request):
     if is_pointing(request):
-        return "[100, 100, 300, 200]"
+        return '[{"box": [100, 100, 300, 200]}]'
     if len(request.images) > 1:
         return Reply("12", logprobs=SURE)
     return Reply("13" if prompts.standard.SHORT_ANSWER in request.text else "14", logprobs=UNSURE)
@@ -68,7 +68,7 @@ def test_crops_follow_for_the_fields_still_in_doubt_within_the_most_calls(provid
 
     def respond(request):
         if is_pointing(request):
-            return 'total: {"box_2d": [100, 100, 200, 300]}'
+            return '{"label": "total", "box_2d": [100, 100, 200, 300]}'
         count = len(provider.requests)
         return json.dumps({"tip": min(count, 4), "total": 99 if count > 6 else next(totals)})
 
@@ -79,7 +79,16 @@ def test_crops_follow_for_the_fields_still_in_doubt_within_the_most_calls(provid
     trace = output["trace"]
     assert (output["structured_response"], trace["unsure"]) == ({"tip": 4, "total": 99}, False)
     nodes = [call["node"] for call in trace["calls"]]
-    assert nodes == [*["glance"] * 3, "closer", "closer", "locate", "closer", "closer"]
+    assert nodes == [
+        "glance",
+        "look_blind",
+        "look_blind",
+        "closer",
+        "look_blind",
+        "locate",
+        "closer",
+        "look_blind",
+    ]
     assert len(nodes) <= most_calls(settings.model_copy(update={"response_schema": None}))
     assert "tip" not in provider.requests[5].text
     assert json.loads(trace["glance"]["answer"])["tip"] < 4
@@ -90,7 +99,7 @@ def test_crops_follow_for_the_fields_still_in_doubt_within_the_most_calls(provid
 def test_an_answer_that_crops_overrule_is_never_streamed(provider):
     def respond(request):
         if is_pointing(request):
-            return "[100, 100, 200, 300]"
+            return '[{"box": [100, 100, 200, 300]}]'
         return "Twelve." if len(provider.requests) > 6 else str(len(provider.requests))
 
     provider.respond = respond
@@ -119,7 +128,7 @@ def test_a_detail_that_the_caller_chose_is_kept(provider, detail, is_raised):
 
 def test_gemini_gets_few_views_which_hold_every_place(provider):
     tops = range(100, 900, 100)
-    boxes = "\n".join(f"[{top}, 100, {top + 20}, 300]" for top in tops)
+    boxes = json.dumps([{"box_2d": [top, 100, top + 20, 300]} for top in tops])
     provider.respond = lambda request: boxes if is_pointing(request) else usual_reply(request)
     result = ask("Total?", PAGE, model=GEMINI, extraction="closer")
     assert (len(result.regions), result.warnings) == (3, [])

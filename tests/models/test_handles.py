@@ -16,7 +16,7 @@ from langchain_openai import ChatOpenAI
 from tests.support.provider import Reply
 from vic_graph import VicInputError, VicModelError
 from vic_graph.models import CallOptions, handle_for, resolve_model
-from vic_graph.redaction import redacted, secrets_of
+from vic_graph.models.redaction import redacted, secrets_of
 from vic_graph.testing import FakeVisionModel
 
 ASKED = [HumanMessage("Is it red?")]

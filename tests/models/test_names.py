@@ -7,10 +7,9 @@ from vic_graph import VicInputError, create_vic_graph
 from vic_graph.models import (
     EMBEDDED_MODEL,
     aliases_from_environment,
+    handle_for,
     load_models,
-    model_name,
     resolve_model,
-    resolve_models,
 )
 
 
@@ -31,7 +30,8 @@ from vic_graph.models import (
 def test_the_default_follows_the_environment(monkeypatch, environment, names):
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
-    assert [model_name(model) for model in resolve_models(None, None)] == names
+    models = load_models()
+    assert [models.model.name, models.planner.name] == names
 
 
 @pytest.mark.usefixtures("provider")
@@ -62,7 +62,7 @@ def test_two_azure_deployments_have_two_names(provider, monkeypatch):
     monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", provider.url)
     monkeypatch.setenv("OPENAI_API_VERSION", "2025-01-01")
     models = [AzureChatOpenAI(azure_deployment=name, model="gpt-4o") for name in "ab"]
-    names = [model_name(model) for model in [*models, "azure_openai:c"]]
+    names = [handle_for(model).name for model in [*models, "azure_openai:c"]]
     assert names == ["azure_openai:a", "azure_openai:b", "azure_openai:c"]
 
 

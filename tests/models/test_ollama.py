@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from tests.support.pictures import page
+from tests.support.pictures import page, picture
 from tests.support.provider import Reply
 from vic_graph import VicModelError, ask, create_vic_graph
 
@@ -46,15 +46,25 @@ def test_a_graph_serves_several_event_loops(provider, asked):
 def test_a_request_beyond_its_context_is_an_error_that_names_the_cause(provider):
     provider.ollama_context = 4096
     with pytest.raises(VicModelError, match=r"does not fit the context of a\..*num_ctx"):
-        ask("Red?", page(), page((3200, 2400)), model="ollama:a", strategy="adaptive")
+        ask("Red?", page((3200, 3200)), model="ollama:a", strategy="adaptive")
     assert len(provider.requests) == 1
 
 
-def test_images_that_v1_drops_are_an_error(run_graph, provider):
+def test_each_image_has_a_message_with_its_own_caption(provider):
+    provider.ollama_context = 4096
+    ask("Alike?", picture("red"), picture("blue"), model="ollama:a", strategy="direct")
+    first, second, last = provider.requests[0].body["messages"]
+    assert [m["content"].split(":")[0] for m in (first, second)] == ["Image 1", "Image 2"]
+    assert [len(m.get("images", ())) for m in (first, second, last)] == [1, 1, 0]
+    assert "Alike?" in last["content"]
+
+
+@pytest.mark.parametrize("model", ["ollama:a", "openai:a"])
+def test_images_that_it_drops_are_an_error(run_graph, provider, model):
     provider.ollama_context = 4096
     asked = {"question": "Red?", "images": [page(), page((3200, 2400))]}
     with pytest.raises(VicModelError, match="dropped images that did not fit its context"):
-        run_graph(create_vic_graph("openai:a"), asked, strategy="direct")
+        run_graph(create_vic_graph(model), asked, strategy="direct")
 
 
 def test_v1_is_checked_once_for_a_size_of_request(run_graph, provider, asked):

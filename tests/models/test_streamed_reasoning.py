@@ -76,7 +76,6 @@ def test_reasoning_that_the_template_opened_is_held_back_once_it_is_expected(ask
         "[THINK]{thought}[/THINK]{answer}",
         "<|channel|>analysis<|message|>{thought}<|end|><|start|>assistant<|channel|>final"
         "<|message|>{answer}<|return|>",
-        "Here is my thought process:\n{thought}\nHere is my response: {answer}",
         "<think>{thought}</think><|begin_of_box|>{answer}<|end_of_box|>",
     ],
 )

@@ -38,11 +38,10 @@ def graph(request, provider):
 
 
 def test_only_the_answering_call_gets_the_schema(run_graph, provider, graph, asked):
-    provider.respond = lambda request: WRITTEN if request.schema else usual_reply(request)
+    provider.respond = lambda r: WRITTEN if r.schema and r.images else usual_reply(r)
     assert run_graph(graph, asked)["structured_response"] == RECEIPT
-    *earlier, answering = provider.requests
-    assert earlier
-    assert not any(request.schema for request in earlier)
+    planning, looking, answering = provider.requests
+    assert ("total" in str(planning.schema), looking.schema) == (False, None)
     assert list(answering.schema["properties"]) == ["total", "date", "items"]
     assert answering.images
 

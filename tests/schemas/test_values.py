@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vic_graph.answers.values import find_amounts, find_dates, read_amount, read_dates
+from vic_graph.text.currencies import signs_of
+from vic_graph.text.dates import find_dates, likely_dates, read_dates, read_time
+from vic_graph.text.numbers import find_amounts, read_amount
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 
@@ -32,6 +34,13 @@ AMOUNTS = {
     "Three.": "3",
     "two hundred and twenty-one": "221",
     "seventeen": "17",
+    "١٬٤٣٧٫٥٠ ريال": "1437.5",
+    "۱۲٫۵": "12.5",
+    "-Ksh 5": "-5",
+    "(5,00 zł)": "-5",
+    "-Kč 5": "-5",
+    "NGN 2k": "2000",
+    "top 5m": "5",
 }
 DATES = {
     "19/10/2018": ["2018-10-19"],
@@ -49,6 +58,33 @@ DATES = {
     "le 1er août 2018": ["2018-08-01"],
     "5. März 2018": ["2018-03-05"],
     "5 de marzo de 2018": ["2018-03-05"],
+    "17 марта 2025 г.": ["2025-03-17"],
+    "22 ŞUBAT 2025": ["2025-02-22"],
+    "2025. március 24.": ["2025-03-24"],
+    "25. maaliskuuta 2025": ["2025-03-25"],
+    "28 ΜΑΡΤΊΟΥ 2025": ["2025-03-28"],
+    "17 मार्च 2025": ["2025-03-17"],
+    "١٧ مارس، ٢٠٢٥": ["2025-03-17"],
+    "١٧\u200f/٣\u200f/٢٠٢٥": ["2025-03-17"],
+    "ngày 27 tháng 3 năm 2025": ["2025-03-27"],
+    "05-Mrz-18": ["2018-03-05"],
+    "5 listopada 2025": ["2025-10-05", "2025-11-05"],  # Croatian, or Polish.
+    "Sun 12 Mar 2017": ["2017-03-12"],
+    "14 October 1066": ["1066-10-14"],
+    "19/10/20188:13:39": ["2018-10-19"],
+    "19.10.1810:30": ["2018-10-19"],
+    "05 MAR 201818:24": ["2018-03-05"],
+    "2018-03-0410:30": ["2018-03-04"],
+    "19/10/2018:10:30": [],
+    "1 SET 12.50": [],
+    "BAL 12.50": [],
+    "20/03/2568": [],
+    "20 มีนาคม 2568": [],
+    "1446/09/17": [],
+    "114/03/19": [],
+    "民國114年3月19日": [],
+    "令和7年3月17日": [],
+    "R7.3.17": [],
     "31/02/2018": [],
     "May 2018": [],
     "March 4 10:30": [],
@@ -69,6 +105,23 @@ def test_no_single_amount(text):
 @pytest.mark.parametrize(("text", "dates"), DATES.items())
 def test_dates(text, dates):
     assert [day.isoformat() for day in read_dates(text)] == dates
+
+
+def test_a_month_that_languages_differ_on_reads_two_ways():
+    assert len(likely_dates("5 listopada 2025")) == 2
+
+
+def test_a_time_is_parted_from_the_date_that_runs_into_it():
+    assert read_time("19/10/201810:30") == "10:30:00"
+
+
+def test_the_arabic_decimal_mark_reads_one_way():
+    assert [found.readings for found in find_amounts("١٫٢٥٠")] == [(Decimal("1.25"),)]
+
+
+def test_the_signs_of_a_currency():
+    signs = [signs_of(code) for code in ("MYR", "inr", "CHF", "total")]
+    assert signs == [("RM",), ("Rs", "₹"), (), ()]
 
 
 def test_every_value_in_a_line_has_its_place_and_readings():

@@ -4,6 +4,7 @@ The providers' ways of scaling are written here from their documentation, apart 
 """
 
 import itertools
+import json
 import math
 from typing import NamedTuple
 
@@ -81,7 +82,7 @@ def looks_at(provider, model, image, height, line, **settings):
     for mode, event in events:
         if mode == "custom" and event["vic"] == "regions":
             boxes = [region["box"] for region in event["regions"]]
-        elif mode == "updates" and (event.get("glance") or event.get("closer") or {}).get("calls"):
+        elif mode == "updates" and (event.get("direct") or event.get("closer") or {}).get("calls"):
             looks.append(_look(provider.requests[-1], rule, [[0, 0, 1, 1], *boxes], height, line))
     return looks
 
@@ -113,4 +114,5 @@ def _pointing(request, rule, line):
     left, top, right, bottom = (
         round(e * s) for e, s in zip(line, (width, height) * 2, strict=True)
     )
-    return str([top, left, bottom, right] if "ymin" in request.text else [left, top, right, bottom])
+    box = [top, left, bottom, right] if "ymin" in request.text else [left, top, right, bottom]
+    return json.dumps([{"box": box}])

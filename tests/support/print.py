@@ -1,6 +1,7 @@
 """Pictures of print, with a reader that knows what is on them."""
 
 import io
+import json
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -68,3 +69,16 @@ def replying(text, pixels=None, chance=0.99, kind=FakeVisionModel):
         return reply if chance is None else rated_reply(reply, chance)
 
     return kind(respond)
+
+
+def claiming(text, *claims):
+    """Lists these claims, each a text, a step and what it copied. Its blind look bears all out."""
+    listed = [{"text": t, "main": True, "step": s, "printed": p} for t, s, p in claims]
+
+    def respond(call):
+        if call.node == "list_claims":
+            return json.dumps({"claims": listed})
+        is_the_checks = call.node == "weigh_claims" or '"findings"' in call.text
+        return None if is_the_checks else rated_reply(text, 0.99)
+
+    return FakeVisionModel(respond)

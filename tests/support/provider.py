@@ -74,7 +74,7 @@ class Request:
             self.body.get("messages") or self.body.get("input") or system + self.body["contents"]
         ):
             found += [("image", data) for data in message.get("images", ())]
-            content = message.get("parts") or message["content"]
+            content = message.get("parts") or message.get("content", "")
             for part in [{"text": content}] if isinstance(content, str) else content:
                 if "text" in part:
                     found.append(("text", part["text"]))

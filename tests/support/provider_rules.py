@@ -58,7 +58,7 @@ def _ollama(request, context):
     request.is_for_ollama = True
     if request.path == "/api/chat":
         costs = [
-            tokens("text", message["content"])
+            tokens("text", message.get("content", ""))
             + sum(tokens("image", data) for data in message.get("images", ()))
             for message in request.body["messages"]
         ]

@@ -65,6 +65,10 @@ class Answer:
         return not (self.fields or self.items)
 
     @property
+    def is_printed(self) -> bool:
+        return any(part.sources for _, part in self.walk())
+
+    @property
     def confidence(self) -> float | None:
         """That of its least sure part, or None if one could not be rated."""
         doubts = [doubt for _, part in self.walk() for doubt in part.doubts.items()]

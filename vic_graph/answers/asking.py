@@ -1,19 +1,16 @@
-"""One look at a question: asked as text, as JSON, or field by field."""
+"""Asking for an object as JSON, with one repair."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from vic_graph.answers.answer import Answer
-from vic_graph.answers.field_by_field import FieldAsker
 from vic_graph.answers.merging import mark_repairs
-from vic_graph.answers.reading import read_object, read_text
+from vic_graph.answers.reading import read_object
 from vic_graph.answers.schemas import InvalidReply, ResponseSchema, RuleFailed, question_with_fields
-from vic_graph.answers.spans import answer_span
 from vic_graph.models import Reply
 from vic_graph.prompts import standard
 from vic_graph.runtime import Calls
 from vic_graph.runtime.requests import RequestBuilder
-from vic_graph.views.pointing import LabelledRegion
 
 Wording = Callable[[str], Sequence[str]]
 """From a question to the paragraphs of the request that asks it."""
@@ -22,7 +19,7 @@ Wording = Callable[[str], Sequence[str]]
 @dataclass(frozen=True)
 class Question:
     text: str
-    schema: ResponseSchema | None = None
+    schema: ResponseSchema
     paths: Sequence[str] = ()
     """The fields to ask for, if not all."""
     validate: Callable[[Answer], object] = bool
@@ -38,41 +35,25 @@ class Look:
     problem: InvalidReply | None = None
     is_partial: bool = False
     """Whether the problem is only that some fields, asked one by one, could not be read."""
-    rating_replies: list[Reply] = field(default_factory=list)
-    regions: list[LabelledRegion] = field(default_factory=list)
-    """The views that were cut to rate it."""
+    was_repaired: bool = False
 
 
-def look_at(question: Question, builder: RequestBuilder, wording: Wording) -> Calls[Look]:
-    if question.schema is None:
-        return _as_text(question, builder, wording)
-    asking = _as_json if builder.model.profile.writes_json else _field_by_field
-    return asking(question, question.schema, builder, wording)
+FillObject = Callable[[Question, RequestBuilder, Wording], Calls[Look]]
 
 
-def _as_text(question: Question, builder: RequestBuilder, wording: Wording) -> Calls[Look]:
-    reply = yield builder.about("").looking(*wording(question.text))
-    if reply.failure:
-        return Look(None, [reply])
-    span = answer_span(reply.text, reasoned=builder.node == "cot")
-    return Look(read_text(reply, span), [reply], [*reply.warnings])
-
-
-def _as_json(
-    question: Question, schema: ResponseSchema, builder: RequestBuilder, wording: Wording
-) -> Calls[Look]:
+def as_json(question: Question, builder: RequestBuilder, wording: Wording) -> Calls[Look]:
     """All the fields at once. An invalid reply gets one repair."""
-    asked = schema.only(question.paths)
+    schema, asked = question.schema, question.schema.only(question.paths)
     # A provider caches its schema ahead of the images, so every look sends it the same one.
     sent = schema if builder.model.takes_schema(schema.for_provider) else asked
     parts = wording(question_with_fields(question.text, asked))
     request = builder.looking(*parts, schema=sent.for_provider)
-    first = _checked((yield request), question, schema)
+    first = _checked((yield request), question)
     if not (first.answer and first.problem):
         return first
     repair = standard.REPAIR.format(reason=first.problem)
     reply = yield builder.continuing(request, first.replies[0], repair)
-    second = _checked(reply, question, schema)
+    second = _checked(reply, question)
     replies = [*first.replies, reply]
     if second.answer:
         cut = first.replies[0].cut_off
@@ -80,17 +61,17 @@ def _as_json(
     if second.answer and not second.problem:
         warning = f"The first reply was not a valid object, and was repaired. {first.problem}"
         warnings = [*first.warnings, *second.warnings, warning]
-        return Look(second.answer, replies, warnings)
+        return Look(second.answer, replies, warnings, was_repaired=True)
     # A repair that broke the form as well must not lose an object that a person could mend.
     is_worse = isinstance(first.problem, RuleFailed) and not isinstance(second.problem, RuleFailed)
     kept = first if is_worse or not second.answer else second
-    return Look(kept.answer, replies, problem=kept.problem)
+    return Look(kept.answer, replies, problem=kept.problem, was_repaired=True)
 
 
-def _checked(reply: Reply, question: Question, schema: ResponseSchema) -> Look:
+def _checked(reply: Reply, question: Question) -> Look:
     if reply.failure and not reply.cut_off:
         return Look(None, [reply])
-    answer, found = read_object(reply, schema)
+    answer, found = read_object(reply, question.schema)
     look = Look(answer, [reply], [*reply.warnings])
     if found.has_rival:
         look.warnings.append("The reply held more than one answer, and only the last was kept.")
@@ -103,16 +84,3 @@ def _checked(reply: Reply, question: Question, schema: ResponseSchema) -> Look:
             InvalidReply("It was cut off at the token limit.") if reply.cut_off else error
         )
     return look
-
-
-def _field_by_field(
-    question: Question, schema: ResponseSchema, builder: RequestBuilder, wording: Wording
-) -> Calls[Look]:
-    context = "" if question.text == standard.FIELDS_QUESTION else f"{question.text}\n"
-    asker = FieldAsker(
-        schema, lambda path, text: builder.about(path).looking(*wording(context + text))
-    )
-    answer = yield from asker.ask(schema.only(question.paths).fields)
-    reasons = " ".join(f"{path}: {reason}" for path, reason in asker.unreadable.items())
-    problem = InvalidReply(reasons) if reasons else None
-    return Look(answer, asker.replies, asker.warnings, problem, is_partial=bool(reasons))

@@ -4,18 +4,11 @@ from collections.abc import Collection, Iterator
 
 from vic_graph.answers.answer import Answer
 from vic_graph.answers.comparing import same_value
-from vic_graph.answers.denials import cannot_tell, is_placeholder, says_absent
-from vic_graph.answers.spans import answer_span
+from vic_graph.text.declining import cannot_tell, is_placeholder, says_absent
 
 _CONTRADICTED = 0.5
 # A guess that was overruled lowers the rank of an answer, but cannot make it unsure by itself.
 _OVERRULED_WEIGHT = 0.01
-
-
-def stated(text: str, *, reasoned: bool = False) -> str:
-    """The part of a text answer that is compared."""
-    start, end = answer_span(text, reasoned=reasoned)
-    return text[start:end]
 
 
 def mark_repairs(first: Answer, repaired: Answer, *, was_too_long: bool) -> Answer:
@@ -37,13 +30,14 @@ def mark_repairs(first: Answer, repaired: Answer, *, was_too_long: bool) -> Answ
 def merge(earlier: Answer, later: Answer, sure_above: float, asked: Collection[str] = ()) -> Answer:
     """Lay a deeper look over a glance. Of an object, it replaces only the fields that were asked.
 
-    It never erases a value, and where it contradicts one that was sure, the result is unsure.
+    It never erases a value, and where it contradicts one that was sure, the result is unsure. But
+    a printed value that was not asked for again keeps its rating: the views were not of it.
     """
     if not earlier.fields:
-        is_same = same_value(stated(earlier.value), stated(later.value))
+        is_same = same_value(earlier.value, later.value)
         if not is_same and _is_printed_and_surer(earlier, later):
             return earlier
-        if _gives_no_value(stated(later.value)) and not _gives_no_value(stated(earlier.value)):
+        if _gives_no_value(later.value) and not _gives_no_value(earlier.value):
             return _contradicted(later)
         return later if is_same else _overruling(earlier, later, sure_above)
     asked, fields = set(asked), {}
@@ -51,14 +45,18 @@ def merge(earlier: Answer, later: Answer, sure_above: float, asked: Collection[s
         again = later.fields[path]
         if path in asked:
             fields[path] = _merged(field, again, sure_above)
-        elif not _is_blank(again) and not same_value(field.value, again.value):
+        elif not (field.is_printed or _is_blank(again)) and not same_value(
+            field.value, again.value
+        ):
             fields[path] = _contradicted(field)
     return earlier.with_parts(fields)
 
 
 def _merged(earlier: Answer, later: Answer, sure_above: float) -> Answer:
     if _is_blank(later) and not _is_blank(earlier):
-        was_refused = {"rule_failed", "not_printed"}.intersection(earlier.doubts_at(0))
+        was_refused = {"rule_failed", "not_printed", "contradicted"}.intersection(
+            earlier.doubts_at(0)
+        )
         return (later if was_refused else earlier).doubted({"looks_disagree": 0})
     if _is_printed_and_surer(earlier, later) and not matches(later, earlier):
         return earlier if earlier.doubts_at(sure_above) else _contradicted(earlier)
@@ -88,7 +86,9 @@ def _places_in(later: Answer, earlier: Answer) -> Iterator[int]:
 
 
 def _overruling(earlier: Answer, later: Answer, sure_above: float) -> Answer:
-    if not earlier.doubts_at(sure_above):
+    # What the earlier look did not find may be on a page that only the later one had.
+    was_missed = _is_blank(earlier) and later.is_printed
+    if not (earlier.doubts_at(sure_above) or was_missed):
         return _contradicted(later)
     allowed = round(1 - _OVERRULED_WEIGHT * (earlier.confidence or 0), 4)
     return later.doubted({"looks_disagree": max(allowed, sure_above)})

@@ -7,9 +7,9 @@ from typing import Any
 from PIL import Image
 
 from vic_graph.answers.answer import Answer
+from vic_graph.errors import blaming
+from vic_graph.images.originals import OriginalImages
 from vic_graph.trace import RATING_DOUBTS, Doubt, Source
-from vic_graph.user_functions import blaming
-from vic_graph.views.original_images import OriginalImages
 
 
 @dataclass(frozen=True)

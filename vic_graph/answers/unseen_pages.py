@@ -3,12 +3,16 @@
 from collections.abc import Collection
 
 from vic_graph.answers.answer import Answer
+from vic_graph.trace import Source
 
 
 def doubt_unseen_pages(
-    answer: Answer, trusted: Collection[int], paths: Collection[str] = ()
+    answer: Answer,
+    trusted: Collection[int],
+    paths: Collection[str] = (),
+    lines: Collection[str] = (),
 ) -> Answer:
-    """Only a value that is printed on one of the `trusted` images is free of it.
+    """Only a value that is printed on one of the `trusted` images, or in `lines`, is free of it.
 
     A list may go on elsewhere, and so may whatever was counted, judged or not found.
 
@@ -16,10 +20,15 @@ def doubt_unseen_pages(
         answer: Text, or an object.
         trusted: Numbers of images.
         paths: The fields of an object that are concerned. The default is all.
+        lines: Each after its image's number, as in "37: Monthly rent 912.50".
     """
 
+    def is_trusted(source: Source) -> bool:
+        printed = f"{source['image']}: {source['text']} "
+        return source["image"] in trusted or any(printed.startswith(f"{line} ") for line in lines)
+
     def doubted(_: str | None, part: Answer) -> Answer:
-        is_placed = part.sources and all(source["image"] in trusted for source in part.sources)
+        is_placed = part.sources and all(map(is_trusted, part.sources))
         is_whole = not isinstance(part.value, list) and (part.fields or is_placed)
         return part if is_whole else part.doubted({"pages_unseen": 0})
 

@@ -11,17 +11,19 @@ from typing import NoReturn
 
 from pydantic import ValidationError
 
-from vic_graph.cli import ask, calibrate, evaluate, plan, report, score
+from vic_graph.cli import ask, calibrate, check, evaluate, plan, report, score, table
+from vic_graph.display.terminal import printable
 from vic_graph.errors import VicError, VicInputError
-from vic_graph.redaction import redacted, secrets_of
-from vic_graph.terminal import printable
+from vic_graph.models.redaction import redacted, secrets_of
 
 _COMMANDS = {
     "ask": ask,
+    "check": check,
     "plan": plan,
     "eval": evaluate,
     "score": score,
     "report": report,
+    "table": table,
     "calibrate": calibrate,
 }
 

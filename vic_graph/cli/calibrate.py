@@ -4,9 +4,9 @@ import argparse
 import json
 from pathlib import Path
 
+from vic_graph.display.terminal import printable
 from vic_graph.errors import VicInputError
 from vic_graph.strategies import ROUTABLE
-from vic_graph.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,23 +1,32 @@
 """`vic ask --each`: one question about many files, and a JSON line for each."""
 
-import json
+import hashlib
 import os
 import re
 import signal
 import sys
 import threading
+from base64 import b64decode
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
-from vic_graph.cli.progress import show
+from langchain_core.runnables import RunnableLambda
+
+from vic_graph.cli.answer_file import AnswerFile, Line, identity, open_answers
+from vic_graph.cli.progress import clear_bar, draw_bar, show
 from vic_graph.errors import VicError, VicInputError
 from vic_graph.graph import VicGraph
-from vic_graph.redaction import redacted, secrets_of
+from vic_graph.images import load_image
+from vic_graph.images.sources import describe
+from vic_graph.models.redaction import redacted, secrets_of
+from vic_graph.models.stopping import StopRule
 
 PICTURE = re.compile(r"[^.].*\.(avif|bmp|gif|hei[cf]|jfif|jpe?g|pdf|png|tiff?|webp)", re.I)
-_BAR_WIDTH = 30
 
 
 def ask_each(
@@ -32,36 +41,84 @@ def ask_each(
 
     `fields` are the schema's paths, and `setup` a fingerprint of the model, settings and schema.
     """
-    question = inputs.get("question")
-    files = {_identity(file): file for file in _files(inputs["images"])}
-    done = _resume(out.expanduser(), files, question, fields) if out else {}
-    if stale := sum(done[file] != setup for file in files.keys() & done):
-        show("Warning", f"{stale} in {out} came from another model, schema or setting, and stay.")
-    todo = [file for identity, file in files.items() if identity not in done]
-    runs: list[Any] = [{**inputs, "images": [file]} for file in todo]
-
-    failed = unsure = 0
-    destination = out.expanduser().open("a") if out else nullcontext(sys.stdout)
-    with destination as lines, _stopping_at_once():
-        _draw_bar(0, len(todo))
-        results = graph.batch_as_completed(
-            runs, {"max_concurrency": concurrency}, return_exceptions=True
+    sources = _by_name(_files(inputs["images"]))
+    opened = out and open_answers(out, sources, inputs.get("question"), fields)
+    counts: Counter[str] = Counter()
+    with opened or nullcontext(AnswerFile(sys.stdout)) as answers, _stopping_at_once():
+        batch = _Batch(graph, inputs, setup, sources, answers)
+        draw_bar(0, len(sources))
+        results = RunnableLambda(batch.answer).batch_as_completed(
+            list(sources), {"max_concurrency": concurrency}
         )
-        for count, (index, result) in enumerate(results, 1):
-            _clear_bar()
-            line = {"file": todo[index], **_outcome(result, question=question, setup=setup)}
-            print(json.dumps(line), file=lines, flush=True)
-            if "error" in line:
-                failed += 1
+        for done, (_, (outcome, line)) in enumerate(results, 1):
+            clear_bar()
+            counts[outcome] += 1
+            if line:
+                answers.add(line)
+            if outcome == "failed":
                 show("Failed", f"{line['file']}: {line['error']}")
-            else:
-                unsure += bool(line["trace"]["unsure"])
-            _draw_bar(count, len(todo))
-    _clear_bar()
-    counts = {"unsure": unsure, "failed": failed, "done before": len(files) - len(todo)}
-    notes = "".join(f", {count} {name}" for name, count in counts.items() if count)
-    show("Files", f"{len(todo) - failed} answered{notes}")
-    return int(failed > 0)
+            elif outcome == "answered":
+                is_unrated = "unrated" in line["trace"]["doubts"]
+                counts["not checked" if is_unrated else "unsure"] += bool(line["trace"]["unsure"])
+            elif outcome == "done before":
+                counts["stale"] += line["trace"].get("setup") != setup
+                counts["by date"] += "sha256" not in line
+            draw_bar(done, len(sources))
+    clear_bar()
+    _sum_up(counts, out)
+    if batch.why_stopped:
+        raise VicError(batch.why_stopped)
+    return int(counts["failed"] > 0)
+
+
+@dataclass
+class _Batch:
+    graph: VicGraph
+    inputs: Mapping[str, Any]
+    setup: str
+    sources: Mapping[str, str]
+    answers: AnswerFile
+    stop_rule: StopRule = field(default_factory=StopRule)
+    why_stopped: str | None = None
+
+    def answer(self, name: str) -> tuple[str, Line]:
+        """What became of a file, and its line."""
+        if self.why_stopped:
+            return "not asked", {}
+        try:
+            image = load_image(self.sources[name])
+            sha256 = hashlib.sha256(b64decode(image["base64"])).hexdigest()
+            if earlier := self.answers.answer_to(name, sha256):
+                is_own = identity(earlier["file"]) == identity(name)
+                return "done before", earlier if is_own else earlier | {"file": name}
+            inputs: Any = {**self.inputs, "images": [image]}
+            result = self.graph.invoke(inputs)
+        except Exception as error:
+            return "failed", {"file": name, "error": self._note_failure(name, error)}
+        self.stop_rule.note_success()
+        answered = {key: result[key] for key in ("answer", "structured_response") if key in result}
+        trace = {"question": self.inputs.get("question"), "setup": self.setup, **result["trace"]}
+        return "answered", {"file": name, "sha256": sha256, **answered, "trace": trace}
+
+    def _note_failure(self, name: str, error: Exception) -> str:
+        kind = "" if isinstance(error, VicError) else f"{type(error).__name__}: "
+        reason = redacted(f"{kind}{error}", secrets_of([]))
+        if isinstance(error, VicInputError):  # A bad file says nothing of the provider.
+            return reason
+        is_first_try = identity(name) not in self.answers.failed
+        if why := self.stop_rule.note_failure(error, name, is_first_try=is_first_try):
+            self.why_stopped = f"{why} {reason}"
+        return reason
+
+
+def _sum_up(counts: Counter[str], out: Path | None) -> None:
+    if stale := counts["stale"]:
+        show("Warning", f"{stale} in {out} came from another model, schema or setting, and stay.")
+    if by_date := counts["by date"]:
+        show("Warning", f"{by_date} in {out} have no sha256, and were matched by path and date.")
+    others = ("unsure", "not checked", "failed", "done before", "not asked")
+    notes = "".join(f", {counts[name]} {name}" for name in others if counts[name])
+    show("Files", f"{counts['answered']} answered{notes}")
 
 
 @contextmanager
@@ -72,7 +129,7 @@ def _stopping_at_once() -> Iterator[None]:
         return
 
     def stop(*_: object) -> None:
-        _clear_bar()
+        clear_bar()
         print("vic: stopped.", file=sys.stderr, flush=True)
         os._exit(130)
 
@@ -97,59 +154,21 @@ def _files(names: Sequence[str]) -> Iterator[str]:
         yield from map(str, pictures)
 
 
-def _identity(file: str) -> str:
-    return file if re.match(r"\w+://|data:", file) else os.path.realpath(file)
+def _by_name(sources: Iterator[str]) -> dict[str, str]:
+    """Each source once. URLs that differ only in their secret parts are told apart by number."""
+    named, seen = {}, Counter[str]()
+    for source in {identity(source): source for source in sources}.values():
+        name = _without_secrets(source)
+        seen[name] += 1
+        named[f"{name} ({seen[name]})" if seen[name] > 1 else name] = source
+    return named
 
 
-def _resume(
-    out: Path, files: Mapping[str, str], question: str | None, fields: Sequence[str]
-) -> dict[str, str | None]:
-    """The setup of each file that has its answer. Lines to be tried again are removed."""
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.touch()
-        written = out.read_bytes().splitlines(keepends=True)
-    except OSError as error:
-        raise VicInputError(f"Cannot write to {out}: {error.strerror}.") from error
-    kept = []
-    done: dict[str, str | None] = {}
-    for number, text in enumerate(written, 1):
-        try:
-            line = json.loads(text)
-            file, trace = _identity(line["file"]), None if "error" in line else line["trace"]
-            is_ours = not trace or (trace["question"], [*trace["fields"]]) == (question, fields)
-        except (ValueError, LookupError, TypeError):
-            was_cut = not text.endswith(b"\n") and b'{"file": '.startswith(text[:9])
-            if was_cut or not text.strip():
-                continue
-            is_ours = False
-        if not is_ours:
-            raise VicInputError(
-                f"Line {number} of {out} is no answer to this question and schema. "
-                "Name another file with --out."
-            )
-        done |= {file: trace.get("setup")} if trace else {}
-        kept += [text.rstrip() + b"\n"] if trace or file not in files else []
-    if kept != written:
-        (new := out.with_name(f"{out.name}.new")).write_bytes(b"".join(kept))
-        new.replace(out)
-    return done
-
-
-def _outcome(result: Any, **asked: str | None) -> dict[str, Any]:
-    if isinstance(result, Exception):
-        kind = "" if isinstance(result, VicError) else f"{type(result).__name__}: "
-        return {"error": redacted(f"{kind}{result}", secrets_of([]))}
-    answered = {key: result[key] for key in ("answer", "structured_response") if key in result}
-    return answered | {"trace": asked | result["trace"]}
-
-
-def _draw_bar(done: int, total: int) -> None:
-    if sys.stderr.isatty() and total:
-        filled = "#" * (_BAR_WIDTH * done // total)
-        print(f"[{filled:<{_BAR_WIDTH}}] {done}/{total}", end="\r", file=sys.stderr, flush=True)
-
-
-def _clear_bar() -> None:
-    if sys.stderr.isatty():
-        print("\x1b[K", end="", file=sys.stderr, flush=True)
+def _without_secrets(source: str) -> str:
+    if os.path.lexists(source):
+        return source
+    with suppress(ValueError):
+        url = urlsplit(source)
+        if url.hostname and url.port != 0:  # `port` raises where a password has a slash.
+            return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
+    return describe(source) or "(unnamed)"

@@ -7,22 +7,16 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from vic_graph.cli.files import read_schema
+from vic_graph.cli.files import add_benchmark_arguments, read_schema
+from vic_graph.display.terminal import printable
 from vic_graph.errors import VicInputError
 from vic_graph.settings import VicSettings
 from vic_graph.strategies import STRATEGIES
-from vic_graph.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_benchmark_arguments(parser)
     add = parser.add_argument
-    add(
-        "benchmark",
-        metavar="BENCHMARK",
-        type=str.lower,
-        help="mmvp, hallusionbench, pope, mme, mathvista, seedbench, or custom for your own table",
-    )
-    add("--data", required=True, type=Path, metavar="PATH", help="the questions file or its folder")
     add("--out", required=True, type=Path, metavar="DIR", help="the run folder")
     add("--images", type=Path, metavar="DIR", help="the image folder, where it lies elsewhere")
     add(
@@ -32,8 +26,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"any of {', '.join(STRATEGIES)}, vic-multi, vic-parallel, vic-closer, vic-noreflect, "
         "vic-sighted, vic-evidence, vic-premises and adaptive-evidence (default: %(default)s)",
     )
-    add("--encoding", metavar="NAME", help="the table's encoding, such as cp1252 or utf-16")
-    add("--schema", type=Path, metavar="FILE", help="a JSON Schema; the table has a column a field")
     add(
         "--confidence",
         nargs="?",
@@ -46,7 +38,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--repeats", type=int, default=1, metavar="N", help="ask each question N times")
     add("--model", metavar="M", help="provider:name of the model that sees the images")
     add("--planner", metavar="M", help="the model that plans (default: --model)")
-    add("--judge", metavar="M", help="a model that reads the replies that the rules cannot")
     add("--router", type=Path, metavar="FILE", help="a router from `vic calibrate`, for auto")
     add("--limit", type=int, metavar="N", help="sample about N questions, in whole groups")
     add("--seed", type=int, default=0, metavar="N", help="which sample (default: %(default)s)")

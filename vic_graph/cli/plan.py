@@ -9,16 +9,16 @@ from langgraph.graph import START, StateGraph
 
 from vic_graph.cli.progress import show
 from vic_graph.conversation.turn import checked_question
+from vic_graph.display.summaries import cost
+from vic_graph.display.terminal import printable
 from vic_graph.models import aliases_from_environment, load_models
+from vic_graph.node import Node
 from vic_graph.nodes.plan import plan
-from vic_graph.plans.cache import ReplyCache
 from vic_graph.prompts.composing import numbered
-from vic_graph.resources import Resources
-from vic_graph.runtime import GeneratorNode
+from vic_graph.run import Resources
+from vic_graph.runtime.cache import ReplyCache
 from vic_graph.settings import VicSettings, stored_settings
 from vic_graph.state import Turn
-from vic_graph.summaries import cost
-from vic_graph.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,9 +35,11 @@ def run(args: argparse.Namespace) -> int:
     resources = Resources(load_models(planner, None, aliases_from_environment()), ReplyCache(None))
     show("Planner", resources.models.planner.name)
 
-    node = GeneratorNode(lambda state: plan(state, resources))
-    graph = StateGraph(Turn).add_node("plan", node).add_edge(START, "plan").compile()
-    turn: Any = {"asked": question, "recent_turns": [], "given_chain": []}
+    graph = (
+        StateGraph(Turn).add_node("plan", Node(plan, resources)).add_edge(START, "plan").compile()
+    )
+    turn: Any = {"asked": question, "stage": "", "schema": None}
+    turn |= {"recent_turns": [], "unseen_images": [], "given_chain": []}
     settings = VicSettings(check_premises=args.check_premises)
     state = graph.invoke(turn | {"resolved_settings": stored_settings(settings)})
 

@@ -5,17 +5,37 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
+from vic_graph.display.summaries import (
+    claim_lines,
+    cost,
+    leaves,
+    premise_line,
+    rating,
+    source_line,
+    worst_first,
+)
+from vic_graph.display.terminal import printable
 from vic_graph.prompts.composing import numbered
-from vic_graph.summaries import cost, leaves, premise_line, rating, source_line
-from vic_graph.terminal import printable
 from vic_graph.trace import Trace
 
 _LABEL_WIDTH = 9
+_BAR_WIDTH = 30
 
 
 def show(label: str, text: str) -> None:
     body = textwrap.indent(printable(text), " " * _LABEL_WIDTH).lstrip(" ")
     print(f"{label:<{_LABEL_WIDTH}}{body}", file=sys.stderr, flush=True)
+
+
+def draw_bar(done: int, total: int) -> None:
+    if sys.stderr.isatty():
+        filled = "#" * (_BAR_WIDTH * done // total)
+        print(f"[{filled:<{_BAR_WIDTH}}] {done}/{total}", end="\r", file=sys.stderr, flush=True)
+
+
+def clear_bar() -> None:
+    if sys.stderr.isatty():
+        print("\x1b[K", end="", file=sys.stderr, flush=True)
 
 
 def show_event(event: Mapping[str, Any]) -> None:
@@ -32,8 +52,7 @@ def show_event(event: Mapping[str, Any]) -> None:
         case "candidate":
             show(f"By {event['path']}", event["answer"])
         case "glance":
-            rated = rating(event["confidence"], event["unsure"])
-            show("Glance", f"{event['answer']} (confidence {rated})")
+            show("Glance", f"{event['answer']} ({_rated(event)})")
         case "regions":
             count = len(event["regions"])
             show("Closer", f"{count} view{'s' * (count != 1)}")
@@ -44,14 +63,18 @@ def show_outcome(trace: Trace) -> None:
         show("Warning", warning)
     for premise in trace["premises"]:
         show("Premise", premise_line(premise))
+    for claim in worst_first(trace["claims"]):
+        show("Claim", "\n".join(claim_lines(claim)))
     for path, leaf in leaves(trace["fields"]):
-        if leaf["unsure"] is not None:
+        if leaf["sources"] or leaf["doubts"] != ["unrated"]:
             rated = f"{path}: {rating(leaf['confidence'], leaf['unsure'], leaf['doubts'])}"
             show("Field", "\n".join([rated, *map(source_line, leaf["sources"])]))
-    if trace["sources"] and not trace["fields"]:
+    if trace["sources"] and not trace["fields"] and not trace["claims"]:
         show("Source", "\n".join(map(source_line, trace["sources"])))
-    if trace["unsure"] is not None:
-        show(
-            "Rating", f"confidence {rating(trace['confidence'], trace['unsure'], trace['doubts'])}"
-        )
+    show("Rating", _rated(trace))
     show("Cost", cost(trace["calls"]))
+
+
+def _rated(part: Mapping[str, Any]) -> str:
+    rated = rating(part["confidence"], part["unsure"], part.get("doubts", ()))
+    return rated if part["confidence"] is None else f"confidence {rated}"

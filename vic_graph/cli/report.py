@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from vic_graph.terminal import printable
+from vic_graph.display.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

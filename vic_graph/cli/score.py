@@ -7,20 +7,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from vic_graph.cli.files import read_schema
+from vic_graph.cli.files import add_benchmark_arguments, read_schema
+from vic_graph.display.terminal import printable
 from vic_graph.errors import VicInputError
-from vic_graph.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_benchmark_arguments(parser)
     add = parser.add_argument
-    add(
-        "benchmark",
-        metavar="BENCHMARK",
-        type=str.lower,
-        help="mmvp, hallusionbench, pope, mme, mathvista, seedbench, or custom for your own table",
-    )
-    add("--data", required=True, type=Path, metavar="PATH", help="the questions file or its folder")
     add(
         "--predictions",
         required=True,
@@ -29,9 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help='JSON Lines of {"id": "...", "response": "..."}, a table, or a JSON object by id',
     )
     add("--images", metavar="DIR", help="accepted as in `vic eval`; scoring opens no image")
-    add("--encoding", metavar="NAME", help="the table's encoding, such as cp1252 or utf-16")
-    add("--schema", type=Path, metavar="FILE", help="a JSON Schema; the table has a column a field")
-    add("--judge", metavar="M", help="a model that reads the replies that the rules cannot")
     add("--out", type=Path, metavar="DIR", help="a run folder to make or join, for `vic report`")
     add("--name", help="the method's name in --out (default: predictions)")
     add("--json", action="store_true", help="print the metrics as JSON")

@@ -1,9 +1,8 @@
 """Reading a conversation's text: its turns, the question, and what was said of each image."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from langchain_core.messages import BaseMessage, SystemMessage
 
@@ -49,6 +48,12 @@ def turn_numbers(messages: Sequence[BaseMessage]) -> list[int]:
         starts.append(int(message.type == "human" and last != "human"))
         last = message.type if message.type in _SPEAKERS else last
     return list(accumulate(starts))
+
+
+def tool_results(messages: Sequence[BaseMessage]) -> list[str]:
+    """What tools have returned since the user last spoke, in full."""
+    since = takewhile(lambda message: message.type != "human", reversed(messages))
+    return [f"Tool {m.name or ''}: {text_of(m)}" for m in since if m.type == "tool"][::-1]
 
 
 def recent_turns(
@@ -104,7 +109,7 @@ def _caption(messages: Sequence[BaseMessage], turns: list[int], image: NumberedI
     if image.sender == "ai":
         text = without_markup(text)
     # Cut at a space: half of a file's name would not be recognised, and so not hidden.
-    start = text if len(text) <= 1000 else re.sub(r"\S*\Z", "", text[:1000])
+    start = text if len(text) <= 1000 else text[:1000].rpartition(" ")[0]
     text = " ".join(without_image_names(start).split())
     return text if len(text) <= _CHARACTERS_A_CAPTION else f"{text[:_CHARACTERS_A_CAPTION]}..."
 

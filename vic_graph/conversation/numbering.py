@@ -1,7 +1,6 @@
 """Numbering the images of a conversation. Each page of a document counts as one."""
 
 import hashlib
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -19,13 +18,10 @@ from vic_graph.images.pages import Page
 from vic_graph.images.sources import first_bytes, is_inline
 from vic_graph.recent import Recent
 
-_DOCUMENT_NAME = re.compile(r"\.(pdf|tiff?)(\Z|[?#&])", re.IGNORECASE)
-_PICTURE_NAME = re.compile(
-    r"\.(avif|bmp|gif|hei[cf]|jpe?g|pdf|png|tiff?|webp)(\Z|[?#&])", re.IGNORECASE
-)
-_OTHER_NAME = re.compile(
-    r"\.(csv|docx?|html?|json|md|mov|mp[34]|pptx?|txt|wav|xlsx?|zip)(\Z|[?#])", re.IGNORECASE
-)
+_DOCUMENTS = {"pdf", "tif", "tiff"}
+_PICTURES = {"avif", "bmp", "gif", "heic", "heif", "jpeg", "jpg", "png", "webp", *_DOCUMENTS}
+_OTHER_FILES = {"csv", "doc", "docx", "htm", "html", "json", "md", "ppt", "pptx", "txt", "xls"}
+_OTHER_FILES |= {"xlsx", "mov", "mp3", "mp4", "wav", "zip"}
 
 # How many pages each URL or path had, so that later numbers stay the same after a link expires.
 # It is not in the graph's state, which a subgraph or a tool does not keep between turns.
@@ -114,7 +110,7 @@ def is_picture_block(block: Mapping[str, Any]) -> bool:
         located = blocks.unwrap(block)
     except UnusableImage:
         return False
-    return bool(_inline_type(located) if is_inline(located) else _PICTURE_NAME.search(str(located)))
+    return bool(_inline_type(located) if is_inline(located) else _endings(str(located)) & _PICTURES)
 
 
 def count_images(attachment: Attachment, block: Mapping[str, Any], *, is_needed: bool) -> int:
@@ -134,12 +130,12 @@ def count_images(attachment: Attachment, block: Mapping[str, Any], *, is_needed:
 
     # A link with no label may lead to a PDF, unless its name says otherwise.
     address = str(located)
-    if not at_least and (not blocks.may_hold_pictures(block) or _OTHER_NAME.search(address)):
+    if not at_least and (not blocks.may_hold_pictures(block) or _endings(address) & _OTHER_FILES):
         return 0
     may_have_pages = (
         not blocks.is_image_block(block)
         or blocks.stated_type(block) == TIFF
-        or _DOCUMENT_NAME.search(address)
+        or _endings(address) & _DOCUMENTS
     )
     key = hashlib.sha256(
         repr((address, attachment.trusted, attachment.most_pages)).encode()
@@ -149,6 +145,12 @@ def count_images(attachment: Attachment, block: Mapping[str, Any], *, is_needed:
         count = _pages(attachment) or count or 0
         _PAGE_COUNTS.put(key, count)
     return count or at_least
+
+
+def _endings(address: str) -> set[str]:
+    """Of the file names in a path or URL. A download link may have one in its query."""
+    parts = address.lower().replace("#", "?").replace("&", "?").split("?")
+    return {part.rpartition(".")[2] for part in parts if "." in part}
 
 
 def _inline_type(located: object) -> str | None:

@@ -6,14 +6,23 @@ from typing import TYPE_CHECKING
 
 from vic_graph.errors import MissingExtraError
 
-__all__ = ["calibrate", "choose_threshold", "evaluate", "load_results", "score", "write_report"]
+__all__ = [
+    "calibrate",
+    "choose_threshold",
+    "evaluate",
+    "load_results",
+    "results_table",
+    "score",
+    "write_report",
+]
 
-_EXTRA = ("filelock", "numpy", "openpyxl", "pyarrow", "rapidfuzz", "rich", "scipy", "sklearn")
+_EXTRA = ("numpy", "openpyxl", "pyarrow", "rapidfuzz", "rich", "scipy", "sklearn")
 _MODULES = {
     "calibrate": "analysis.calibration",
     "choose_threshold": "analysis.acceptance",
     "evaluate": "runs.evaluate",
     "load_results": "analysis.rows",
+    "results_table": "report.results_table",
     "score": "grading.scoring",
     "write_report": "report",
 }
@@ -27,6 +36,7 @@ if TYPE_CHECKING:
     from vic_graph.evaluation.analysis.rows import load_results
     from vic_graph.evaluation.grading.scoring import score
     from vic_graph.evaluation.report import write_report
+    from vic_graph.evaluation.report.results_table import results_table
     from vic_graph.evaluation.runs.evaluate import evaluate
 else:
     # On first use, so that scoring and running do not wait for SciPy and scikit-learn.

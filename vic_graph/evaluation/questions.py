@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, TypedDict
 
-RULES_VERSION = 2
+RULES_VERSION = 3
 """Raise it when a reply or a gold answer is read differently: stored replies are then regraded."""
 
 Kind = Literal[

@@ -4,15 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vic_graph.evidence.finding import PageText
-from vic_graph.evidence.lines import middle, text_of
+from vic_graph.evidence.lines import Reading, among_lines, middle, text_of
 from vic_graph.evidence.relevance import label_score, relevance
-from vic_graph.prompts import standard
+from vic_graph.prompts.style import Style
 from vic_graph.trace import Region
-from vic_graph.views.turning import turn_box
-
-BUDGET = 8000
-"""In characters."""
-SMALL_BUDGET = 500
 
 # A value follows its label more often than it comes before it, and a name heads its page.
 _SHARE_BELOW, _SHARE_ABOVE, _SHARE_AT_TOP = 0.85, 0.7, 0.6
@@ -26,10 +21,10 @@ class _Row(NamedTuple):
 
 
 def excerpt(
-    pages: Sequence[PageText], sought: str, *, is_small: bool, within: Region | None = None
+    pages: Sequence[PageText], sought: str, style: Style, within: Region | None = None
 ) -> str:
     """The rows that bear most on what is sought, in reading order, as a quotation."""
-    budget = SMALL_BUDGET if is_small else BUDGET
+    budget = style.text_budget
     rows = [row for page in pages for row in _rows(page, within, budget // 2)]
     kept = rows
     if sum(len(row.text) + 1 for row in rows) > budget:
@@ -40,14 +35,13 @@ def excerpt(
         if text := "\n".join(row.text.replace('""', "''") for row in kept if row.page is page):
             title = f"Image {page.image}:\n" if len(pages) > 1 or page.image > 1 else ""
             parts.append(f"{title}{_FENCE}\n{text}\n{_FENCE}")
-    heading = standard.READ_TEXT_BRIEFLY if is_small else standard.READ_TEXT
-    heading += "" if len(kept) == len(rows) or is_small else f" {standard.READ_TEXT_IS_CUT}"
+    heading = style.text_heading if len(kept) == len(rows) else style.cut_text_heading
     return "\n".join([heading, *parts]) if parts else ""
 
 
-def warnings_of_cut(pages: Sequence[PageText], *, is_small: bool) -> list[str]:
-    budget = SMALL_BUDGET if is_small else BUDGET
-    length = sum(len(line["text"]) + 1 for page in pages for line in page.lines)
+def warnings_of_cut(readings: Sequence[Reading], style: Style) -> list[str]:
+    budget = style.text_budget
+    length = sum(len(line["text"]) + 1 for reading in readings for line in reading["lines"])
     warning = f"Of the {length:,} characters read, a call gets the {budget:,} most relevant."
     return [warning] if length > budget else []
 
@@ -55,7 +49,7 @@ def warnings_of_cut(pages: Sequence[PageText], *, is_small: bool) -> list[str]:
 def _rows(page: PageText, within: Region | None, longest: int) -> list[_Row]:
     if within and within["image"] != page.image:
         return []
-    left, top, right, bottom = turn_box(within["box"], page.turn) if within else (0, 0, 1, 1)
+    left, top, right, bottom = among_lines(within["box"], page.reading) if within else (0, 0, 1, 1)
     shown = (
         [
             line

@@ -1,76 +1,49 @@
-"""Which of many pages match what is sought, going by their text."""
+"""Which of many pages match what is sought, by BM25 over their words."""
 
+import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain, zip_longest
-from statistics import median
-from typing import NamedTuple
 
-from vic_graph.evidence.relevance import relevances
+from vic_graph.evidence.relevance import words
 
-_USUAL_PAGES = 4
-_WORDS_A_PASSAGE = 40
-_CHANCE_LEAD = 1.25
-"""By how much the best of many pages that are alike may lead, from its common words alone."""
-# Each as a share of the best page's score.
-_CONTEXT_WEIGHT, _WORTH_SHOWING, _AS_GOOD = 0.3, 0.6, 0.95
+Pages = Mapping[int, Counter[str]]
+"""The words of each, in order, by its number in the conversation."""
+
+_K1, _B = 1.2, 0.75
+_CONTEXT_WEIGHT = 0.3
 
 
-class Choice(NamedTuple):
-    pages: list[int]
-    """By their numbers in the conversation, the best first."""
-    unrivalled: list[int]
-    """Those of them that match what is sought better than any page that was left out."""
-
-
-def best_pages(texts: Mapping[int, str], sought: Sequence[str], context: str, most: int) -> Choice:
-    """The best page for each thing sought, and then the next best.
+def ranked_pages(pages: Pages, sought: Sequence[str], context: str, least: float) -> list[int]:
+    """The first page, the best for each thing sought, then the next best. Else the last page.
 
     Args:
-        texts: Of each page, in order.
+        pages: All that there are.
         sought: Such as a question, the fields of a schema or the steps of a plan.
         context: Decides between pages that are alike, as "invoice 4711" does for "total".
-        most: How many pages may be shown.
+        least: The share of the best score that a page needs.
     """
-    first, *between, last = texts
-    numbers = [last, first, *between]  # In a tie: totals stand last, and titles first.
-    background, *scores = _scores([texts[number] for number in numbers], [context, *sought])
-    rankings = []
-    for own in scores:
-        total = {
-            n: a + _CONTEXT_WEIGHT * b for n, a, b in zip(numbers, own, background, strict=True)
+    first, *_, last = pages
+    background, orders = _scores(pages, context), []
+    for text in sought:
+        own = _scores(pages, text)
+        scores = {
+            n: own.get(n, 0) + _CONTEXT_WEIGHT * background.get(n, 0) for n in own | background
         }
-        best = max(total.values())
-        close = [number for number in numbers if total[number] >= _WORTH_SHOWING * best]
-        rankings.append((sorted(close, key=total.__getitem__, reverse=True), best, total))
-
-    # What matches no page has no say, unless nothing does.
-    orders = [order for order, best, _ in rankings if best] or [[last, first]]
-    in_turns = dict.fromkeys(n for n in chain(*zip_longest(*orders)) if n is not None)
-    pages = list(in_turns)[: min(most, max(_USUAL_PAGES, len(orders)))]
-    unrivalled: set[int] = set()
-    for order, best, total in rankings:
-        if all(number in pages for number in order if total[number] >= _AS_GOOD * best):
-            unrivalled.update(set(order).intersection(pages))
-    return Choice(pages, sorted(unrivalled))
+        # In a tie the later wins, since totals stand last.
+        order = sorted(scores, key=lambda number: (scores[number], number), reverse=True)
+        orders.append([number for number in order if scores[number] >= least * scores[order[0]]])
+    in_turns = [number for number in chain(*zip_longest(*orders)) if number is not None]
+    return [*dict.fromkeys([first, *(in_turns or [last])])]
 
 
-def _scores(texts: Sequence[str], sought: Sequence[str]) -> list[list[float]]:
-    """For each thing sought, how far each page stands above a typical one, from 0 to 1."""
-    passages = [
-        (page, " ".join(split[start : start + _WORDS_A_PASSAGE]))
-        for page, split in enumerate(map(str.split, texts))
-        for start in range(0, len(split), _WORDS_A_PASSAGE)
-    ]
-    by_passage = relevances(sought, [text for _, text in passages])
-    rows = []
-    for whole, parts in zip(relevances(sought, texts), by_passage, strict=True):
-        # A long page shares something with anything, so words that stand together count again.
-        scores = list(whole)
-        for (page, _), score in zip(passages, parts, strict=True):
-            scores[page] = max(scores[page], whole[page] + score)
-        best, typical = max(scores), median(scores)
-        if best <= _CHANCE_LEAD * typical:
-            rows.append([float(score * _CHANCE_LEAD >= typical > 0) for score in scores])
-        else:
-            rows.append([max(0, score - typical) / (best - typical) for score in scores])
-    return rows
+def _scores(pages: Pages, sought: str) -> dict[int, float]:
+    lengths = {number: page.total() for number, page in pages.items()}
+    usual, scores = sum(lengths.values()) / len(pages), dict[int, float]()
+    for word in dict.fromkeys(words(sought)):
+        counts = {number: page[word] for number, page in pages.items() if word in page}
+        weight = math.log((len(pages) + 1) / (len(counts) + 0.5))
+        for number, count in counts.items():
+            damping = _K1 * (1 - _B + _B * lengths[number] / usual)
+            scores[number] = scores.get(number, 0) + weight * count / (count + damping)
+    return scores

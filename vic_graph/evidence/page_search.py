@@ -4,15 +4,18 @@ A PDF's text layer is quick to get, but may hold hidden text. So it only propose
 each is then read as any picture is. A page is chosen only for the text that it really draws.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from PIL import Image
 
 from vic_graph.errors import BadImageError
-from vic_graph.evidence.page_ranking import Choice, best_pages
+from vic_graph.evidence.lines import Line, rows_of, text_of
+from vic_graph.evidence.page_ranking import ranked_pages
+from vic_graph.evidence.page_rivals import unrivalled_lines
 from vic_graph.evidence.reading import Reader
-from vic_graph.evidence.relevance import relevance, words
+from vic_graph.evidence.relevance import words
 from vic_graph.evidence.text_layer import text_layers
 from vic_graph.images.documents import LongDocument, pages_of
 from vic_graph.images.limits import HOW_TO_PICK, MAX_SCANNED_PAGES
@@ -35,7 +38,7 @@ class PageSearch:
         self._reader = reader
         self._files: dict[int, str] = {}
         self._texts: dict[int, str] = {}
-        self._read: set[int] = set()
+        self._rows: dict[int, list[list[Line]]] = {}
         for document in documents:
             pages = pages_of(document, originals)
             self.pages |= pages
@@ -44,39 +47,35 @@ class PageSearch:
                 self._texts[number] = text or ""
                 self.scans.update([number] if text is None else [])
         self._check_scans()
+        self._words = {number: Counter(words(text)) for number, text in self._texts.items()}
 
     def read_scans(self) -> None:
         self._read_all(sorted(self.scans))
 
-    def choose(self, sought: Sequence[str], context: str, most: int) -> Choice:
-        """As `best_pages`, by what the pages really draw."""
+    def choose(self, sought: Sequence[str], context: str, most: int, least: float) -> list[int]:
+        """As `ranked_pages`, by what the pages really draw."""
         self.read_scans()
-        choice = best_pages(self._texts, sought, context, most)
-        proposed = choice.pages
-        while self._read_all(proposed):
-            choice = best_pages(self._texts, sought, context, most)
-            if self._read.issuperset(choice.pages):
-                break
-            # Hidden text may be on every page: read twice as many each time, to stay linear.
-            unread = {n: text for n, text in self._texts.items() if n not in self._read}
-            scores = relevance(" ".join(sought), list(unread.values()))
-            likeliest = sorted(zip(scores, unread, strict=True), reverse=True)[: len(self._read)]
-            proposed = [*choice.pages, *(number for _, number in likeliest)]
-        return choice
+        while True:
+            chosen = ranked_pages(self._words, sought, context, least)[:most]
+            if self._rows.keys() >= set(chosen):
+                return chosen
+            self._read_all(chosen)
 
-    def _read_all(self, numbers: Iterable[int]) -> bool:
-        """Replace these pages' text with what they draw, and say whether any word changed."""
-        is_changed = False
-        for number in numbers:
-            before = self._texts[number]
-            if number not in self._read and (before.strip() or number in self.scans):
-                after = self._drawn_text(number)
-                if set(words(after)) != set(words(before)):
-                    self._texts[number], is_changed = after, True
-            self._read.add(number)
-        return is_changed
+    def unrivalled(self, shown: Collection[int], sought: Sequence[str], context: str) -> list[str]:
+        """The lines that no page left out could overrule, as `unrivalled_lines` gives them."""
+        rows = {number: self._rows[number] for number in shown if number in self._rows}
+        left_out = [text for number, text in self._texts.items() if number not in shown]
+        return [*unrivalled_lines(rows, left_out, sought, context)]
 
-    def _drawn_text(self, number: int) -> str:
+    def _read_all(self, numbers: Iterable[int]) -> None:
+        """Replace these pages' text with what they draw."""
+        for number in (number for number in numbers if number not in self._rows):
+            is_blank = not self._texts[number].strip() and number not in self.scans
+            self._rows[number] = [] if is_blank else rows_of(self._drawn_lines(number))
+            self._texts[number] = "\n".join(map(text_of, self._rows[number]))
+            self._words[number] = Counter(words(self._texts[number]))
+
+    def _drawn_lines(self, number: int) -> list[Line]:
         page = self.pages[number]
 
         def open_scan() -> Image.Image:
@@ -86,8 +85,7 @@ class PageSearch:
                 return page.decode(max(page.size()), []).image
 
         in_pdf = (page.pdf, page.frame) if page.pdf else None
-        reading = self._reader.read(f"{self._files[number]}:{page.frame}", open_scan, in_pdf)
-        return "\n".join(line["text"] for line in reading["lines"])
+        return self._reader.read(f"{self._files[number]}:{page.frame}", open_scan, in_pdf)["lines"]
 
     def _check_scans(self) -> None:
         if len(self.scans) > MAX_SCANNED_PAGES:

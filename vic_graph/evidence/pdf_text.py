@@ -8,27 +8,35 @@ import ctypes
 import math
 import sys
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from itertools import pairwise
 from statistics import mode
 from typing import Any, NamedTuple
 
 from PIL import Image, ImageChops
 
-from vic_graph.evidence.lines import Line, Reading
+from vic_graph.evidence import letters
+from vic_graph.evidence.letters import UNKNOWN
+from vic_graph.evidence.lines import Line, Reading, among_lines, around, on_picture
 from vic_graph.images import pdf
-from vic_graph.views.turning import turn_box
 
-Box = tuple[float, float, float, float]
-"""In pixels of the page at half its full resolution."""
+Box = Sequence[float]
+"""In pixels of the page as it is drawn here."""
 
 _LEAST_CONTRAST = 20
 _LEAST_SIZE = 5  # About 2 points on A4.
+# A large sheet is drawn larger, or its small print would count as hidden.
+_LEAST_PIXELS_A_POINT, _MOST_PIXELS = 1.5, 16_000_000
 _MOST_LAYERS = 8
-_UNKNOWN, _MOST_GARBLED = "\ufffd", 0.1
+_MOST_GARBLED = 0.1
 _EDGE_CONTRAST = 64
 _LEAST_SHARE_OF_EDGES = 0.25
+# More than a logo has: of edges, or of the page's area if that is not blank.
+_PICTURE_EDGES, _PICTURE_AREA, _BLANK_EDGES = 5000, 0.04, 300
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_LOST_LETTERS = "has letters that its PDF does not name, so the print could not check every value."
 
 
 class _Character(NamedTuple):
@@ -38,54 +46,75 @@ class _Character(NamedTuple):
     """As wide as its advance and as tall as its font."""
     position: int
     follows_space: bool
-
-
-@dataclass
-class _TextObject:
-    handle: Any
     turn: int
     """By how many degrees anticlockwise the page must be turned for it to be upright."""
-    characters: list[_Character] = field(default_factory=list)
+    font: int
 
 
-def drawn_text(data: bytes, index: int) -> Reading | None:
+class _TextObject(NamedTuple):
+    handle: Any
+    characters: list[_Character]
+
+
+def drawn_text(
+    data: bytes, index: int, read_picture: Callable[[Image.Image], Reading] | None = None
+) -> Reading | None:
     """The lines of one page, counted from 0, in the file's order. A table's cells are apart.
 
     None where OCR should read the page: its text is garbled, or is a small part of what it
-    shows, as on a scan with a stamped number.
+    shows, as on a scan with a stamped number. If it shows a picture besides its text,
+    `read_picture` gets the page without that text.
     """
     with pdf.opened(data) as document:
         page = pdf.load_page(document, index)
         with closing(page):
-            width, height = pdf.full_size(*page.get_size())
-            size = math.ceil(width / 2), math.ceil(height / 2)
-            shown = pdf.draw(page, size)
+            shown = pdf.draw(page, size := _size_to_draw(*page.get_size()))
             with closing(pdf.flattened(document, index, page)) as flat:
-                drawn = _drawn_characters(flat, shown)
-    if not drawn or sum(each.text == _UNKNOWN for each, _ in drawn) > _MOST_GARBLED * len(drawn):
+                drawn, picture = _drawn_characters(flat, shown)
+    drawn = _with_wrong_letters_unknown([*_without_overprint(drawn)])
+    if not drawn or sum(each.text == UNKNOWN for each in drawn) > _MOST_GARBLED * len(drawn):
         return None
-    turn = mode(turn for _, turn in drawn)
-    lines = [
-        Line(text=text, box=turn_box([*map(_share, box, size * 2)], turn))
-        for text, box in _lines(drawn)
-    ]
-    return Reading(lines=lines, turn=turn)
+    reading = Reading(lines=[], turn=mode(each.turn for each in drawn))
+    if is_vertical := _is_vertical_writing(drawn):
+        reading["tilt"] = 90
+    for run in _runs(drawn, is_vertical):
+        if (text := _text_of(run)).strip(f"{UNKNOWN} "):
+            box = [e / side for e, side in zip(around(c.cell for c in run), size * 2, strict=True)]
+            reading["lines"].append(Line(text=text, box=among_lines(box, reading)))
+    words = (word for line in reading["lines"] for word in line["text"].split())
+    if any(UNKNOWN in word and any(map(str.isalnum, word)) for word in words):
+        reading |= {"is_partial": True, "warnings": [_LOST_LETTERS]}
+    if picture and read_picture:
+        rest = read_picture(picture)
+        for line in rest["lines"]:
+            reading["lines"].append(
+                line | {"box": among_lines(on_picture(line["box"], rest), reading)}
+            )
+        if rest.get("is_partial"):
+            reading |= {"is_partial": True, "warnings": rest["warnings"]}
+    return reading
 
 
-def _drawn_characters(page: Any, shown: Image.Image) -> list[tuple[_Character, int]]:
-    """Each in the file's order, with its object's turn."""
+def _size_to_draw(width: float, height: float) -> tuple[int, int]:
+    least = min(_LEAST_PIXELS_A_POINT, math.sqrt(_MOST_PIXELS / (width * height)))
+    scale = max(pdf.full_size(width, height)[0] / 2 / width, least)
+    return math.ceil(width * scale), math.ceil(height * scale)
+
+
+def _drawn_characters(page: Any, shown: Image.Image) -> tuple[list[_Character], Image.Image | None]:
+    """Each in the file's order. And the page without them, if it still has much fine detail."""
     from pypdfium2 import raw
 
     objects = _text_objects(page, shown.size)
     layers = _layers(objects, shown.size)
     if not 0 < len(layers) <= _MOST_LAYERS:
-        return []
+        return [], None
     for each in page.get_objects([raw.FPDF_PAGEOBJ_TEXT], max_depth=64):
         raw.FPDFPageObj_SetIsActive(each, False)
     background = pdf.draw(page, shown.size)
-    all_edges = _count_edges(shown)
-    if all_edges - _count_edges(background) < _LEAST_SHARE_OF_EDGES * all_edges:
-        return []
+    other_edges = _count_edges(background)
+    if other_edges > (1 - _LEAST_SHARE_OF_EDGES) * _count_edges(shown):
+        return [], None
 
     all_ink = _changed(shown, background)
     drawn = []
@@ -95,8 +124,10 @@ def _drawn_characters(page: Any, shown: Image.Image) -> list[tuple[_Character, i
         ink = ImageChops.darker(all_ink, _changed(pdf.draw(page, shown.size), background)).tobytes()
         for each in layer:
             raw.FPDFPageObj_SetIsActive(each.handle, False)
-            drawn += [(c, each.turn) for c in each.characters if _is_inked(c, ink, shown.size)]
-    return sorted(drawn, key=lambda pair: pair[0].position)
+            drawn += [c for c in each.characters if _is_inked(c, ink, shown.size)]
+    drawn.sort(key=lambda each: each.position)
+    most_edges = _BLANK_EDGES if pdf.share_of_images(page) > _PICTURE_AREA else _PICTURE_EDGES
+    return drawn, background if other_edges > most_edges else None
 
 
 def _text_objects(page: Any, size: tuple[int, int]) -> list[_TextObject]:
@@ -106,31 +137,33 @@ def _text_objects(page: Any, size: tuple[int, int]) -> list[_TextObject]:
     to_pixels, rotation = _pixel_mapping(page, size), page.get_rotation()
     left, right, bottom, top = (ctypes.c_double() for _ in range(4))
     loose, matrix = raw.FS_RECTF(), raw.FS_MATRIX()
-    objects: dict[int, _TextObject] = {}
+    objects: dict[int, tuple[_TextObject, int, int]] = {}
     follows_space = False
     _remove_replacement_text(page)
     with closing(page.get_textpage()) as text_page:
         text = text_page.raw
         for position in range(text_page.count_chars()):
             letter, handle = _letter(text, position), raw.FPDFText_GetTextObject(text, position)
-            if letter.isspace() or not handle:
+            if not (letter.strip() and handle):
                 follows_space |= letter not in "\r\n"
                 continue
             if (key := ctypes.addressof(handle.contents)) not in objects:
                 raw.FPDFText_GetMatrix(text, position, matrix)
                 scale = raw.FPDFText_GetFontSize(text, position)  # It may be negative.
                 angle = math.degrees(math.atan2(scale * matrix.b, scale * matrix.a))
-                objects[key] = _TextObject(handle, (rotation - 90 * round(angle / 90)) % 360)
+                turn = (rotation - 90 * round(angle / 90)) % 360
+                font = ctypes.addressof(raw.FPDFTextObj_GetFont(handle).contents)
+                objects[key] = _TextObject(handle, []), turn, font
+            owner, turn, font = objects[key]
             raw.FPDFText_GetCharBox(text, position, left, right, bottom, top)
             raw.FPDFText_GetLooseCharBox(text, position, loose)
             ink = to_pixels(left.value, top.value, right.value, bottom.value)
             cell = to_pixels(loose.left, loose.top, loose.right, loose.bottom)
-            if _thickness(cell, objects[key].turn % 180 == 0) >= _LEAST_SIZE:
-                objects[key].characters.append(
-                    _Character(letter, ink, cell, position, follows_space)
-                )
+            if _thickness(cell, turn) >= _LEAST_SIZE:
+                character = _Character(letter, ink, cell, position, follows_space, turn, font)
+                owner.characters.append(character)
             follows_space = False
-    return [each for each in objects.values() if each.characters]
+    return [each for each, *_ in objects.values() if each.characters]
 
 
 def _remove_replacement_text(page: Any) -> None:
@@ -147,16 +180,18 @@ def _remove_replacement_text(page: Any) -> None:
 def _letter(text: Any, position: int) -> str:
     from pypdfium2 import raw
 
-    letter = chr(min(raw.FPDFText_GetUnicode(text, position), sys.maxunicode))
-    if letter == "\xad" or raw.FPDFText_IsHyphen(text, position) == 1:
+    code = raw.FPDFText_GetUnicode(text, position)
+    if 0xDC00 <= code < 0xE000:  # Outside the basic plane, a character comes in two halves.
+        return ""
+    if 0xD800 <= code < 0xDC00:
+        code = (
+            0x10000 + (code - 0xD800) * 0x400 + raw.FPDFText_GetUnicode(text, position + 1) % 0x400
+        )
+    if code == 0xAD or raw.FPDFText_IsHyphen(text, position) == 1:
         return "-"
-    if letter.isspace():
-        return letter
-    has_no_meaning = unicodedata.category(letter) in ("Cc", "Cn", "Co", "Cs")
-    if has_no_meaning or raw.FPDFText_HasUnicodeMapError(text, position) == 1:
-        return _UNKNOWN
-    is_ligature = "\ufb00" <= letter <= "\ufefc"
-    return unicodedata.normalize("NFKC", letter) if is_ligature else letter
+    letter = letters.letter_of(min(code, sys.maxunicode))
+    is_unnamed = letter.strip() and raw.FPDFText_HasUnicodeMapError(text, position) == 1
+    return UNKNOWN if is_unnamed else letter
 
 
 def _pixel_mapping(page: Any, size: tuple[int, int]) -> Callable[[float, float, float, float], Box]:
@@ -181,8 +216,7 @@ def _layers(objects: Sequence[_TextObject], size: tuple[int, int]) -> list[list[
     """Groups in which none overlaps another, so that hidden text gets no credit for others' ink."""
     layers: list[tuple[list[_TextObject], Image.Image]] = []
     for each in objects:
-        left, top, right, bottom = _union([character.ink for character in each.characters])
-        area = _pixels((left, top, right, bottom), size)
+        area = _pixels(around(character.ink for character in each.characters), size)
         if area is None:
             continue
         free = next((layer for layer in layers if not layer[1].crop(area).getbbox()), None)
@@ -233,43 +267,95 @@ def _above(level: int) -> list[int]:
     return [0] * level + [255] * (256 - level)
 
 
-def _lines(drawn: Sequence[tuple[_Character, int]]) -> Iterator[tuple[str, Box]]:
-    runs: list[list[_Character]] = []
-    texts: list[list[str]] = []
-    for character, turn in drawn:
-        last = runs[-1][-1] if runs else None
-        gap = _gap(last.cell, character.cell, turn % 180 == 0) if last else math.inf
-        if last is None or gap > 1:
-            runs.append([])
-            texts.append([])
-        elif character.follows_space or (gap > 0.15 and character.position > last.position + 1):
-            texts[-1].append(" ")
-        runs[-1].append(character)
-        texts[-1].append(character.text)
-    for run, parts in zip(runs, texts, strict=True):
-        if (text := "".join(parts)).strip(f"{_UNKNOWN} "):
-            yield text, _union([character.cell for character in run])
+def _without_overprint(drawn: Sequence[_Character]) -> Iterator[_Character]:
+    """Bold may be the same letters drawn again, a little aside. A ligature's share one cell."""
+    kept: dict[tuple[str, int], list[Box]] = defaultdict(list)
+    for each in drawn:
+        left, top, right, bottom = each.cell
+        reach, band = 0.7 * min(right - left, bottom - top), round(top / 8)
+        near = (cell for step in (-1, 0, 1) for cell in kept[each.text, band + step])
+        if not any(0 < math.dist(cell, each.cell) < reach for cell in near):
+            kept[each.text, band].append(each.cell)
+            yield each
 
 
-def _gap(one: Box, other: Box, is_level: bool) -> float:
+def _with_wrong_letters_unknown(drawn: Sequence[_Character]) -> list[_Character]:
+    heights: dict[int, dict[str, float]] = defaultdict(dict)
+    for c in drawn:  # The least, since a heading may draw a small letter as its capital.
+        height = _thickness(c.ink, c.turn) / _thickness(c.cell, c.turn)
+        heights[c.font][c.text] = min(height, heights[c.font].get(c.text, height))
+    garbled = {font for font, own in heights.items() if letters.is_garbled_font(own)}
+    misnamed = {
+        (c.font, c.text)
+        for before, c in pairwise(drawn)
+        if letters.is_misnamed_ligature(c.text, before.text) and c.position == before.position + 1
+    }
+    return [
+        c._replace(text=UNKNOWN) if c.font in garbled or (c.font, c.text) in misnamed else c
+        for c in drawn
+    ]
+
+
+def _is_vertical_writing(drawn: Sequence[_Character]) -> bool:
+    """Whether most characters are Chinese or Japanese, and stand right under the one before."""
+    wide = (
+        pair for pair in pairwise(drawn) if unicodedata.east_asian_width(pair[1].text[0]) == "W"
+    )
+    return sum(abs(_gap(a.cell, b.cell, b.turn + 90)) < 0.3 for a, b in wide) > len(drawn) / 2
+
+
+def _runs(drawn: Sequence[_Character], is_vertical: bool) -> list[list[_Character]]:
+    runs = [[drawn[0]]]
+    for last, each in pairwise(drawn):
+        turns = (each.turn, each.turn + 90) if is_vertical else (each.turn,)
+        if (gap := min(_gap(last.cell, each.cell, turn) for turn in turns)) > 1:
+            runs.append([each])
+        elif last.cell == each.cell and last.text in "اأإآ" and each.text == "ل":
+            # PDFium reverses Arabic letter by letter, and so also the two of a lam-alef.
+            runs[-1][-1] = runs[-1][-1]._replace(text=each.text + last.text)
+        elif gap > 0.15 and each.position > last.position + 1:
+            runs[-1].append(each._replace(follows_space=True))
+        else:
+            runs[-1].append(each)
+    return runs
+
+
+def _text_of(run: Sequence[_Character]) -> str:
+    """Digits that are raised or small stay so: $540¹ is not 5401. Two after a price are cents."""
+    text, base = run[0].text, run[0]
+    for each in run[1:]:
+        if each.text.isdecimal() and base.text.isdecimal() and _is_raised(each, base):
+            text += _RAISED[int(each.text)]
+        else:
+            text, base = text + " " * each.follows_space + each.text, each
+    if not any(unicodedata.category(letter) == "Sc" for letter in text):
+        return text
+    return " ".join(map(_with_cents, text.split(" ")))
+
+
+def _with_cents(word: str) -> str:
+    whole = word.rstrip(_RAISED)
+    if len(word) - len(whole) != 2 or {".", ","} & set(whole[-3:]):
+        return word
+    return whole + ("," if "." in whole else ".") + unicodedata.normalize("NFKC", word[-2:])
+
+
+def _is_raised(each: _Character, base: _Character) -> bool:
+    across = slice(each.turn % 180 == 0, None, 2)
+    shifts = (abs(a - b) for a, b in zip(each.cell[across], base.cell[across], strict=True))
+    return not each.follows_space and max(shifts) > _thickness(base.cell, base.turn) / 4
+
+
+def _gap(one: Box, other: Box, turn: int) -> float:
     """Between two characters of a line, in line heights. Infinite if they are not in one."""
-    along, across = (0, 1) if is_level else (1, 0)
+    along, across = (1, 0) if turn % 180 else (0, 1)
 
     def apart(axis: int) -> float:
         return max(one[axis], other[axis]) - min(one[axis + 2], other[axis + 2])
 
-    height = max(_LEAST_SIZE, min(_thickness(one, is_level), _thickness(other, is_level)))
+    height = max(_LEAST_SIZE, min(_thickness(one, turn), _thickness(other, turn)))
     return apart(along) / height if -apart(across) > height / 2 else math.inf
 
 
-def _thickness(box: Box, is_level: bool) -> float:
-    return box[3] - box[1] if is_level else box[2] - box[0]
-
-
-def _union(boxes: Sequence[Box]) -> Box:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
-
-
-def _share(edge: float, side: int) -> float:
-    return round(min(1, max(0, edge / side)), 4)
+def _thickness(box: Box, turn: int) -> float:
+    return box[2] - box[0] if turn % 180 else box[3] - box[1]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from vic_graph.evidence.excerpts import excerpt
-from vic_graph.evidence.finding import PageText, pages_of
+from vic_graph.evidence.finding import PageText
 from vic_graph.evidence.lines import ImageReading
 from vic_graph.images.blocks import by_number
 from vic_graph.runtime.requests import Focus, RequestBuilder
@@ -17,19 +17,20 @@ from vic_graph.views.turning import turn_block, turn_box
 def with_text(
     builder: RequestBuilder,
     readings: Sequence[ImageReading],
+    pages: Sequence[PageText],
     sought: str,
     fields: Mapping[str, str],
 ) -> RequestBuilder:
     """`fields` has the words of each field that is asked for by itself, by its path."""
-    pages, small = pages_of(readings), builder.small
+    style = builder.style
     turned = {reading["image"]: reading["turned"] for reading in readings}
     pictures = [
         piece
         for number, pieces in by_number(builder.pictures).items()
         for piece in turned.get(number) or pieces
     ]
-    by_field = {path: Focus(excerpt(pages, text, is_small=small)) for path, text in fields.items()}
-    printed = excerpt(pages, sought, is_small=small)
+    by_field = {path: Focus(excerpt(pages, text, style)) for path, text in fields.items()}
+    printed = excerpt(pages, sought, style)
     return replace(builder, pictures=pictures, printed=printed, by_field=by_field)
 
 
@@ -50,8 +51,8 @@ def with_regions(
     # A very small model reads best from one view alone, with only that view's text.
     for path in {path for region in regions for path in region.get("fields", ())}:
         own = [region for region in regions if path in region.get("fields", ())]
-        if builder.small and len(own) == 1:
-            printed = excerpt(pages, "", is_small=True, within=own[0])
+        if builder.style.view_alone and len(own) == 1:
+            printed = excerpt(pages, "", builder.style, within=own[0])
             by_field[path] = Focus(printed, views[own[0]["image"], *own[0]["box"]])
     return replace(builder, views=[*views.values()], by_field=by_field, as_tiles=not follow_lines)
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+|\d+")
-_QUOTED = re.compile(r'["“„«「]([^"“”«»」\n]+)["”“»」]')
+QUOTED = re.compile(r'["“„«「]([^"“”«»」\n]+)["”“»」]')
 _LABEL_END = re.compile(r"[:：(]|\d[\d.,/-]+")
 _LEAST_LABEL_SHARE = 0.5
 _LONG_WORD = 4
@@ -53,11 +53,11 @@ def label_score(sought: str, line: str) -> float:
 
 
 def quotes_a_label(sought: str) -> bool:
-    return bool(_QUOTED.search(sought))
+    return bool(QUOTED.search(sought))
 
 
 def without_quotes(text: str) -> str:
-    return _QUOTED.sub("", text)
+    return QUOTED.sub("", text)
 
 
 def words(text: str) -> list[str]:
@@ -71,7 +71,7 @@ def words(text: str) -> list[str]:
 
 @lru_cache(maxsize=256)
 def _label_words(sought: str) -> tuple[frozenset[str], frozenset[str]]:
-    sought = " ".join(_QUOTED.findall(sought)) or sought
+    sought = " ".join(QUOTED.findall(sought)) or sought
     long_words = (word for word in words(sought) if len(word) >= _LONG_WORD and word.isalpha())
     return _trigrams(sought), frozenset(long_words)
 

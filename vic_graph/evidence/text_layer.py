@@ -4,6 +4,7 @@ import unicodedata
 from contextlib import closing
 from typing import Any
 
+from vic_graph.evidence.letters import without_radicals
 from vic_graph.images import pdf
 
 # A stamp is shorter than this, and a page whose letters are outlines has more paths.
@@ -19,11 +20,11 @@ def text_layers(data: bytes) -> list[str | None]:
 def _text_layer(document: Any, index: int) -> str | None:
     from pypdfium2 import raw
 
-    page = document[index]
+    page = pdf.load_page(document, index)
     if raw.FPDFPage_GetAnnotCount(page):
         page = pdf.flattened(document, index, page)
     with closing(page), closing(page.get_textpage()) as text_page:
-        text: str = text_page.get_text_range()
+        text = without_radicals(text_page.get_text_range())
         middle = text_page.count_chars() // 2
         shown = (raw.FPDFText_GetTextObject(text_page, middle + step) for step in range(4))
         is_visible = raw.FPDF_TEXTRENDERMODE_INVISIBLE not in map(
@@ -42,14 +43,5 @@ def _is_garbled(text: str) -> bool:
 def _is_scan(page: Any, *, has_text: bool) -> bool:
     from pypdfium2 import raw
 
-    width, height = page.get_size()
-    covered = paths = 0
-    for each in page.get_objects():
-        paths += each.type == raw.FPDF_PAGEOBJ_PATH
-        if each.type == raw.FPDF_PAGEOBJ_IMAGE:
-            outermost = each
-            while outermost.container:  # Only its bounds are in the page's own space.
-                outermost = outermost.container
-            left, bottom, right, top = outermost.get_bounds()
-            covered += (right - left) * (top - bottom)
-    return bool(covered > has_text * width * height / 2 or paths > _OUTLINE_PATHS)
+    paths = sum(1 for _ in page.get_objects([raw.FPDF_PAGEOBJ_PATH]))
+    return pdf.share_of_images(page) > has_text / 2 or paths > _OUTLINE_PATHS

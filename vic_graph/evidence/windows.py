@@ -1,14 +1,13 @@
 """Where the text says to look: a few whole lines around a label, a value or the page's head."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vic_graph.evidence.claims import ADDRESS, NAME, asks_for
 from vic_graph.evidence.finding import Match, PageText
-from vic_graph.evidence.lines import Line, around, middle
-from vic_graph.evidence.relevance import quotes_a_label
+from vic_graph.evidence.lines import Line, around, middle, on_picture
+from vic_graph.evidence.relevance import quotes_a_label, without_quotes
 from vic_graph.views.pointing import LabelledRegion
-from vic_graph.views.turning import turn_box
 
 # In heights of a line.
 _ABOVE, _BELOW, _HEAD, _MARGIN = 2.2, 3.2, 14, 0.2
@@ -18,6 +17,10 @@ _SIDE_MARGIN = 0.02
 _LEAST_SCORE, _VALUE_SCORE = 3, 5
 # A word that is not quoted, such as "amount", may label something else.
 _UNQUOTED_SHARE = 0.7
+# This only chooses a view, and no verdict rests on it.
+_AT_THE_HEAD = re.compile(
+    r"(?i)\b(?:name|called|company|shop|store|vendor|seller|supplier|merchant|issuer|title|address)\b"
+)
 
 
 class Sought(NamedTuple):
@@ -54,7 +57,7 @@ def regions_for(
     return [
         LabelledRegion(
             image=window.page.image,
-            box=turn_box(window.box, -window.page.turn),
+            box=on_picture(window.box, window.page.reading),
             label="\n".join(dict.fromkeys(sought.label for sought in served)),
             fields=list(dict.fromkeys(each.field for each in served if each.field is not None)),
         )
@@ -70,8 +73,7 @@ def _windows(sought: Sought, pages: Sequence[PageText]) -> list[_Window]:
     score, line = page.best_label(sought.words)
     if score >= _LEAST_SCORE or (score and is_quoted):
         scored.append((score if is_quoted else score * _UNQUOTED_SHARE, _around(page, [line])))
-    may_be_at_head = asks_for(NAME, sought.words) or asks_for(ADDRESS, sought.words)
-    if head := _head(pages[0]) if may_be_at_head else None:
+    if head := _head(pages[0]) if _AT_THE_HEAD.search(without_quotes(sought.words)) else None:
         scored.append((_LEAST_SCORE, head))
     for match in sought.matches:
         score = match.page.label_score(sought.words, match)

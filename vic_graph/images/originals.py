@@ -7,6 +7,8 @@ base64 under the file's digest, and an `Original` under the digest of each pictu
 import hashlib
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pybase64
@@ -15,7 +17,7 @@ from typing_extensions import TypedDict
 
 from vic_graph.images import pdf
 from vic_graph.images.attachments import Attachment
-from vic_graph.images.blocks import Base64, ImageBlock, Picture
+from vic_graph.images.blocks import Base64, ImageBlock, Picture, by_number
 from vic_graph.images.convert import encode
 from vic_graph.images.formats import is_pdf, mime_type, open_image
 from vic_graph.images.limits import DECODING
@@ -72,6 +74,23 @@ class OriginalKeeper:
         if key not in self._known:
             self._known[key] = page.attachment.base64_of(data)
         return key, turned
+
+
+@dataclass(frozen=True)
+class OriginalImages:
+    """A turn's images at full resolution, for the user's own functions."""
+
+    pictures: Sequence[Picture]
+    originals: Mapping[str, Any]
+
+    @cached_property
+    def by_number(self) -> dict[int, Image.Image]:
+        """Upright and in RGB. They are decoded on first use, which blocks."""
+        with DECODING:
+            return {
+                number: open_original(pieces, self.originals).convert("RGB")
+                for number, pieces in by_number(self.pictures).items()
+            }
 
 
 def open_original(pictures: Sequence[Picture], originals: Mapping[str, Any]) -> Image.Image:

@@ -7,11 +7,10 @@ from PIL import Image
 
 from vic_graph.images import pdf
 from vic_graph.images.attachments import Attachment
-from vic_graph.images.background import has_transparency
 from vic_graph.images.formats import PDF, TIFF
 from vic_graph.images.limits import UnusableImage
 from vic_graph.images.metadata import strip_jpeg, strip_png
-from vic_graph.images.pixels import as_seen, fit, orientation
+from vic_graph.images.pixels import as_seen, fit, has_transparency, orientation
 
 _PHOTO_FORMATS = ("JPEG", "MPO", "AVIF", "HEIF")
 _PNG_BIT_DEPTH_OFFSET = 24

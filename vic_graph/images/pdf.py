@@ -3,7 +3,6 @@
 import ctypes
 import io
 import math
-import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -65,9 +64,17 @@ def load_page(document: Any, index: int) -> Any:
     from pypdfium2 import raw
 
     page = document[index]
+    widgets = [
+        _drop_empty_appearance(document, each)
+        for each in _annotations(page)
+        if raw.FPDFAnnot_GetSubtype(each) == raw.FPDF_ANNOT_WIDGET
+    ]
+    if any(widgets):  # PDFium draws those anew as it loads the page.
+        page.close()
+        page = document[index]
     # Splitting or merging a form may cut its widgets off from their fields. PDFium then draws
     # them only as part of the page.
-    if document.get_formtype() == raw.FORMTYPE_NONE and _has_widgets(page):
+    if document.get_formtype() == raw.FORMTYPE_NONE and widgets:
         return flattened(document, index, page)
     return page
 
@@ -77,15 +84,26 @@ def flattened(document: Any, index: int, page: Any) -> Any:
     from pypdfium2 import raw
 
     with closing(page):
-        for position in reversed(range(raw.FPDFPage_GetAnnotCount(page))):
-            annotation = raw.FPDFPage_GetAnnot(page, position)
-            is_unseen = raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_NOVIEW
-            raw.FPDFPage_CloseAnnot(annotation)
-            if is_unseen:  # Flattening would show it.
+        flags = [raw.FPDFAnnot_GetFlags(each) for each in _annotations(page)]
+        for position in reversed(range(len(flags))):
+            if flags[position] & raw.FPDF_ANNOT_FLAG_NOVIEW:  # Flattening would show it.
                 raw.FPDFPage_RemoveAnnot(page, position)
         _keep_inherited(page)
         page.flatten()
     return document[index]
+
+
+def share_of_images(page: Any) -> float:
+    """How much of the page its images cover."""
+    from pypdfium2 import raw
+
+    covered = 0.0
+    for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
+        while image.container:  # Only the outermost has its bounds in the page's own space.
+            image = image.container
+        left, bottom, right, top = image.get_bounds()
+        covered += (right - left) * (top - bottom)
+    return covered / float(math.prod(page.get_size()))
 
 
 def missing_fonts(data: bytes, index: int) -> list[str]:
@@ -110,8 +128,8 @@ def missing_fonts(data: bytes, index: int) -> list[str]:
             ):
                 name = ctypes.create_string_buffer(_LONGEST_FONT_NAME)
                 raw.FPDFFont_GetBaseFontName(font, name, len(name))
-                names.add(re.sub(r"[^\w+,-]", "?", name.value.decode(errors="replace")))
-    return sorted(names)
+                names.add(name.value.decode(errors="replace"))
+    return sorted("".join(c if c.isalnum() or c in "_+,-" else "?" for c in n) for n in names)
 
 
 def pick(data: bytes, indexes: Sequence[int]) -> bytes:
@@ -137,15 +155,28 @@ def pick(data: bytes, indexes: Sequence[int]) -> bytes:
     return file.getvalue()
 
 
-def _has_widgets(page: Any) -> bool:
+def _annotations(page: Any) -> Iterator[Any]:
     from pypdfium2 import raw
 
-    kinds = set()
     for position in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, position)
-        kinds.add(raw.FPDFAnnot_GetSubtype(annotation))
+        yield (annotation := raw.FPDFPage_GetAnnot(page, position))
         raw.FPDFPage_CloseAnnot(annotation)
-    return raw.FPDF_ANNOT_WIDGET in kinds
+
+
+def _drop_empty_appearance(document: Any, widget: Any) -> bool:
+    """LibreOffice leaves a field's value for the viewer to draw, by a flag that merging loses."""
+    from pypdfium2 import raw
+
+    form, normal = document.formenv, raw.FPDF_ANNOT_APPEARANCEMODE_NORMAL
+    kinds = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
+    has_value = raw.FPDFAnnot_GetFormFieldValue(form, widget, None, 0) > len(b"\0\0")
+    if not (has_value and raw.FPDFAnnot_GetFormFieldType(form, widget) in kinds):
+        return False
+    parts = (
+        raw.FPDFAnnot_GetObject(widget, n) for n in range(raw.FPDFAnnot_GetObjectCount(widget))
+    )
+    is_empty = all(raw.FPDFPageObj_GetType(part) == raw.FPDF_PAGEOBJ_PATH for part in parts)
+    return is_empty and bool(raw.FPDFAnnot_SetAP(widget, normal, None))
 
 
 def _keep_inherited(page: Any) -> None:

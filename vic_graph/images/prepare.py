@@ -1,18 +1,27 @@
 """Public functions for single files: read one, or convert it to an image that any model takes."""
 
-from collections.abc import Sequence
+import io
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+from typing import SupportsIndex, TypeAlias
 
 from vic_graph.errors import BadImageError
+from vic_graph.images import pdf
 from vic_graph.images.attachments import Attachment, Files
 from vic_graph.images.blocks import ImageBlock, picked_pages, to_block
 from vic_graph.images.convert import encode
 from vic_graph.images.documents import file_block
-from vic_graph.images.formats import check_file
-from vic_graph.images.limits import DECODING, MAX_IMAGES, check_bytes
+from vic_graph.images.formats import PDF, check_file
+from vic_graph.images.limits import DECODING, MAX_IMAGES, MAX_PAGES, UnusableImage, check_bytes
 from vic_graph.images.pages import Page
-from vic_graph.images.picking import Pages, pick_pages
 from vic_graph.images.pictures import make_pictures
 from vic_graph.images.sources import ImageSource
+
+Pages: TypeAlias = int | str | Iterable[int]
+"""Counted from 1: `3`, `[1, 4]`, `range(1, 6)` or `"1-5, 9"`."""
+
+_RANGE = re.compile(r"\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})\s*)?")
 
 
 def load_image(source: ImageSource, *, pages: Pages | None = None) -> ImageBlock:
@@ -70,3 +79,50 @@ def _lossless_file(attachment: Attachment) -> bytes:
     page = Page(attachment, 0)
     with DECODING:
         return encode(page.decode(max(page.size()), []).image, lossy=False)
+
+
+def pick_pages(attachment: Attachment, data: bytes, pages: Pages) -> tuple[bytes, list[int]]:
+    """The new file, and which pages of the user's file it holds."""
+    is_pdf = attachment.mime_type == PDF
+    count = pdf.count_pages(data) if is_pdf else len(attachment.frames)
+    indexes = _indexes(pages, count)
+    earlier = picked_pages(attachment.source)
+    numbers = [earlier[index] if len(earlier) == count else index + 1 for index in indexes]
+    if is_pdf:
+        return pdf.pick(data, indexes), numbers
+    return (data, earlier) if count == 1 else (_tiff_of(attachment, indexes), numbers)
+
+
+def _tiff_of(attachment: Attachment, indexes: Sequence[int]) -> bytes:
+    from PIL.TiffImagePlugin import AppendingTiffWriter
+
+    file = io.BytesIO()
+    with DECODING, AppendingTiffWriter(file, new=True) as writer:  # Holds one page at a time.
+        for index in indexes:
+            page = attachment.open(attachment.frames[index]).copy()
+            page.save(writer, "TIFF", compression="tiff_adobe_deflate")
+            writer.newFrame()
+        return file.getvalue()
+
+
+def _indexes(pages: Pages, count: int) -> list[int]:
+    numbers: Iterable[object]
+    if isinstance(pages, str):
+        numbers = chain.from_iterable(map(_numbers_in, pages.split(",")))
+    else:
+        numbers = pages if isinstance(pages, Iterable) else [pages]
+    indexes = []
+    for number in islice(numbers, MAX_PAGES + 1):
+        if not isinstance(number, SupportsIndex) or not 1 <= int(number) <= count:
+            raise UnusableImage(
+                f"has no page {number!r}: it has {count:,}, and they are counted from 1."
+            )
+        indexes.append(int(number) - 1)
+    if not 1 <= len(indexes) <= MAX_PAGES:
+        raise UnusableImage(f"needs `pages` to name between 1 and {MAX_PAGES} pages.")
+    return list(dict.fromkeys(indexes))
+
+
+def _numbers_in(part: str) -> Iterable[object]:
+    found = _RANGE.fullmatch(part)
+    return (found and range(int(found[1]), int(found[2] or found[1]) + 1)) or [part]

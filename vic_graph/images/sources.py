@@ -105,9 +105,8 @@ def describe(source: object) -> str | None:
 def _without_secrets(text: str) -> str:
     """Cut what may be a URL's query or credentials, even if it is too malformed to parse."""
     has_credentials = "@" in text and ":" in text
-    end = re.search(r"[?#]" if "://" in text else r"\?", text)
     start = text.rfind("@") + 1 if has_credentials else 0
-    return text[start : end.start() if end else None]
+    return (text.partition("#")[0] if "://" in text else text).partition("?")[0][start:]
 
 
 def _scheme(text: str) -> str | None:

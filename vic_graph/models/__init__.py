@@ -1,7 +1,7 @@
 """From names to models, what differs between them, and one way to call them."""
 
-from vic_graph.models.aliases import Models, aliases_from_environment, load_models, resolve_models
-from vic_graph.models.handle import ModelHandle, ModelLike, handle_for, model_name
+from vic_graph.models.aliases import Models, aliases_from_environment, load_models
+from vic_graph.models.handle import ModelHandle, ModelLike, handle_for
 from vic_graph.models.local import LocalVisionModel
 from vic_graph.models.names import EMBEDDED_MODEL, resolve_model
 from vic_graph.models.options import CallOptions
@@ -21,8 +21,6 @@ __all__ = [
     "aliases_from_environment",
     "handle_for",
     "load_models",
-    "model_name",
     "resolve_model",
-    "resolve_models",
     "with_profile",
 ]

@@ -1,10 +1,8 @@
 """The models of one graph: its default, its planner, and those that a run may choose by alias."""
 
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from vic_graph.errors import VicInputError
 from vic_graph.models.handle import ModelHandle, ModelLike, handle_for
@@ -51,18 +49,12 @@ def load_models(
     return Models(looking, planning, planner is not None, aliases)
 
 
-def resolve_models(model: ModelLike | None, planner: ModelLike | None) -> tuple[Any, Any]:
-    """The Runnable that looks and the one that plans, with defaults from the environment."""
-    models = load_models(model, planner)
-    return models.model.runnable, models.planner.runnable
-
-
 def aliases_from_environment() -> dict[str, str]:
     """The aliases in VIC_MODELS, such as "fast=openai:a,strong=openai:b"."""
     aliases: dict[str, str] = {}
     for entry in filter(str.strip, os.environ.get("VIC_MODELS", "").split(",")):
         alias, _, name = (part.strip() for part in entry.partition("="))
-        if not (alias and name) or ":" in alias or re.search(r"=(?<!\?tiles=)", name):
+        if not (alias and name) or ":" in alias or "=" in name.replace("?tiles=", ""):
             raise VicInputError(
                 f"Cannot read {entry.strip()!r} in VIC_MODELS. "
                 "Write alias=provider:name, with commas between them."

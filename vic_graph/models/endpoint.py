@@ -25,6 +25,7 @@ class Learned:
     """What a model's replies have shown this process."""
 
     refuses_logprobs: bool = False
+    refuses_schemas: bool = False
     omits_logprobs_with_schema: bool = False
     fitted: list[RequestSize] = field(default_factory=list)
     """The largest requests that its context is known to have held."""

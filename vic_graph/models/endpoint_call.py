@@ -40,6 +40,8 @@ class EndpointCall(Runnable[Any, Any]):
         self.endpoint, self._answered = endpoint, answered
         asks = options.logprobs and endpoint.gives_logprobs(options.schema)
         self._options = replace(options, logprobs=asks)
+        if options.prompt_has_form and endpoint.learned.refuses_schemas:
+            self._options = replace(self._options, schema=None)
         self.warnings: list[str] = []
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **bound: Any) -> Any:
@@ -75,16 +77,22 @@ class EndpointCall(Runnable[Any, Any]):
         self.warnings = []
         if self._has_too_many_images(messages):
             messages = yield _Invocation(RunnableLambda(self._shrunk), messages, {"callbacks": []})
+        if isinstance(messages, list) and not endpoint.profile.keeps_block_order:
+            messages = [part for message in messages for part in _split_at_captions(message)]
         omits = endpoint.profile.omits_opening_tag or endpoint.omitted_opening_tag
         config = streaming_the_answer(config, omits_opening_tag=omits)
         try:
             reply = yield _Invocation(self._model(bound, options), messages, config)
         except Exception as error:
-            if not (options.logprobs and _may_refuse_logprobs(error)):
+            spare_schema = bool(options.prompt_has_form and options.schema)
+            if not ((options.logprobs or spare_schema) and _may_refuse_an_option(error)):
                 raise
-            options = replace(options, logprobs=False)
+            options = replace(
+                options, logprobs=False, schema=None if spare_schema else options.schema
+            )
             reply = yield _Invocation(self._model(bound, options), messages, config)
             endpoint.learned.refuses_logprobs |= bool(_ABOUT_LOGPROBS.search(str(error)))
+            endpoint.learned.refuses_schemas |= spare_schema
         if isinstance(reply, AIMessage) and isinstance(endpoint.model, BaseChatModel):
             endpoint.omitted_opening_tag |= closes_unopened_reasoning(str(reply.text))
             self._note_missing_logprobs(reply, options)
@@ -153,9 +161,23 @@ class EndpointCall(Runnable[Any, Any]):
         fitted[:] = [size, *(each for each in fitted if not size.holds(each))]
 
 
-def _may_refuse_logprobs(error: Exception) -> bool:
+def _split_at_captions(message: BaseMessage) -> list[BaseMessage]:
+    """Give each caption a message with its image alone, which Ollama puts before the text."""
+    parts: list[list[Any]] = [[]]
+    for block in message.content if isinstance(message.content, list) else ():
+        if is_image_block(block) and parts[-1] and not is_image_block(parts[-1][-1]):
+            *earlier, caption = parts.pop()
+            parts += [earlier, [caption, "(above)", block], []]
+        else:
+            parts[-1].append(block)
+    split = [message.model_copy(update={"content": part}) for part in parts if part]
+    return split or [message]
+
+
+def _may_refuse_an_option(error: Exception) -> bool:
     """Not every server says which argument it refuses. OpenAI does, in a 403 on some models."""
     status = getattr(error, "status_code", None)
     is_invalid = status in (400, 422) or isinstance(error, ModelInvalidRequestError)
     is_named = status == 403 and _ABOUT_LOGPROBS.search(str(error))
+    is_named = is_named or any(name in str(error) for name in ("response_format", "json_schema"))
     return bool(is_invalid or is_named) and not context_window.is_overflow(error)

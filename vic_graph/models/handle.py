@@ -131,11 +131,6 @@ def handle_for(model: ModelLike | ModelHandle) -> ModelHandle:
     return model if isinstance(model, ModelHandle) else ModelHandle(resolve_model(model))
 
 
-def model_name(model: ModelLike | ModelHandle) -> str:
-    """The name that traces, run folders and router files hold."""
-    return handle_for(model).name
-
-
 def _reply(message: object, call: EndpointCall, options: CallOptions, started: float) -> Reply:
     endpoint, seconds = call.endpoint, time.perf_counter() - started
     if not isinstance(message, AIMessage):

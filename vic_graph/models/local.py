@@ -3,7 +3,6 @@
 import asyncio
 import importlib.util
 import queue
-import re
 from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any, Final, Literal, Self
 
@@ -20,7 +19,7 @@ from vic_graph.models.embedded.job import Event, Finished, Job
 from vic_graph.models.embedded.worker import worker_for
 
 DEFAULT_TILES: Final = 1
-_NAME = re.compile(r"(?P<id>[^?]+)(?:\?tiles=(?P<tiles>1|5|10|17))?")
+_TILES = {"": DEFAULT_TILES} | {f"tiles={count}": count for count in (1, 5, 10, 17)}
 
 
 class LocalVisionModel(BaseChatModel):
@@ -38,15 +37,14 @@ class LocalVisionModel(BaseChatModel):
     @classmethod
     def from_name(cls, name: str) -> Self:
         """From what follows "local:", such as "HuggingFaceTB/SmolVLM-500M-Instruct?tiles=5"."""
-        parts = _NAME.fullmatch(name)
-        if not parts:
+        model_id, _, option = name.partition("?")
+        if not model_id or option not in _TILES:
             raise VicInputError(
                 f"Cannot read local:{name}. Write local:ID, or local:ID?tiles=N for 1, 5, 10 or 17."
             )
         if not all(map(importlib.util.find_spec, ("torch", "transformers", "cachetools"))):
             raise MissingExtraError(f"The model local:{name}", "local")
-        fields = {"model_id": parts["id"], "tiles": int(parts["tiles"] or DEFAULT_TILES)}
-        return cls.model_validate(fields)
+        return cls.model_validate({"model_id": model_id, "tiles": _TILES[option]})
 
     @property
     def model_name(self) -> str:

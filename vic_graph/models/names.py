@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 from collections.abc import Callable
 from typing import Any, TypeVar, overload
 
@@ -23,9 +22,9 @@ _KEY_VARIABLES = {
 }
 # LangChain would send a bare Gemini name to Vertex AI, which takes no API key.
 _PROVIDERS_BY_PREFIX = {
-    "gemini-": "google_genai",
-    r"gpt-|chatgpt|o\d\b": "openai",
-    "claude": "anthropic",
+    ("gemini-",): "google_genai",
+    ("gpt-", "chatgpt", "o1", "o3", "o4"): "openai",
+    ("claude",): "anthropic",
 }
 _OPENAI_OPTIONS = {"require_finish_signal": True, "max_retries": ATTEMPTS - 1, "stream_usage": True}
 _PROVIDER_OPTIONS: dict[str, dict[str, Any]] = {
@@ -64,8 +63,8 @@ def resolve_model(model: Runnable[Any, Any] | str) -> Runnable[Any, Any]:
             "A model is a LangChain chat model, another Runnable from messages to an AIMessage, "
             f"or 'provider:name', not a {type(model).__name__}."
         )
-    model = re.sub(r"\s*:\s*", ":", model.strip(), count=1)
-    inferred = (p for prefix, p in _PROVIDERS_BY_PREFIX.items() if re.match(prefix, model))
+    model = ":".join(part.strip() for part in model.split(":", 1))
+    inferred = (p for prefix, p in _PROVIDERS_BY_PREFIX.items() if model.startswith(prefix))
     spec = ":".join([*inferred, model])
     provider, colon, name = spec.partition(":")
     if not (name if colon else spec).strip():

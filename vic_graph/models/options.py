@@ -1,6 +1,7 @@
 """What a call asks for beside its messages, and how each API is told."""
 
 from collections.abc import Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,8 @@ from langchain_core.language_models import BaseChatModel
 from vic_graph.models.profiles import Profile
 from vic_graph.models.strict_schemas import strict_form
 
+CALL_LABEL: ContextVar[str | None] = ContextVar("vic_call_label", default=None)
+"""The `node` of the call that is being made, for a fake model or a callback to read."""
 _LIMIT_NAMES = {"max_tokens", "max_completion_tokens"}
 
 
@@ -17,10 +20,13 @@ class CallOptions:
     """Each option is sent only to a model whose profile knows how."""
 
     node: str
+    """The call's label in the trace."""
     max_tokens: int | None = None
     logprobs: bool = False
     schema: dict[str, Any] | None = None
     """A JSON Schema. The reply is raw text, which may not follow it."""
+    prompt_has_form: bool = False
+    """Whether the prompt says the same as the schema, which can then be left out if refused."""
 
 
 def with_options(

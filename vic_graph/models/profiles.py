@@ -7,12 +7,32 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from vic_graph.images.limits import MAX_REQUEST_BYTES
-from vic_graph.models.boxes import BoxFormat
 from vic_graph.models.sizes import SizeLimit
 from vic_graph.models.strict_schemas import suits_claude
 
 _ASSUMED = SizeLimit(area=1024 * 1024)
 _ASSUMED_VIEW = SizeLimit(long_side=2048, short_side=1024)
+
+
+@dataclass(frozen=True)
+class BoxFormat:
+    """How one family of models writes a box."""
+
+    key: Literal["box", "box_2d", "bbox_2d"]
+    scale: int | None
+    """The coordinate of the image's far edges, or None for pixels."""
+    y_first: bool = False
+    sees: SizeLimit | None = None
+    """For pixels: how the provider shrinks an image before the model measures it."""
+
+    @property
+    def request(self) -> str:
+        edges = "ymin, xmin, ymax, xmax" if self.y_first else "x1, y1, x2, y2"
+        unit = f"scaled from 0 to {self.scale}" if self.scale else "in pixels"
+        return (
+            f'Reply with a JSON list of {{"label": "...", "{self.key}": [{edges}]}}. '
+            f"A box is {unit}, counted from the image's top left corner."
+        )
 
 
 @dataclass(frozen=True)
@@ -49,6 +69,8 @@ class Profile:
     """Whether OpenAI's strict mode takes bounds, patterns and formats for this model."""
     many_images: tuple[int, int] | None = None
     """In a request with more than this many images, the longest side that any may have."""
+    keeps_block_order: bool = True
+    """False where the API takes a message's images apart from its texts."""
     omits_opening_tag: bool = False
     """Whether its chat template opens the reasoning, so that a reply only closes it."""
     embedded: bool = False
@@ -60,19 +82,13 @@ class Profile:
         return self.structured_output is not None
 
 
-def _boxes(written: str, scale: int | None, **rest: Any) -> BoxFormat:
-    unit = f"scaled from 0 to {scale}" if scale else "in pixels"
-    request = f"Write each box as {written}, {unit}, counted from the image's top left corner."
-    return BoxFormat(request, scale, **rest)
-
-
 def _sizes(sees: SizeLimit, view_sees: SizeLimit | None = None) -> dict[str, Any]:
     view_sees = view_sees or sees
     return {"sees": sees, "view_sees": view_sees, "view_size": view_sees, "sizes_known": True}
 
 
 def _claude(sees: SizeLimit) -> dict[str, Any]:
-    return {**_sizes(sees), "boxes": _boxes("[x1, y1, x2, y2]", None, seen_area=sees)}
+    return {**_sizes(sees), "boxes": BoxFormat("box", None, sees=sees)}
 
 
 def _gpt_patches(count: int, long_side: int = 2048) -> SizeLimit:
@@ -87,9 +103,9 @@ _GPT_HIGH, _GPT_ORIGINAL = _gpt_patches(2500), _gpt_patches(10_000, 6000)
 _ORIGINAL_DETAIL = {"view_options": {"extras": {"detail": "original"}}}
 BoxFormatName = Literal["xyxy_1000", "yxyx_1000", "xyxy_pixels"]
 BOX_FORMATS: Mapping[BoxFormatName, BoxFormat] = {
-    "xyxy_1000": _boxes('{"bbox_2d": [x1, y1, x2, y2]}', 1000),
-    "yxyx_1000": _boxes('{"box_2d": [ymin, xmin, ymax, xmax]}', 1000, y_first=True),
-    "xyxy_pixels": _boxes('{"bbox_2d": [x1, y1, x2, y2]}', None),
+    "xyxy_1000": BoxFormat("bbox_2d", 1000),
+    "yxyx_1000": BoxFormat("box_2d", 1000, y_first=True),
+    "xyxy_pixels": BoxFormat("bbox_2d", None),
 }
 _SMOLVLM = r"(?:smolvlm|smoldocling|idefics3)"
 _MILLIONS = r"(?<![a-z0-9])\d{3}m(?![a-z0-9])"
@@ -112,7 +128,12 @@ _TABLE: tuple[tuple[str, Mapping[str, Any]], ...] = (
     (r"^anthropic-chat .*claude-[a-z]+-(?:4-[5-9]\b|[5-9])", {"structured_output": "anthropic"}),
     (
         r"^chat-ollama ",
-        {"token_limit": "num_predict", "logprobs": True, "structured_output": "ollama"},
+        {
+            "token_limit": "num_predict",
+            "logprobs": True,
+            "structured_output": "ollama",
+            "keeps_block_order": False,
+        },
     ),
     (
         r"^local-vision ",
@@ -130,7 +151,7 @@ _TABLE: tuple[tuple[str, Mapping[str, Any]], ...] = (
     (r"\bgpt-(?:4|5\b)|\bo\d\b", _sizes(SizeLimit(long_side=2048, short_side=768))),
     (r"\b(?:gpt-5-(?:mini|nano)|gpt-4\.1-nano|o4-mini)", _sizes(_gpt_patches(1536))),
     (r"\bgpt-(?:5\.[23]\b|4\.1-mini)", _sizes(_gpt_patches(6144))),
-    (r"\bgpt-(?:5\.[4-9]|[6-9])", {**_sizes(_GPT_HIGH), "boxes": _boxes("[x1, y1, x2, y2]", 999)}),
+    (r"\bgpt-(?:5\.[4-9]|[6-9])", {**_sizes(_GPT_HIGH), "boxes": BoxFormat("box", 999)}),
     (r"^(?:openai|responses) .*\bgpt-5\.4", _sizes(_GPT_HIGH, _GPT_ORIGINAL) | _ORIGINAL_DETAIL),
     (r"\bgpt-(?:5\.[5-9]|[6-9])", _sizes(_GPT_ORIGINAL) | _ORIGINAL_DETAIL),
     # These shrink nothing, and refuse over 30,000 patches. A view stops at twice a glance's sides.
@@ -187,5 +208,5 @@ def overridden(profile: Profile, stated: Mapping[str, Any]) -> Profile:
         fields |= {**_sizes(sees), "view_options": {}}
     boxes = BOX_FORMATS.get(stated["boxes"]) if "boxes" in stated else profile.boxes
     if boxes and "sees" in fields:
-        boxes = replace(boxes, seen_area=fields["sees"])
+        boxes = replace(boxes, sees=fields["sees"])
     return replace(profile, **fields, boxes=boxes)

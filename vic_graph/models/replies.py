@@ -5,10 +5,17 @@ from typing import Any, NamedTuple
 from langchain_core.messages import AIMessage
 
 from vic_graph.errors import VicModelError
-from vic_graph.models.endings import ending_of
 from vic_graph.models.markup import without_markup
 from vic_graph.models.tokens import tokens_of
 from vic_graph.trace import Call
+
+# Parts of the reasons that providers and servers give. LangChain normalizes only some.
+_FILTERED = ("filter", "guardrail", "safety", "block", "prohibited", "recitation", "refus", "spii")
+_FILTERED_BY_GEMINI = ("language", "escalation", "pup_", "armor")
+_OUT_OF_TOKENS = ("length", "max_tokens", "max_output_tokens", "context_window", "continuation")
+_FAILED = ("error", "abort", "fail", "cancel", "malformed", "timeout", "repetition", "incomplete")
+_COMPLETE = ("stop", "stop_sequence", "end_turn", "eos", "eos_token", "complete", "completed")
+_REASON_KEYS = ("finish_reason", "stop_reason", "stopReason", "done_reason")
 
 
 class Reply(NamedTuple):
@@ -31,6 +38,52 @@ class Reply(NamedTuple):
             model, node = self.call["model"], self.call["node"]
             raise VicModelError(f"{model} {self.failure} at the {node} step.")
         return list(self.warnings)
+
+
+class Ending(NamedTuple):
+    failure: str | None = None
+    warning: str | None = None
+    cut_off: bool = False
+
+
+def ending_of(message: AIMessage) -> Ending:
+    """Providers report filters and failures as successes, some with half a text."""
+    facts = message.response_metadata
+    reason = _reason(message)
+    normalized = facts.get("normalized_finish_reason")
+
+    def says(*parts: str) -> bool:
+        return any(part in reason for part in parts)
+
+    blocked = (facts.get("prompt_feedback") or {}).get("block_reason")
+    if blocked or normalized == "content_filter" or says(*_FILTERED, *_FILTERED_BY_GEMINI):
+        return Ending(f"was stopped by a safety filter ({blocked or reason or normalized})")
+    if (refusal := _refusal(message)) or normalized == "refusal":
+        return Ending(f"refused ({(refusal or 'no reason given')[:200]})")
+    if normalized == "length" or says(*_OUT_OF_TOKENS):
+        return Ending(warning="was cut off at the token limit", cut_off=True)
+    if normalized == "error" or says(*_FAILED) or facts.get("error"):
+        return Ending(f"failed before its reply was complete ({reason or 'error'})")
+    # Merging a stream's chunks repeats a reason that came in several of them.
+    if says("tool_") or any(not reason.replace(word, "") for word in _COMPLETE):
+        return Ending()
+    return Ending(warning=f"ended for an unknown reason ({reason}), and may be incomplete")
+
+
+def _reason(message: AIMessage) -> str:
+    facts = message.response_metadata
+    reasons = [(facts.get("incomplete_details") or {}).get("reason"), *map(facts.get, _REASON_KEYS)]
+    if isinstance(facts.get("status"), str):
+        reasons.append(facts["status"])
+    return str(next(filter(None, reasons), "")).lower()[:80]
+
+
+def _refusal(message: AIMessage) -> str | None:
+    standard = [] if isinstance(message.content, str) else message.content_blocks
+    blocks = (block.get("value", block) for block in map(dict, standard))
+    refusals = [b["refusal"] for b in blocks if isinstance(b, dict) and "refusal" in b]
+    refusal = message.additional_kwargs.get("refusal") or next(filter(None, refusals), None)
+    return str(refusal or "no reason given") if refusal or refusals else None
 
 
 def read_reply(message: AIMessage, *, node: str, model: str, seconds: float) -> Reply:

@@ -2,15 +2,12 @@
 
 import codecs
 import math
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from langchain_core.messages import AIMessage
 
 Token = tuple[str, float]
-
-_END_TOKEN = re.compile(r"<[^<>]+>")
 
 
 def tokens_of(message: AIMessage) -> list[Token] | None:
@@ -21,7 +18,7 @@ def tokens_of(message: AIMessage) -> list[Token] | None:
         return None
     text = str(message.text)
     # vLLM also lists the token that ended the reply.
-    has_end_token = bool(tokens and _END_TOKEN.fullmatch(tokens[-1][0]))
+    has_end_token = bool(tokens) and tokens[-1][0].startswith("<")
     return _aligned(tokens, text) or (_aligned(tokens[:-1], text) if has_end_token else None)
 
 

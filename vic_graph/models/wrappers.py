@@ -1,6 +1,5 @@
 """Reaching the models inside LangChain's wrappers: fallbacks, retries, bindings and sequences."""
 
-import re
 from collections.abc import Callable, Mapping
 from contextvars import Context
 from typing import Any
@@ -22,9 +21,8 @@ from vic_graph.errors import VicInputError
 AnyRunnable = Runnable[Any, Any]
 Replace = Callable[[AnyRunnable, Mapping[str, Any]], AnyRunnable]
 
-_RUN_KEY = re.compile(
-    r"__|x-|checkpoint_|langgraph_|user-agent$|(?:thread|run|assistant|graph|user)_id$"
-)
+_RUN_PREFIXES = ("__", "x-", "checkpoint_", "langgraph_")
+_RUN_KEYS = ("user-agent", "thread_id", "run_id", "assistant_id", "graph_id", "user_id")
 
 
 def map_models(
@@ -111,7 +109,11 @@ def _chosen(runnable: Any, config: RunnableConfig) -> AnyRunnable:
         chosen, _ = runnable.prepare(config)
         return chosen.with_config(own) if own else chosen
     # With configurable_fields="any", LangGraph's own keys would become the model's arguments.
-    fields = {k: v for k, v in config.get("configurable", {}).items() if not _RUN_KEY.match(k)}
+    fields = {
+        key: value
+        for key, value in config.get("configurable", {}).items()
+        if not (key in _RUN_KEYS or key.startswith(_RUN_PREFIXES))
+    }
     # An empty context keeps LangChain from merging them back in from the running node.
     model: AnyRunnable = Context().run(runnable._model, {"configurable": fields})
     return model

@@ -1,1 +1,1 @@
-"""The graph's nodes, a file for each stage. Those that call a model yield it: see `runtime`."""
+"""The graph's nodes, each with the branch after it. They yield their calls: see `runtime`."""

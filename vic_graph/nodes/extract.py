@@ -1,74 +1,105 @@
-"""Looking without knowing the question (the paper's equation 4), in its four forms."""
+"""Looking without knowing the question (the paper's equation 4)."""
 
 from collections.abc import Sequence
 
+from vic_graph.capable.model import seen_in, things_to_look_for
+from vic_graph.capable.replies import Findings, FindingsWithSightings
+from vic_graph.checks.premises import look_for_premises, unchecked_premises
+from vic_graph.looks.locating import locate_steps, with_views
 from vic_graph.models import Reply
 from vic_graph.models.context_window import ContextFullError
-from vic_graph.nodes.check_premises import PremiseChecker
-from vic_graph.nodes.locate import with_views
-from vic_graph.plans.reading import read_findings
 from vic_graph.prompts.composing import numbered, section
-from vic_graph.resources import Resources
-from vic_graph.runtime import Calls, Parallel, Update, emit, merged
+from vic_graph.run import Run
+from vic_graph.runtime import Calls, Parallel, Update, emit
 from vic_graph.runtime.requests import RequestBuilder
-from vic_graph.state import ExtractInput, findings_of, steps_of
+from vic_graph.state import ExtractInput, Turn, findings_of, is_denied, steps_of
 
 
-def extract(state: ExtractInput, resources: Resources) -> Calls[Update]:
-    """All the steps in one call."""
-    return (yield from _all_steps(resources.builder("extract", state), state, resources))
+def extract(run: Run[ExtractInput]) -> Calls[Update]:
+    extraction = run.settings.extraction
+    if run.state["has_given_findings"]:
+        return (yield from look_for_premises(run))
+    if extraction == "parallel":
+        return (yield from _each_step_apart(run))
+    if extraction == "closer" or run.state["stage"]:
+        located = yield from locate_steps(run)
+        return located | (yield from extract_from_views(run.with_state(located)))
+    return (yield from _all_steps(run, _builder(run, "extract")))
 
 
-def extract_closer(state: ExtractInput, resources: Resources) -> Calls[Update]:
-    """All the steps in one call, with the closer views that `locate_steps` chose."""
-    builder = yield from with_views("extract_closer", state, resources)
-    try:
-        return (yield from _all_steps(builder, state, resources))
-    except ContextFullError as error:
-        if not state.get("doubt"):
-            raise
-        return {"warnings": [str(error)]}  # The answer's views overflow too, and the glance stands.
-
-
-def extract_step(state: ExtractInput, resources: Resources) -> Calls[Update]:
+def extract_step(run: Run[ExtractInput]) -> Calls[Update]:
     """The next step, with the findings so far. The graph loops, so each is checkpointed."""
-    builder = resources.builder("extract_step", state)
-    steps, so_far = steps_of(state), findings_of(state)
+    builder = _builder(run, "extract_step")
+    steps, so_far = steps_of(run.state), findings_of(run.state)
     if len(so_far) >= len(steps):
         return {}  # A person shortened the plan in the middle of the loop.
-    checker = PremiseChecker(state, resources)
-    reply = yield from checker.alongside(
-        builder,
+    reply = yield builder.looking(
         section("Findings so far", [f"- {finding}" for finding in so_far]),
         builder.prompt("extract_step_prompt"),
         steps[len(so_far)],
     )
-    return merged(_found([reply], [reply.text], so_far), (yield from checker.settle()))
+    return _found(run, [reply], [reply.text], so_far) | (yield from look_for_premises(run))
 
 
-def extract_parallel(state: ExtractInput, resources: Resources) -> Calls[Update]:
-    """Each step on its own, all at once. One node, since each `Send` would store the images."""
-    builder = resources.builder("extract_parallel", state)
-    prompt, steps = builder.prompt("extract_step_prompt"), steps_of(state)
-    checker = PremiseChecker(state, resources)
-    first = [checker.alongside(builder, prompt, step) for step in steps[:1]]
-    replies = yield Parallel([*first, *(builder.looking(prompt, step) for step in steps[1:])])
-    return merged(_found(replies, [reply.text for reply in replies]), (yield from checker.settle()))
+def after_step(state: Turn) -> str:
+    is_done = len(findings_of(state)) >= len(steps_of(state))
+    return "done" if is_done or is_denied(state) else "next step"
 
 
-def _all_steps(builder: RequestBuilder, state: ExtractInput, resources: Resources) -> Calls[Update]:
-    steps, checker = steps_of(state), PremiseChecker(state, resources)
-    reply = yield from checker.alongside(builder, builder.prompt("extract_prompt"), numbered(steps))
-    findings = read_findings(reply.text, len(steps))
-    found = _found([reply], findings, one_a_step=len(findings) == len(steps))
-    return merged(found, (yield from checker.settle()))
+def extract_from_views(run: Run[ExtractInput]) -> Calls[Update]:
+    builder = yield from with_views(run, _builder(run, "extract_closer"))
+    try:
+        return (yield from _all_steps(run, builder))
+    except ContextFullError as error:
+        if not run.state["stage"]:
+            raise
+        run.warnings.append(str(error))  # The answer's views overflow too, and the glance stands.
+        return {}
+
+
+def _all_steps(run: Run[ExtractInput], builder: RequestBuilder) -> Calls[Update]:
+    """One call. A model that replies with a type looks for the question's premises in it too."""
+    steps, is_typed = steps_of(run.state), run.model.asks_for_json("extract_prompt")
+    things = [premise["text"] for premise in unchecked_premises(run.state) if is_typed]
+    parts = builder.prompt("extract_prompt"), numbered(steps)
+    if things:
+        request = builder.with_logprobs().looking(*parts, things_to_look_for(things))
+    else:
+        request = builder.looking(*parts)
+    kind = FindingsWithSightings if things else Findings
+    seen, reply = yield from run.model.ask(kind, request, is_typed=is_typed)
+
+    fits = seen is not None and len(seen.findings) == len(steps) and all(seen.findings)
+    update = _found(run, [reply], seen.findings if seen and fits else [reply.text], one_a_step=fits)
+    if is_typed and not fits and len(steps) > 1:
+        run.warnings.append("The look gave no finding for each step: its whole reply is used.")
+    sightings = seen.things if isinstance(seen, FindingsWithSightings) else []
+    verdicts = seen_in(sightings, reply) if len(sightings) == len(things) else []
+    return update | (yield from look_for_premises(run, verdicts))
+
+
+def _each_step_apart(run: Run[ExtractInput]) -> Calls[Update]:
+    """Side by side in one node, since each `Send` would store the images."""
+    builder = _builder(run, "extract_parallel")
+    prompt = builder.prompt("extract_step_prompt")
+    replies = yield Parallel([builder.looking(prompt, step) for step in steps_of(run.state)])
+    update = _found(run, replies, [reply.text for reply in replies])
+    return update | (yield from look_for_premises(run))
+
+
+def _builder(run: Run[ExtractInput], label: str) -> RequestBuilder:
+    return run.looking(label, "\n".join(steps_of(run.state)))
 
 
 def _found(
-    replies: Sequence[Reply], new: list[str], so_far: Sequence[str] = (), *, one_a_step: bool = True
+    run: Run[ExtractInput],
+    replies: Sequence[Reply],
+    new: list[str],
+    so_far: Sequence[str] = (),
+    *,
+    one_a_step: bool = True,
 ) -> Update:
-    warnings = [warning for reply in replies for warning in reply.require()]
+    run.warnings.extend(warning for reply in replies for warning in reply.require())
     for step, finding in enumerate(new, len(so_far) + 1):
         emit("finding", step=step if one_a_step else None, finding=finding)
-    calls = [reply.call for reply in replies]
-    return {"rationales": [*so_far, *new], "calls": calls, "warnings": warnings}
+    return {"rationales": [*so_far, *new]}

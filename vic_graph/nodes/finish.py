@@ -6,37 +6,34 @@ from typing import Any
 from langchain_core.messages import AIMessage, messages_from_dict
 from langchain_core.messages.ai import InputTokenDetails, UsageMetadata
 
-from vic_graph.answers.schemas.channel import as_written
-from vic_graph.resources import Resources
+from vic_graph.answers.draft import Draft
+from vic_graph.answers.schemas.response import as_written
+from vic_graph.run import Run
 from vic_graph.runtime import Update
-from vic_graph.state import Draft, Turn
+from vic_graph.state import Turn
 from vic_graph.trace import Call, Trace
-from vic_graph.tracing import answer_in, trace_of
+from vic_graph.tracing import trace_of
 
 
-def finish(state: Turn, resources: Resources) -> Update:
-    if not (draft := state.get("draft")):
+def finish(run: Run[Turn]) -> Update:
+    if not (draft := run.draft):
         return {}  # `update_state` wrote as a node that answers, and so gave the reply itself.
-    schema = resources.schema(state)
-    answer = answer_in(draft, schema)
-    trace = trace_of(state, answer, schema)
-    if "review" in draft:
-        trace["review"] = draft["review"]
-    text = answer.text
-    update = {"messages": [_reply(draft, text, trace)], "answer": text, "trace": trace}
-    if schema:
-        update["structured_response"] = as_written(answer.value, schema, resources.response_format)
-    return update | {"draft": None}
+    trace, answer = trace_of(run, draft), draft.answer
+    update: Update = {"messages": [_reply(draft, trace)], "answer": answer.text, "trace": trace}
+    if run.schema:
+        value = None if draft.problem or "rejected" in answer.doubts else answer.value
+        update["structured_response"] = as_written(value, run.schema, run.resources.response_format)
+    return update | {"draft": None, "doubted_fields": []}  # A fork from here starts afresh.
 
 
-def _reply(draft: Draft, text: str, trace: Trace) -> AIMessage:
-    message: Any = messages_from_dict([draft["message"]])[0]
+def _reply(draft: Draft, trace: Trace) -> AIMessage:
+    text = draft.answer.text
+    message: Any = messages_from_dict([draft.message])[0] if draft.message else AIMessage(text)
     changes: dict[str, Any] = {} if message.text == text else {"content": text}
-    if len(trace["calls"]) > 1:
+    if len(trace["calls"]) > 1 or not draft.message:
         changes["usage_metadata"] = _usage(trace["calls"])
-    if trace["unsure"] is not None:
-        rating = {"confidence": trace["confidence"], "unsure": trace["unsure"]}
-        changes["response_metadata"] = message.response_metadata | rating
+    rating = {"confidence": trace["confidence"], "unsure": trace["unsure"]}
+    changes["response_metadata"] = message.response_metadata | rating
     reply: AIMessage = message.model_copy(update=changes)
     return reply
 

@@ -1,17 +1,26 @@
 """Checks the input, readies the images once, and resets the turn."""
 
+from contextlib import suppress
+from typing import Any
+
+from langchain_core.messages import AIMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
+from pydantic import BaseModel
+from pydantic_core import PydanticSerializationError, to_jsonable_python
 
-from vic_graph.answers.schemas import ResponseSchema
+from vic_graph.answers.answer import Answer
+from vic_graph.answers.draft import Draft
+from vic_graph.answers.reading import answer_span
+from vic_graph.answers.schemas import InvalidReply, ResponseSchema, RuleFailed
+from vic_graph.capable.replies import Plan
+from vic_graph.conversation.messages import tool_results
 from vic_graph.conversation.turn import MAX_QUESTION_CHARACTERS, TurnOptions, read_turn
 from vic_graph.errors import VicInputError
-from vic_graph.page_choice import pages_for_question
-from vic_graph.plans.reading import given_plan
-from vic_graph.prompts.standard import FIELDS_QUESTION
-from vic_graph.resources import Resources
+from vic_graph.prompts.standard import DESCRIBE_QUESTION, FIELDS_QUESTION
+from vic_graph.run import Resources
 from vic_graph.runtime import Update
 from vic_graph.settings import VicSettings, run_settings, stored_settings
 from vic_graph.state import PrepareInput
@@ -23,22 +32,23 @@ def prepare(
     runtime: Runtime[VicSettings],
     *,
     resources: Resources,
-    defaults: VicSettings,
-    trust_inputs: bool,
 ) -> Update:
-    settings = run_settings(defaults, runtime.context)
-    reviews = settings.review_plan or settings.review_answer != "never"
-    if reviews and not _has_checkpointer(config):
-        name = "review_plan" if settings.review_plan else "review_answer"
-        raise VicInputError(f"{name} needs a checkpointer: pass one to create_vic_graph.")
-    if resources.rater and settings.confidence == "off":
-        settings = settings.model_copy(update={"confidence": "auto"})
-    for alias in (settings.model, settings.doubt_model):
-        resources.models.choose(alias or None)
+    settings = _checked_settings(
+        run_settings(resources.defaults, runtime.context), resources, config
+    )
     own_schema = settings.response_schema
     schema = ResponseSchema(own_schema) if own_schema else resources.response_format
-
-    planned, warnings = _ready_plan(state, settings), []
+    # A form sends an empty text for what was not filled in.
+    given, warnings = state.get("given_answer"), []
+    if given is None or given == "":
+        start, default_question = _ready_plan(state, settings), ""
+    else:
+        schema = None if isinstance(given, str | AIMessage) else schema
+        start, default_question = _given_answer(state, given, schema), DESCRIBE_QUESTION
+        if settings.confidence in ("off", "tokens"):  # It has no tokens of ours.
+            settings = settings.model_copy(update={"confidence": "auto"})
+    if start.get("has_given_findings"):  # Or `adaptive` would take more looks, to rate the answer.
+        settings = settings.model_copy(update={"strategy": "vic"})
     if state.get("findings") and not state.get("chain"):
         if not _has_parent(config):
             raise VicInputError(
@@ -46,40 +56,64 @@ def prepare(
             )
         # A parent's state may have a key of this name for a use of its own.
         warnings.append("`findings` was passed over, as it came without a `chain`.")
+
     options = TurnOptions(
-        trust_inputs=trust_inputs,
+        trust_inputs=resources.trust_inputs,
         max_side=settings.max_image_side,
         earlier_images=settings.earlier_images,
         keep_originals=settings.can_look_closer or bool(resources.rater),
         can_search=settings.evidence,
-        default_question=FIELDS_QUESTION if schema else "",
+        default_question=FIELDS_QUESTION if schema else default_question,
     )
     turn = read_turn(state, options)
-    if planned["rationales"]:  # Or `adaptive` would take more looks, to rate the answer.
-        settings = settings.model_copy(update={"strategy": "vic"})
-    update: Update = {
+    if isinstance(given, AIMessage):  # What it takes from these is no claim about the image.
+        turn["recent_turns"] += tool_results(state.get("messages", []))
+    return {
         **turn,
-        **planned,
+        **_new_turn(),
+        **start,
         "resolved_settings": stored_settings(settings),
         "schema": schema and schema.json_schema,
-        "has_given_findings": bool(planned["rationales"]),
+        "warnings": Overwrite(turn["warnings"] + warnings),
+    }
+
+
+def _new_turn() -> Update:
+    return {
+        "stage": "",
+        "given_chain": [],
+        "has_given_findings": False,
+        "steps": [],
+        "answer_format": "",
+        "rationales": [],
         "candidates": {},
         "premises": [],
         "regions": [],
-        "doubt": "",
         "doubted_fields": [],
+        "new_draft": None,
         "first_draft": None,
         "draft": None,
+        "goes_deeper": False,
+        "check_replies": {},
         "calls": Overwrite([]),
         "reused": Overwrite([]),
     }
-    if turn["long_documents"]:
-        new = turn.get("originals", {})
-        chosen = pages_for_question(update | {"originals": state["originals"] | new}, resources)
-        if originals := new | chosen.pop("originals", {}):
-            update["originals"] = originals
-        update, warnings = update | chosen, warnings + chosen["warnings"]
-    return update | {"warnings": Overwrite(turn["warnings"] + warnings)}
+
+
+def _checked_settings(
+    settings: VicSettings, resources: Resources, config: RunnableConfig
+) -> VicSettings:
+    reviews = settings.review_plan or settings.review_answer != "never"
+    if reviews and not _has_checkpointer(config):
+        name = "review_plan" if settings.review_plan else "review_answer"
+        raise VicInputError(
+            f"{name} needs a checkpointer: pass one to create_vic_graph, or its parent."
+        )
+    for alias in (settings.model, settings.doubt_model):
+        resources.models.choose(alias or None)
+    if resources.rater and settings.confidence == "off":
+        return settings.model_copy(update={"confidence": "auto"})
+    return settings
 
 
 def _has_checkpointer(config: RunnableConfig) -> bool:
@@ -94,11 +128,11 @@ def _has_parent(config: RunnableConfig) -> bool:
 def _ready_plan(state: PrepareInput, settings: VicSettings) -> Update:
     """A `chain` leaves nothing to route, and its `findings` leave nothing to look at."""
     chain, findings = state.get("chain") or [], state.get("findings") or []
-    plan = given_plan(chain) if chain else None
+    plan = Plan.given(chain) if chain else None
     path = "vic" if plan and (findings or settings.strategy == "auto") else settings.strategy
     update: Update = {"given_chain": list(chain), "path": path}
     if not plan or not findings:
-        return update | {"steps": [], "answer_format": "", "rationales": []}
+        return update
     listed = [findings] if isinstance(findings, str) else findings
     if not isinstance(listed, list | tuple) or not all(isinstance(item, str) for item in listed):
         raise VicInputError("findings must be a list of strings.")
@@ -109,4 +143,52 @@ def _ready_plan(state: PrepareInput, settings: VicSettings) -> Update:
         )
     if sum(map(len, listed)) > MAX_QUESTION_CHARACTERS:
         raise VicInputError(f"The findings are over {MAX_QUESTION_CHARACTERS:,} characters.")
-    return update | plan._asdict() | {"rationales": list(listed)}
+    return update | plan.model_dump() | {"rationales": list(listed), "has_given_findings": True}
+
+
+def _given_answer(state: PrepareInput, given: Any, schema: ResponseSchema | None) -> Update:
+    """It becomes the draft."""
+    if state.get("chain"):
+        raise VicInputError("Give `given_answer` or `chain`, not both: a check needs no plan.")
+    if is_agents_reply := isinstance(given, AIMessage):
+        given = str(given.text)
+    if isinstance(given, str):
+        if not given.strip() or len(given) > MAX_QUESTION_CHARACTERS:
+            raise VicInputError(
+                f"An answer to check has 1 to {MAX_QUESTION_CHARACTERS:,} characters."
+            )
+        answer, stated = Answer(given), given[slice(*answer_span(given))]
+    elif schema is None:
+        raise VicInputError(
+            f"To check a {type(given).__name__}, give its response_format, or give it as text."
+        )
+    else:
+        try:
+            answer, stated = _given_object(given, schema), ""
+        except (InvalidReply, PydanticSerializationError) as error:
+            raise VicInputError(f"The given answer does not fit its schema. {error}") from error
+    answer = answer.doubted_throughout({"unrated": 0})
+    draft = Draft(answer, based_on="nothing", stated=stated, is_agents_reply=is_agents_reply)
+    return {"path": "given", "new_draft": draft.to_json()}
+
+
+def _given_object(given: Any, schema: ResponseSchema) -> Answer:
+    """All of it must be checked, and come back as it is. A broken rule is left to the check."""
+    value = written = to_jsonable_python(given, by_alias=True)
+    if isinstance(given, BaseModel) and written.keys() - schema.shape["properties"].keys():
+        # Its class may write other keys than it reads.
+        named = to_jsonable_python(given, by_alias=False)
+        value = named if schema.shape["properties"].keys() <= named.keys() else written
+    with suppress(RuleFailed):
+        back = schema.to_python(schema.validate(value))
+        is_changed = (
+            type(back) is type(given) and to_jsonable_python(back, by_alias=True) != written
+        )
+        if is_changed and not isinstance(given, dict):
+            raise InvalidReply("Its class would change it: give its input as a dict.")
+    answer = Answer.of(value, schema.shape)
+    known = dict(answer.walk())
+    for path, leaf in Answer.of(value, {}).leaves() if isinstance(given, dict) else ():
+        if path not in known and leaf.value not in (None, {}):
+            raise InvalidReply(f"It has no field for {path}.")
+    return answer

@@ -1,21 +1,19 @@
-"""Reading what is printed on the turn's images, without knowing the question."""
+"""With `evidence`: reading what is printed on the turn's images."""
 
-from vic_graph.evidence.excerpts import warnings_of_cut
-from vic_graph.evidence.finding import pages_of
-from vic_graph.resources import Resources
-from vic_graph.runtime import Update, emit
-from vic_graph.state import ReadInput
+from vic_graph.looks.pages import choose_pages_for_question, read_pages
+from vic_graph.run import Run
+from vic_graph.runtime import Calls, Update
+from vic_graph.state import Turn
 
 
-def read(state: ReadInput, resources: Resources) -> Update:
-    earlier = state.get("readings", [])
-    readings = resources.reader.read_images(state["pictures"], state["originals"], earlier)
-    emit("read", lines=sum(len(reading["lines"]) for reading in readings))
-    warnings = [
-        f"Image {reading['image']} was turned by {reading['turn']} degrees for the model."
-        for reading in readings
-        if reading["turn"]
-    ]
-    is_small = resources.is_small(state)
-    warnings += warnings_of_cut(pages_of(readings), is_small=is_small)
-    return {"readings": readings, "warnings": warnings}
+def read(run: Run[Turn]) -> Calls[Update]:
+    if not run.settings.evidence:
+        return {}
+    update = (yield from choose_pages_for_question(run)) if run.state["long_documents"] else {}
+    originals = run.state["originals"] | update.get("originals", {})
+    run = run.with_state(update | {"originals": originals})
+    if run.state["path"] == "adaptive" and not run.model.needs_the_text:
+        # The glance has only pixels meanwhile, so that it and the print are two witnesses.
+        run.resources.reader.start(run.state["pictures"], originals, run.state.get("readings", []))
+        return update | {"readings": []}
+    return update | (yield from read_pages(run))

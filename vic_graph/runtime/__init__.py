@@ -6,16 +6,17 @@ A node is a generator. It yields a request, is sent the reply, and returns its s
     replies = yield Parallel(requests)
 """
 
-from vic_graph.runtime.calls import Calls, InThread, Parallel, Request
-from vic_graph.runtime.node import GeneratorNode, Update, emit, merged
+from typing import Any
 
-__all__ = [
-    "Calls",
-    "GeneratorNode",
-    "InThread",
-    "Parallel",
-    "Request",
-    "Update",
-    "emit",
-    "merged",
-]
+from langgraph.config import get_stream_writer
+
+from vic_graph.runtime.calls import Awaiting, Calls, InThread, Parallel, Request
+
+__all__ = ["Awaiting", "Calls", "InThread", "Parallel", "Request", "Update", "emit"]
+
+Update = dict[str, Any]
+
+
+def emit(event: str, **details: object) -> None:
+    """Send a progress event to the `custom` stream."""
+    get_stream_writer()({"vic": event, **details})

@@ -1,4 +1,4 @@
-"""A bound on the memory that the nodes of many async runs hold at once."""
+"""A bound on the memory that the calls of many async runs hold at once."""
 
 import asyncio
 from collections import deque
@@ -23,6 +23,9 @@ class ByteBudget:
 
     @asynccontextmanager
     async def holding(self, size: int) -> AsyncIterator[None]:
+        if not size:
+            yield
+            return
         loop = asyncio.get_running_loop()
         queue, admitted = self._queues.setdefault(loop, _Queue()), asyncio.Event()
         queue.waiting.append((size, admitted))

@@ -9,22 +9,15 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 
 from vic_graph.images.blocks import Picture
 from vic_graph.models import CallOptions, ModelHandle, Reply
-from vic_graph.prompts import small, standard
-from vic_graph.prompts.composing import paragraphs, section
+from vic_graph.prompts import standard
+from vic_graph.prompts.composing import paragraphs
+from vic_graph.prompts.style import Style
 from vic_graph.runtime.calls import Request
 from vic_graph.runtime.image_blocks import picture_blocks
-from vic_graph.settings import VicSettings, settings_of
+from vic_graph.settings import VicSettings
 from vic_graph.views.cropping import View
 
-
-def conversation(state: Mapping[str, Any]) -> str:
-    """What a call that answers knows of the turns before."""
-    return paragraphs(
-        section("Conversation so far", state["recent_turns"]),
-        section(
-            "Images of this conversation that you are not shown", state.get("unseen_images", [])
-        ),
-    )
+_TOKENS_A_FIELD = 64
 
 
 class Focus(NamedTuple):
@@ -36,8 +29,10 @@ class Focus(NamedTuple):
 
 @dataclass(frozen=True)
 class RequestBuilder:
-    node: str
+    label: str
+    """What the trace calls these calls."""
     model: ModelHandle
+    style: Style
     settings: VicSettings
     pictures: Sequence[Picture] = ()
     among_others: bool = False
@@ -52,21 +47,11 @@ class RequestBuilder:
     """The paragraph that quotes what was read from the pictures."""
     by_field: Mapping[str, Focus] = field(default_factory=dict)
 
-    @classmethod
-    def of(cls, node: str, model: ModelHandle, state: Mapping[str, Any]) -> Self:
-        pictures, others = state.get("pictures", ()), bool(state.get("unseen_images"))
-        return cls(node, model, settings_of(state), pictures, others)
-
-    @property
-    def small(self) -> bool:
-        style = self.settings.prompt_style
-        return (self.model.profile.prompt_style if style == "auto" else style) == "small"
-
-    def prompt(self, field: str) -> str:
+    def prompt(self, setting: str) -> str:
         """A prompt that was set is always used as written."""
-        text: str = getattr(self.settings, field)
-        is_set = field in self.settings.model_fields_set
-        return small.PROMPTS.get(field, text) if self.small and not is_set else text
+        text: str = getattr(self.settings, setting)
+        is_set = setting in self.settings.model_fields_set
+        return text if is_set else self.style.prompts.get(setting, text)
 
     def about(self, path: str) -> Self:
         """For the call that asks for one field or part of one, or with "" for a text answer."""
@@ -81,27 +66,24 @@ class RequestBuilder:
         by_field = {path: Focus("", focus.view) for path, focus in self.by_field.items()}
         return replace(self, printed="", by_field=by_field)
 
-    def blind(self, text: str, *more_instructions: str) -> Request:
-        """A planner's call: its node's prompt, and no image."""
-        field = f"{self.node}_prompt"
-        instructions = self.prompt(field)
-        if instructions == small.PROMPTS[field]:
-            return self.by_example(instructions, text)
-        return self.instructed(paragraphs(instructions, *more_instructions), text)
+    def with_logprobs(self) -> Self:
+        return replace(self, logprobs=self.model.gives_logprobs)
 
-    def instructed(self, instructions: str, text: str) -> Request:
+    def blind(self, instructions: str, text: str) -> Request:
+        """A call with no image."""
         system = [SystemMessage(instructions)] if instructions else []
         return self._request([*system, HumanMessage(text)])
 
     def by_example(self, instruction: str, text: str) -> Request:
-        """For a very small model: its node's worked examples as turns, then the text."""
-        messages: list[BaseMessage] = []
-        for question, reply in small.EXAMPLES[self.node]:
-            messages += [HumanMessage(small.quoted(question, instruction)), AIMessage(reply)]
-        return self._request([*messages, HumanMessage(small.quoted(text, instruction))])
+        """A call with no image, after the style's worked examples as turns."""
 
-    def text_only(self, text: str) -> Request:
-        return self._request([HumanMessage(text)])
+        def quoted(text: str) -> HumanMessage:
+            # The instruction comes last, since a very small model obeys whatever it read last.
+            return HumanMessage(f'"{" ".join(text.split())}"\n{instruction}')
+
+        examples = self.style.examples[self.label]
+        turns = [turn for asked, reply in examples for turn in (quoted(asked), AIMessage(reply))]
+        return self._request([*turns, quoted(text)])
 
     def looking(self, *parts: str, schema: dict[str, Any] | None = None) -> Request:
         """A call that opens with the images, so that a turn's calls share a cached prefix."""
@@ -110,7 +92,7 @@ class RequestBuilder:
             self.views,
             among_others=self.among_others,
             as_tiles=self.as_tiles and self.model.profile.takes_tiles,
-            captions=not self.small,
+            captions=self.style.captions,
             cache_breakpoint=self.settings.cache_breakpoint,
         )
         text = paragraphs(
@@ -122,7 +104,9 @@ class RequestBuilder:
         messages: list[BaseMessage] = [HumanMessage([*blocks, {"type": "text", "text": text}])]
         if self.host_instructions:
             messages.insert(0, SystemMessage(paragraphs(*self.host_instructions)))
-        return self._request(messages, schema)
+        shown = [*self.pictures, *(view.block for view in self.views)]
+        size = sum(len(block["base64"]) for block in shown)
+        return replace(self._request(messages, schema), image_bytes=size)
 
     def continuing(self, request: Request, reply: Reply, text: str) -> Request:
         """The same call again, after the model's reply and one more message."""
@@ -138,11 +122,12 @@ class RequestBuilder:
     def _request(
         self, messages: list[BaseMessage], schema: dict[str, Any] | None = None
     ) -> Request:
-        limit = small.MAX_TOKENS.get(self.node, small.MAX_ANSWER_TOKENS)
-        limit += small.MAX_FIELD_TOKENS * _count_fields(schema) if schema else 0
+        limit = self.style.max_tokens.get(self.label, self.style.max_answer_tokens)
+        if limit and schema:
+            limit += _TOKENS_A_FIELD * _count_fields(schema)
         options = CallOptions(
-            node=self.node,
-            max_tokens=limit if self.small else None,
+            node=self.label,
+            max_tokens=limit,
             logprobs=self.logprobs,
             schema=schema if schema and self.model.takes_schema(schema) else None,
         )

@@ -98,6 +98,12 @@ class Cropper:
         scale = self._scale(region["image"], region["box"])
         return scale < self._wanted_scale(region["image"]) or scale**2 * _WORTHWHILE_GAIN <= 1
 
+    def is_closer(self, region: Region) -> bool:
+        """Whether a view of it shows the model more than the whole picture does."""
+        number = region["image"]
+        at_glance = self._seen_at_glance[number] / math.prod(self._sizes[number])
+        return self._scale(number, region["box"]) ** 2 >= _WORTHWHILE_GAIN * at_glance
+
     def fitted(self, regions: Sequence[_Region]) -> list[_Region]:
         """Regions that were pointed at: joined if views are dear, and split if too large."""
         regions = joined(regions, self.most) if self.profile.most_views else list(regions)

@@ -8,6 +8,8 @@ from itertools import accumulate, pairwise
 
 from PIL import Image, ImageChops, ImageFilter
 
+from vic_graph.images.blocks import Picture, by_number
+
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, from 0 to 1."""
 Sees = Callable[[int, int], float]
@@ -74,6 +76,32 @@ def grid_over(
 
     across, down = spans(*min(grids, key=lambda grid: (shortfall(grid), cost(grid))))
     return [(x0, y0, x1, y1) for y0, y1 in down for x0, x1 in across]
+
+
+def spread_over_pages(pictures: Sequence[Picture]) -> list[int]:
+    """The images' numbers, in the order in which they get views when there are too few for all.
+
+    A document's last page leads, as totals stand there.
+    """
+    documents: list[list[int]] = []
+    before = None
+    for number, (picture, *_) in by_number(pictures).items():
+        page = picture.get("page")
+        if not (page and before and page > before):
+            documents.append([])
+        documents[-1].append(number)
+        before = page
+    ranks = {number: rank for pages in documents for rank, number in enumerate(_spread(pages))}
+    return sorted(ranks, key=lambda number: (ranks[number], number))
+
+
+def _spread(pages: list[int]) -> list[int]:
+    """Spread the pages evenly over the document."""
+    order, rest = [pages[-1]], pages[:-1]
+    while rest:
+        order.append(max(rest, key=lambda page: (min(abs(page - n) for n in order), page)))
+        rest.remove(order[-1])
+    return order
 
 
 def _detail(image: Image.Image) -> Image.Image:

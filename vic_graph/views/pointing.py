@@ -1,24 +1,38 @@
-"""Reading where a model points: which image, which box, and what it calls the place."""
+"""Reading where a model, or the user's locator, points: which image, and which box on it."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NotRequired
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NotRequired
 
-from vic_graph.models.boxes import Box, BoxFormat, read_boxes
+from PIL import Image
+from pydantic import AliasChoices, BaseModel, Field, ValidationError
+
+from vic_graph.errors import blaming
+from vic_graph.images.originals import OriginalImages
+from vic_graph.models.profiles import BoxFormat
+from vic_graph.text.json_reply import scan_json
 from vic_graph.trace import Region
 from vic_graph.views.regions import around
 
-_PLACE_BREAK = re.compile(r"(?<=\})\s*,?\s*(?=\{)|\n\s*\n")
-_IMAGE = re.compile(r"\bimage(?:_number|_index|_id)?\W{0,4}(\d{1,4})\b(?!\s*,\s*\d)", re.IGNORECASE)
-_DENIED_IMAGE = re.compile(
-    r"(?:\bnot|n['’]t|\bnothing|\bnone)\b(?: \w+){0,2}? image\W{0,4}\d+", re.IGNORECASE
-)
-_AFTER_A_BOX = re.compile(r"(?<=\d[\])])(?!\s*,\s*[\[(]\s*\d)(?=.*?\d[\])])")
 _LONGEST_REPLY = 20_000
+_OVERSHOOT = 0.03
 _LONGEST_LABEL = 200
 _CONTEXT = 0.15
 _LEAST_CONTEXT = 0.03
 _SAME_AS_WHOLE = 0.8
+
+Locator = Callable[[str, list[Image.Image]], Iterable[Mapping[str, Any]] | None]
+"""From what is sought and the images to [{"image": 1, "box": [left, top, right, bottom]}]."""
+
+
+class _Place(BaseModel, coerce_numbers_to_str=True, allow_inf_nan=False):
+    """One entry of the list that `BoxFormat.request` asks for."""
+
+    box: tuple[float, float, float, float] = Field(
+        validation_alias=AliasChoices("box", "box_2d", "bbox_2d")
+    )
+    label: str = ""
+    image: int | None = None
 
 
 class LabelledRegion(Region):
@@ -34,27 +48,35 @@ def read_regions(
 ) -> list[LabelledRegion]:
     """Each usable box, widened a little, as models point loosely and a value needs its label.
 
-    Args:
-        reply: Text or JSON.
-        format: How the model writes a box.
-        sizes: The images that it was sent, by number. A box that names none is on the last named.
-            Among several, a reply that names none at all gives no region.
+    `sizes` has the images that the model was sent, by number. Among several, a box must name one.
     """
     regions: list[LabelledRegion] = []
-    reply = reply[:_LONGEST_REPLY]
-    named = _IMAGE.search(_DENIED_IMAGE.sub("", reply))
-    first = int(named[1]) if named else min(sizes) if len(sizes) == 1 else 0
-    for number, place in _with_numbers(_places(reply), first):
-        if number not in sizes:
+    for place in _places(reply):
+        number = place.image or (min(sizes) if len(sizes) == 1 else 0)
+        if number not in sizes or not (box := _as_shares(place.box, format, sizes[number])):
             continue
-        label = " ".join(place.split())[:_LONGEST_LABEL]
-        for box in map(_widened, read_boxes(place, format, sizes[number])):
-            if (box[2] - box[0]) * (box[3] - box[1]) >= _SAME_AS_WHOLE:
-                continue
-            if same := [s for s in regions if s["image"] == number and _holds(s["box"], box)]:
-                same[0]["label"] += f"\n{label}"
-            else:
-                regions.append(LabelledRegion(image=number, box=box, label=label))
+        box, label = _widened(box), " ".join(place.label.split())[:_LONGEST_LABEL]
+        if (box[2] - box[0]) * (box[3] - box[1]) >= _SAME_AS_WHOLE:
+            continue
+        if same := [s for s in regions if s["image"] == number and _holds(s["box"], box)]:
+            same[0]["label"] += f"\n{label}"
+        else:
+            regions.append(LabelledRegion(image=number, box=box, label=label))
+    return regions
+
+
+def locate_by_function(locator: Locator, sought: str, images: OriginalImages) -> list[Region]:
+    """The function counts its images from 1, and the result by the conversation's numbers."""
+    numbers = dict(enumerate(images.by_number, 1))
+    regions = []
+    with blaming("locator", locator):
+        for place in locator(sought, list(images.by_number.values())) or ():
+            left, top, right, bottom = box = [round(float(edge), 4) for edge in place["box"]]
+            if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
+                raise ValueError(f"A box is left, top, right and bottom from 0 to 1, not {box}.")
+            if place["image"] not in numbers:
+                raise ValueError(f"image is from 1 to {len(numbers)}, not {place['image']!r}.")
+            regions.append(Region(image=numbers[place["image"]], box=box))
     return regions
 
 
@@ -84,27 +106,28 @@ def regions_by_field(
 
 
 def _words(text: str) -> str:
-    return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])
+    return " ".join(["", *"".join(c if c.isalnum() else " " for c in text.casefold()).split(), ""])
 
 
-def _with_numbers(places: list[str], number: int) -> Iterator[tuple[int, str]]:
-    """Each place with its image. One that names several is on none, since that is unclear."""
-    for whole in places:
-        several = len(set(_IMAGE.findall(whole))) > 1
-        for place in _AFTER_A_BOX.split(whole) if several else [whole]:
-            if named := set(_IMAGE.findall(_DENIED_IMAGE.sub("", place))):
-                number = int(named.pop()) if len(named) == 1 else 0
-            yield number, place
+def _places(reply: str) -> Iterator[_Place]:
+    """Read one by one, so that a bad entry, or a list that was cut off, spares the others."""
+    for found in scan_json(reply[:_LONGEST_REPLY], lists=False):
+        with suppress(ValidationError):
+            if not found.problem:
+                yield _Place.model_validate(found.value)
 
 
-def _places(reply: str) -> list[str]:
-    """An object each for JSON, which may spread one over several lines. Otherwise a line each."""
-    spread = re.search(r"[\[{,]\s*\n\s*[\d\"]", reply)
-    parts = _PLACE_BREAK.split(reply)
-    return parts if spread else [line for part in parts for line in part.splitlines()]
+def _as_shares(box: Sequence[float], format: BoxFormat, sent: tuple[int, int]) -> list[float]:
+    """Left, top, right and bottom from 0 to 1. Empty if it has no area, or is off the image."""
+    left, top, right, bottom = (box[n] for n in ((1, 0, 3, 2) if format.y_first else range(4)))
+    shrink = format.sees.scale(*sent) if format.sees else 1
+    width, height = (format.scale or side * shrink for side in sent)
+    edges = [left / width, top / height, right / width, bottom / height]
+    is_inside = all(-_OVERSHOOT <= edge <= 1 + _OVERSHOOT for edge in edges)
+    return edges if is_inside and min(right - left, bottom - top) >= 1 else []
 
 
-def _widened(box: Box) -> list[float]:
+def _widened(box: Sequence[float]) -> list[float]:
     left, top, right, bottom = box
     across, down = (max(_LEAST_CONTEXT, _CONTEXT * side) for side in (right - left, bottom - top))
     edges = (left - across, top - down, right + across, bottom + down)

@@ -31,6 +31,11 @@ class SchemaField:
         return bool(self.omissible)
 
     @property
+    def words(self) -> str:
+        """Those that its printed label may have."""
+        return f"{self.label}\n{self.description}"
+
+    @property
     def summary(self) -> str:
         """One line for a planner's prompt."""
         kind = _type_in_words(self.schema) + (", optional" if self.optional else "")
@@ -49,7 +54,17 @@ def fields_of(
             yield from fields_of(shown, here, lacking)
         else:
             description = " ".join(shown.get("description", "").split())
-            yield SchemaField(path, " ".join(map(_in_words, here)), description, shown, lacking)
+            yield SchemaField(path, " ".join(map(in_words, here)), description, shown, lacking)
+
+
+def shapes_along(shape: Schema, path: str) -> list[Schema]:
+    """Of each part on the way to this one: its shape as declared, and without null."""
+    shapes = []
+    for key in keys_of(path):
+        marked = shape.get("items") or shape.get("properties", {}).get(key, {})
+        shape = without_null(marked)
+        shapes += [marked, shape]
+    return shapes
 
 
 def narrowed(shape: Schema, paths: Collection[str], keys: tuple[str, ...] = ()) -> Schema:
@@ -105,7 +120,7 @@ def keys_of(path: str) -> list[str]:
     return [re.sub(r"(?s)\\(.)", r"\1", key) for key in escaped] or [""]
 
 
-def _in_words(name: str) -> str:
+def in_words(name: str) -> str:
     words = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[_-]", " ", name).split()
     return " ".join(word if word.isupper() else word.lower() for word in words) or name
 

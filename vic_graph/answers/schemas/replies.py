@@ -1,24 +1,17 @@
 """Finding the JSON object in a model's reply, and where each of its values is written."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic_core import from_json
-
 from vic_graph.answers.schemas.fields import path_of
-from vic_graph.answers.schemas.shapes import MAX_DEPTH, Schema, without_null
+from vic_graph.answers.schemas.shapes import Schema, without_null
 from vic_graph.answers.schemas.validation import WrittenNumber
-from vic_graph.answers.spans import Span
 from vic_graph.errors import VicModelError
+from vic_graph.text.json_reply import Span, scan_json
 
-_OBJECT_START = re.compile(r'\{\s*+(?:["}]|\Z)')
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}\[\]:,]|[^\s"{}\[\]:,]+', re.DOTALL)
 _NEXT_IN_LIST = re.compile(r"\s*+,\s*+\{")
-_TRAILING_COMMA = re.compile(r",(?=\s*+[}\]])")
 
 
 class InvalidReply(VicModelError):
@@ -92,59 +85,14 @@ def _scalars(found: FoundObject) -> list[str]:
 
 
 def _objects(text: str) -> Iterator[FoundObject]:
-    end, is_listed = 0, False
-    while start := _OBJECT_START.search(text, end):
-        found, end = _scan(text, start.start())
-        written = text[start.start() : end]
-        try:
-            found.value = json.loads(written, strict=False, parse_float=WrittenNumber)
-        except (ValueError, RecursionError) as error:
-            found.problem = f"The reply is not valid JSON: {error!s:.100}."
-            if "" not in found.spans:
-                found.problem = "The JSON object stops before its end."
-            with suppress(ValueError):
-                found.value = from_json(_TRAILING_COMMA.sub("", written), allow_partial=True)
-        if is_listed := is_listed or bool(_NEXT_IN_LIST.match(text, end)):
-            found.problem = "The reply must be one JSON object, not a list of them."
-        yield found
-
-
-def _scan(text: str, start: int) -> tuple[FoundObject, int]:
-    """The spans of the object that opens at `start`, and where it ends."""
-    found = FoundObject()
-    keys: list[str | int] = []  # The key or the index that each open bracket has reached.
-
-    def note(place: Sequence[str | int], span: Span) -> None:
-        found.spans.setdefault(path_of(map(str, place)), []).append(span)
-
-    previous, previous_span = "", (start, start)
-    for token in _TOKEN.finditer(text, start):
-        mark = token[0]
-        # An opening quote shares its token with the spacing, which is a matter of style.
-        span = token.start() + mark.startswith('"'), token.end()
-        if mark in ("{", "["):
-            keys.append("" if mark == "{" else 0)
-            if len(keys) > 5 * MAX_DEPTH:
-                break
-        elif mark in ("}", "]"):
-            keys.pop()
-            note(keys, span)
-            if not keys:
-                return found, token.end()
-        elif mark == "," and isinstance(keys[-1], int):
-            keys[-1] += 1
-            note(keys[:-1], span)
-        elif mark == ":":
-            keys[-1] = _key(previous)
-            found.key_spans[path_of(map(str, keys))] = previous_span
-        elif mark != "," and (previous == ":" or isinstance(keys[-1], int)):
-            note(keys, span)
-        previous, previous_span = mark, span
-    return found, len(text)
-
-
-def _key(token: str) -> str:
-    try:
-        return str(json.loads(token, strict=False))
-    except ValueError:
-        return token
+    is_listed = False
+    for found in scan_json(text, lists=False, parse_float=WrittenNumber):
+        is_listed = is_listed or bool(_NEXT_IN_LIST.match(text, found.end))
+        yield FoundObject(
+            found.value or {},
+            {path_of(keys): spans for keys, spans in found.spans.items()},
+            {path_of(keys): span for keys, span in found.key_spans.items()},
+            "The reply must be one JSON object, not a list of them."
+            if is_listed
+            else found.problem,
+        )

@@ -9,6 +9,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from langgraph.channels import EphemeralValue
 from pydantic import TypeAdapter, ValidationError
 from typing_extensions import is_typeddict
 
@@ -35,6 +36,9 @@ if TYPE_CHECKING:
 
 MAX_CHARACTERS = 200_000
 _RAISED_BY_VALIDATORS = ("value_error", "assertion_error")
+
+# Marks an object that follows a run's own `response_schema`, and so not the builder's class.
+_UNTYPED = "__untyped__"
 
 
 class ResponseSchema:
@@ -204,3 +208,21 @@ def _is_finite(value: Any) -> bool:
 def question_with_fields(question: str, schema: ResponseSchema | None) -> str:
     fields = [f"- {each.summary}" for each in schema.fields] if schema else []
     return paragraphs(question, section("Fields", fields))
+
+
+def response_channel(schema: ResponseSchema) -> EphemeralValue[Any]:
+    # LangGraph makes a channel anew from its class, so the schema cannot be an argument.
+    class TypedResponse(EphemeralValue[Any]):
+        def get(self) -> Any:
+            value = super().get()
+            return value[_UNTYPED] if _UNTYPED in value else schema.to_python(value)
+
+    return TypedResponse(Any)
+
+
+def as_written(
+    value: dict[str, Any] | None, schema: ResponseSchema, builders: ResponseSchema | None
+) -> dict[str, Any] | None:
+    """What to write to the channel for an object that follows `schema`, or for none."""
+    is_typed = builders is schema and value is not None
+    return value if builders is None or is_typed else {_UNTYPED: value}

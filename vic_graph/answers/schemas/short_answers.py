@@ -6,29 +6,20 @@ from itertools import islice
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
-from vic_graph.answers.denials import NEGATION, cannot_tell, is_placeholder, says_absent
+from vic_graph.answers.schemas.fields import SchemaField
 from vic_graph.answers.schemas.shapes import Schema, variants
 from vic_graph.answers.schemas.validation import is_decimal
-from vic_graph.answers.values import (
-    DateOrder,
-    likely_dates,
-    read_amount,
-    read_amounts,
-    read_dates,
-    read_time,
-)
+from vic_graph.text.dates import DateOrder, likely_dates, read_dates, read_time
+from vic_graph.text.declining import NEGATION, cannot_tell, declines, is_placeholder, says_absent
+from vic_graph.text.numbers import read_amount, read_amounts
+from vic_graph.text.yes_no import yes_or_no
 
-_YES_OR_NO = re.compile(
-    r"(?i)\W*(?:(yes|true|yeah)|no|false|nope)"
-    r"(?:\W*$|\**(?:[,;:!\n]|\.(?! ?\d)| [-–—])| (?:it|there|they|the|this|he|she|i)\b)"
-)
 # With one of these, the number or option that a reply names may not be its answer.
 _QUALIFIER = re.compile(
     r"(?i)[<>≤≥¢]|\d[+²³]|\b(?:than|at least|at most|up to|or more|or less|(?:over|under) \W?\d+"
     r"|half|quarter|dozen|cents?|mn|mio|mrd|partly|partially|almost|nearly)\b"
     r"|\d ?(?:(?-i:[BT]| [MK])\b|[千万萬億亿]|(?:thousand|lakh|crore|[mb]illion)s)"
 )
-_REFUSAL = re.compile(r"(?i)i (?:can ?not|can't|do not|don't) ")
 _QUOTES = ('""', "''", "``", "“”", "‘’", "«»", "「」", "**")
 _ORDERS: dict[DateOrder, str] = {
     "year": r"\byy[/. -]mm|year[ -]first",
@@ -44,6 +35,31 @@ class Reading(NamedTuple):
     """Why the value is a guess. Empty if the reply reads only one way."""
 
 
+def field_readings(reply: str, field: SchemaField) -> Iterator[Reading]:
+    """The values that a reply may give a field, lists and mappings included."""
+    shape = field.schema
+    yield from readings(reply, shape, field.label, field.description)
+    text = bare(reply, field.label)
+    for choice in variants(shape):
+        if (kind := choice.get("type")) not in ("array", "object") or not text:
+            continue
+        inner = choice.get("items" if kind == "array" else "additionalProperties")
+        inner = inner if isinstance(inner, dict) else {}
+        parts = split_items(text.strip("{}"), inner)
+        if says_not_shown(text):
+            if field.optional:
+                return
+            parts = []
+        pairs = [part.partition(":")[::2] if kind == "object" else ("", part) for part in parts]
+        read = [next(readings(part, inner, "", field.description), None) for _, part in pairs]
+        if len(found := [reading for reading in read if reading]) == len(pairs):
+            values = [reading.value for reading in found]
+            names = [bare(name) for name, _ in pairs]
+            values = list(dict.fromkeys(values)) if choice.get("uniqueItems") else values
+            value = values if kind == "array" else dict(zip(names, values, strict=True))
+            yield Reading(value, " ".join(filter(None, (reading.warning for reading in found))))
+
+
 def readings(reply: str, shape: Schema, label: str, description: str) -> Iterator[Reading]:
     """The value that a reply gives for each type that the field may have, text last."""
     text = bare(reply, label)
@@ -53,7 +69,7 @@ def readings(reply: str, shape: Schema, label: str, description: str) -> Iterato
             yield from map(Reading, _chosen(text, choice["enum"]))
         elif kind == "boolean" and (answer := yes_or_no(text)) is not None:
             yield Reading(answer)
-        elif says_not_shown(text) or cannot_tell(text) or _REFUSAL.match(text):
+        elif says_not_shown(text) or declines(text):
             continue
         elif kind in ("number", "integer"):
             yield from _number(text, kind, exact=is_decimal(shape))
@@ -76,7 +92,9 @@ def bare(reply: str, label: str = "") -> str:
     if words := "|".join(map(re.escape, label.split())):
         lead_in = rf"the (?=.{{0,60}}?\b(?:{words})\b).{{1,80}}? (?:is|are|was|reads):? "
         text = re.sub(rf"(?i)^(?:{lead_in}|{re.escape(label)}: )", "", text)
-    text = re.sub(r"(?<!\.)[.。]$", "", text.strip())
+    text = text.strip()
+    if text.endswith((".", "。")) and not text.endswith(".."):
+        text = text[:-1]
     for opening, closing in map(tuple, _QUOTES):
         inner = text[1:-1].strip("*") if opening == "*" else text[1:-1]
         if len(text) > 1 and (text[0], text[-1]) == (opening, closing) and closing not in inner:
@@ -87,11 +105,6 @@ def bare(reply: str, label: str = "") -> str:
 def says_not_shown(text: str) -> bool:
     """Unlike "I cannot tell", which leaves the value open."""
     return not text or is_placeholder(text) or says_absent(text)
-
-
-def yes_or_no(text: str) -> bool | None:
-    found = _YES_OR_NO.match(text := bare(text))
-    return bool(found[1]) if found and not cannot_tell(text) else None
 
 
 def lettered(options: list[Any]) -> dict[str, Any]:
@@ -191,7 +204,7 @@ def _number(text: str, kind: str, *, exact: bool) -> list[Reading]:
 def _numbers_or_one(text: str, item: Schema) -> list[Reading]:
     """A list such as 100,200,300, whose commas may belong to one number."""
     text = text.strip("[]")
-    if not re.fullmatch(r"[\d.]+(?:,[\d.]+)+", text) or read_amount(text) is None:
+    if "," not in text or text.strip("0123456789.,") or read_amount(text) is None:
         return []
     parts = text.split(",") if text.count(",") > 1 else [text]
     values = [one.value for part in parts for one in islice(readings(part, item, "", ""), 1)]

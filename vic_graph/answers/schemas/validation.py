@@ -9,9 +9,9 @@ from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from vic_graph.answers.denials import is_placeholder
 from vic_graph.answers.schemas.shapes import Schema, is_nullable, self_contained, variants
 from vic_graph.errors import VicInputError
+from vic_graph.text.declining import is_placeholder
 
 if TYPE_CHECKING:
     from jsonschema import FormatChecker, ValidationError
@@ -100,6 +100,7 @@ def with_defaults(value: Any, shape: Schema, root: Schema, *, fill: bool) -> Any
         return value.text
     if isinstance(value, float) and value.is_integer():
         return int(value) if [choice.get("type") for choice in choices] == ["integer"] else value
+    value = _as_listed(value, choices)
     if isinstance(value, list):
         items: Schema = next((choice["items"] for choice in choices if "items" in choice), {})
         return [with_defaults(item, items, root, fill=fill) for item in value]
@@ -133,6 +134,15 @@ def with_defaults(value: Any, shape: Schema, root: Schema, *, fill: bool) -> Any
     return result
 
 
+def _as_listed(value: Any, choices: list[Schema]) -> Any:
+    """As its enum spells it, since Claude may change an option's letter case."""
+    if not isinstance(value, str):
+        return value
+    options = (option for choice in choices for option in choice.get("enum", ()))
+    alike = {o for o in options if isinstance(o, str) and o.casefold() == value.casefold()}
+    return alike.pop() if len(alike) == 1 else value
+
+
 def _stands_for_null(value: Any, shape: Schema) -> bool:
     """Whether the value is text such as "N/A", and is not one of the field's options."""
     return (
@@ -153,7 +163,7 @@ def _is_invalid_default(value: Any, shape: Schema) -> bool:
 def _likeness(value: dict[str, Any], shape: Schema) -> tuple[bool, int]:
     properties = shape.get("properties", {})
     tags_agree = all(
-        value[name] in part["enum"]
+        _as_listed(value[name], [part]) in part["enum"]
         for name, part in properties.items()
         if "enum" in part and value.get(name) is not None
     )
@@ -164,6 +174,7 @@ def _likeness(value: dict[str, Any], shape: Schema) -> tuple[bool, int]:
 def _problem(path: Iterable[str | int], message: str) -> str:
     # The message quotes the value first, and gives the cause last.
     message = message if len(message) <= 200 else f"{message[:80]} ... {message[-110:]}"
+    message = message.removesuffix(".")
     place = ".".join(map(str, path))[:80]
     return f"{place}: {message}." if place else f"{message}."
 

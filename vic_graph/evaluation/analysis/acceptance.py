@@ -1,30 +1,63 @@
-"""Choose `accept_above` so that accepted answers are as accurate as asked, by Learn-then-Test.
+"""Choose `accept_above` so that accepted answers are as accurate as asked.
 
-docs/acting.md has the reasoning, and docs/results.md how often the promise holds in simulation.
+docs/acting.md has the promise, and docs/results.md how it fares in simulation.
+
+It is a test by betting, as in "Estimating means of bounded random variables by betting"
+(Waudby-Smith and Ramdas), on 119 thresholds that are fixed in advance. Say that you want the
+accuracy a.
+
+1. At a threshold, an image gains (1 − a) / a for each accepted answer that is right and loses 1
+   for each that is wrong, divided by its number of answers. The gain is never under −1. If the
+   threshold falls short, its mean is under 0.
+
+2. A bet of size b starts with 1, and each image multiplies that by 1 + b × gain. A threshold's
+   winnings are the mean of three bets: 0.2, 0.4 and 0.9. If it falls short, they are not expected
+   to grow.
+
+3. Give each threshold a stake of 1/119. Place it on the first one from there down that falls
+   short, or else on the lowest that does. The total starts at 1 and is not expected to grow, so by
+   Ville's inequality it ever reaches 10 with a chance of at most 1 in 10. With m methods, it must
+   reach 10 m.
+
+4. Nobody knows which thresholds fall short. So one passes only if, were it among them, that total
+   would have reached 10 whichever the others are. Of those that pass, the one that accepts the
+   most is chosen.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Self, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betainc
 
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.analysis.results import Folder, Rating, Results, read_results
 from vic_graph.evaluation.runs.folder import read_run
 
 RISK = 0.1
-"""The chance that a run leads to a threshold which falls short."""
+"""The chance that a run ever leads to a threshold which falls short. Its methods share it."""
 
 THRESHOLDS = np.unique([*range(0, 9900, 100), *range(9900, 9990, 10), *range(9990, 10001)]) / 10000
 """Short enough to be printed whole, and finer near 1, where token probabilities crowd."""
 
+_BETS = np.array([0.2, 0.4, 0.9])
+"""What a wholly wrong image costs. A bold bet suits a few clean images, a cautious one many."""
+
 # A handful of right answers at the very top is no sign that a threshold exists.
 _USEFUL_SHARE = 0.1
+_LARGEST_LOG = 100
+"""Far more evidence than is needed, and far less than overflows."""
+
+
+class FieldAccuracy(TypedDict):
+    accepted: int
+    accuracy: float | None
+    """Of those accepted, as counted in the run. Nothing is promised of one field."""
 
 
 class Acceptance(TypedDict):
@@ -34,14 +67,19 @@ class Acceptance(TypedDict):
     """The share of the run's answers, or of its fields, that it accepts."""
     questions_needed: int | None
     """With no threshold: about how many questions like these would give one, if any number."""
+    fields: dict[str, FieldAccuracy]
+    """With a threshold for a typed run: how each field fares under it."""
 
 
 def choose_threshold(run: Folder, accuracy: float = 0.95) -> dict[str, Acceptance]:
     """For each rated method of a run, the `accept_above` from which answers are so accurate.
 
-    It holds on new data from the same source 9 times in 10. A typed run is fitted on fields.
+    That is a long-run rate on new images from the same source, where each image counts once and
+    its answers share that weight. A typed run is fitted on its fields that are not rightly empty.
+    It holds for 9 runs in 10, whichever method you take, and however often you add images.
     """
-    return {name: acceptance(each, accuracy) for name, each in rated_results(run).items()}
+    rated = rated_results(run)
+    return {name: acceptance(each, accuracy, len(rated)) for name, each in rated.items()}
 
 
 def rated_results(run: Folder) -> dict[str, Results]:
@@ -54,37 +92,54 @@ def rated_results(run: Folder) -> dict[str, Results]:
     )
 
 
-def acceptance(results: Results, accuracy: float) -> Acceptance:
+def acceptance(results: Results, accuracy: float, methods: int) -> Acceptance:
+    """`methods` is how many rated methods the user has to choose from."""
     if not 0 < accuracy < 1:
         raise VicInputError(f"The accuracy is a share under 1, such as 0.95, not {accuracy:g}.")
-    tally = Tally.of(results.ratings)
-    if (place := tally.choose(accuracy)) is not None:
-        threshold, share = float(THRESHOLDS[place]), float(tally.shares[place])
-        return Acceptance(accept_above=threshold, accepted=share, questions_needed=None)
-    times = tally.times_needed(accuracy)
+    tally, risk = Tally.of(results.ratings), RISK / methods
+    if (place := tally.choose(accuracy, risk)) is not None:
+        threshold = float(THRESHOLDS[place])
+        return Acceptance(
+            accept_above=threshold,
+            accepted=float(tally.shares[place]),
+            questions_needed=None,
+            fields=_by_field(results.ratings, threshold),
+        )
+    times = tally.times_needed(accuracy, risk)
     needed = math.ceil(float(f"{times * len(results.outcomes):.2g}")) if times else None
-    return Acceptance(accept_above=None, accepted=0.0, questions_needed=needed)
+    return Acceptance(accept_above=None, accepted=0.0, questions_needed=needed, fields={})
+
+
+def _by_field(ratings: Sequence[Rating], threshold: float) -> dict[str, FieldAccuracy]:
+    verdicts: dict[str, list[bool]] = defaultdict(list)
+    for each in ratings:
+        if each.path is not None:
+            verdicts[each.path] += [each.is_exact] if each.rank >= threshold else []
+    return {
+        path: FieldAccuracy(accepted=len(each), accuracy=fmean(each) if each else None)
+        for path, each in verdicts.items()
+    }
 
 
 @dataclass(frozen=True)
 class Tally:
-    """What each of THRESHOLDS (columns) accepts of each group (rows), such as an image."""
+    """How many answers each of THRESHOLDS (columns) accepts of each image (rows)."""
 
     accepted: NDArray[np.int64]
     wrong: NDArray[np.int64]
     sizes: NDArray[np.int64]
+    """How many answers each image has."""
 
     @classmethod
     def of(cls, ratings: Sequence[Rating]) -> Self:
-        names, ranks, correct, is_near_miss = zip(*ratings, strict=True)
-        groups = np.unique(names, return_inverse=True)[1]
-        sizes = np.bincount(groups)
-        by_group, starts = np.argsort(groups), np.cumsum(sizes) - sizes
-        accepted = np.greater_equal.outer(ranks, THRESHOLDS)
-        wrong = accepted & np.logical_or(np.logical_not(correct), is_near_miss)[:, None]
+        images = np.unique([each.group for each in ratings], return_inverse=True)[1]
+        sizes = np.bincount(images)
+        by_image, starts = np.argsort(images), np.cumsum(sizes) - sizes
+        accepted = np.greater_equal.outer([each.rank for each in ratings], THRESHOLDS)
+        wrong = accepted & np.array([not each.is_exact for each in ratings])[:, None]
         return cls(
-            np.add.reduceat(accepted[by_group], starts, dtype=int),
-            np.add.reduceat(wrong[by_group], starts, dtype=int),
+            np.add.reduceat(accepted[by_image], starts, dtype=int),
+            np.add.reduceat(wrong[by_image], starts, dtype=int),
             sizes,
         )
 
@@ -92,67 +147,67 @@ class Tally:
     def shares(self) -> NDArray[np.float64]:
         return np.asarray(self.accepted.sum(axis=0) / self.sizes.sum())
 
+    @property
+    def accuracies(self) -> NDArray[np.float64]:
+        return np.asarray(1 - self.wrong.sum(axis=0) / self.accepted.sum(axis=0).clip(min=1))
+
+    def reaches(self, accuracy: float) -> bool:
+        """Whether a useful share of these very answers is so accurate."""
+        return bool(np.any((self.accuracies >= accuracy) & (self.shares >= _USEFUL_SHARE)))
+
     def curve(self) -> list[tuple[float, float, float]]:
-        """(threshold, share accepted, their accuracy), strictest first."""
-        accepted, wrong, shares = self.accepted.sum(axis=0), self.wrong.sum(axis=0), self.shares
-        return [
-            (float(THRESHOLDS[at]), float(shares[at]), float(1 - wrong[at] / accepted[at]))
-            for at in self._steps()
-        ]
+        """(threshold, share accepted, their accuracy) wherever the share grows, strictest first."""
+        points = np.column_stack([THRESHOLDS, self.shares, self.accuracies])
+        return list(map(tuple, points[np.diff(self.shares, append=0) != 0][::-1].tolist()))
 
-    def choose(self, accuracy: float, times: float = 1) -> int | None:
-        """The place of the lowest threshold that passes, had each group come so many `times`.
+    def choose(self, accuracy: float, risk: float = RISK) -> int | None:
+        """The place in THRESHOLDS of the one to accept from, if there is one."""
+        return self._best(self._log_winnings(accuracy), accuracy, risk)
 
-        Going down, a threshold that passes hands its share of RISK to the next, and one that
-        fails loses it. Several get a fresh share, so that an unlucky error does not end the search.
-        """
-        p_values = self._p_values(accuracy, times)
-        worth = times * self.accepted.sum(axis=0) / self.sizes.max()
-        starts = _starts(accuracy, worth[0])
-        given = RISK * np.searchsorted(starts, worth, side="right") / len(starts)
-        chosen, lost = None, 0.0
-        for at in self._steps():
-            if p_values[at] < given[at] - lost:
-                chosen = at
-            else:
-                lost = given[at]
-        return chosen
-
-    def times_needed(self, accuracy: float) -> float | None:
+    def times_needed(self, accuracy: float, risk: float) -> float | None:
+        """How many times as many such images would give a threshold."""
+        log_winnings = self._log_winnings(accuracy)
         for times in 1.2 ** np.arange(1, 40):
-            at = self.choose(accuracy, times)
+            at = self._best(log_winnings, accuracy, risk, times)
             if at is not None and self.shares[at] >= _USEFUL_SHARE:
                 return float(times)
         return None
 
-    def _steps(self) -> list[int]:
-        """Strictest first, the highest of each set of thresholds that accept the same answers."""
-        return [int(at) for at in np.flatnonzero(np.diff(self.shares, append=0))[::-1]]
+    def _log_winnings(self, accuracy: float) -> NDArray[np.float64]:
+        """What each bet (rows) on each threshold's accuracy makes of 1, image after image.
 
-    def _p_values(self, accuracy: float, times: float) -> NDArray[np.float64]:
-        """Gaffke's test that each threshold's accuracy is no better than `accuracy`.
-
-        It is the exact binomial test on groups where those are of one size and right or wrong as a
-        whole. Otherwise gains and losses are each taken as one gamma variable (Satterthwaite).
+        An image's gain is at least -1, whatever its size. At just that accuracy its mean is 0.
         """
-        margins = (1 - accuracy) * self.accepted - self.wrong
-        gains, losses = margins.clip(min=1e-12), -margins.clip(max=0)
-        # As in the binomial test, the next group is taken to be the worst that there can be.
-        worst = accuracy * self.sizes.max()
-        gain, gain_squares = times * gains.sum(axis=0), times * (gains**2).sum(axis=0)
-        loss = times * losses.sum(axis=0) + worst
-        loss_squares = times * (losses**2).sum(axis=0) + worst**2
-        gain_scale, loss_scale = gain_squares / gain, loss_squares / loss
-        cut = loss_scale / (gain_scale + loss_scale)
-        return np.asarray(betainc(gain / gain_scale, loss / loss_scale, cut))
+        gains = ((1 - accuracy) * self.accepted - self.wrong) / (accuracy * self.sizes[:, None])
+        return np.array([np.log1p(bet * gains).sum(axis=0) for bet in _BETS])
+
+    def _holds_by_answer(self, accuracy: float, times: float) -> NDArray[np.bool_]:
+        """Whether a plain count of answers is two standard errors above the accuracy.
+
+        The bets count each image once, so a few with many wrong answers could hide from them. This
+        is no proof, but it only removes thresholds, and so leaves theirs whole.
+        """
+        surplus = (1 - accuracy) * self.accepted - self.wrong
+        return np.asarray(surplus.sum(axis=0) >= 2 * np.sqrt((surplus**2).sum(axis=0) / times))
+
+    def _best(
+        self, log_winnings: NDArray[np.float64], accuracy: float, risk: float, times: float = 1
+    ) -> int | None:
+        """The strictest passing threshold that accepts the most, on `times` as many images."""
+        winnings = np.exp((times * log_winnings).clip(max=_LARGEST_LOG)).mean(axis=0)
+        passes = (_evidence(winnings) >= 1 / risk) & self._holds_by_answer(accuracy, times)
+        shares = self.shares
+        return max(np.flatnonzero(passes).tolist(), key=lambda at: (shares[at], at), default=None)
 
 
-def _starts(accuracy: float, most: float) -> NDArray[np.float64]:
-    """How many groups' worth of answers a threshold must accept for a fresh share of RISK.
+def _evidence(winnings: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For each threshold, the least that all that fall short have won, were it one of them.
 
-    The first is the fewest that can pass, and each doubles the last, up to the `most` there are.
+    Every threshold has an equal stake. It goes to the first one from there down that falls short,
+    or else to the lowest that does.
     """
-    counts = np.arange(1, 32)
-    fewest = np.log(RISK / counts) / math.log(accuracy)
-    count = max(1, int(np.sum(fewest * 2.0 ** (counts - 1) <= most)))
-    return np.asarray(fewest[count - 1] * 2.0 ** np.arange(count))
+    totals = [
+        np.minimum.accumulate(winnings[at:]).sum() + at * winnings[: at + 1].min()
+        for at in range(len(winnings))
+    ]
+    return np.asarray(np.array(totals) / len(winnings))

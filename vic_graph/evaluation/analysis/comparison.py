@@ -2,11 +2,18 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.analysis.results import Folder, asks_the_same, changes, read_results
+from vic_graph.evaluation.analysis.results import (
+    Folder,
+    Results,
+    asks_the_same,
+    changes,
+    read_results,
+)
 from vic_graph.evaluation.analysis.scores import (
     MethodSummary,
     Scores,
@@ -46,18 +53,29 @@ class Comparison:
 class RunSummary:
     run: Run
     label: str
-    metric_names: list[str]
-    """The benchmark's headline first."""
     methods: list[MethodSummary]
-    commonest: list[str]
-    """The commonest gold answer of each kind. Always giving it scores `baseline`."""
-    baseline: Scores
+    guesses: Results
+    """Always giving the commonest gold answer of each kind."""
     comparable: list[MethodSummary]
     """Its own methods, then those of the runs with the same data and grading."""
     comparisons: list[Comparison]
     """Against the run's reference."""
     excluded: dict[str, list[str]]
     """The runs, and the `direct`s, that it would be unfair to compare with, and what differs."""
+
+    @cached_property
+    def metric_names(self) -> list[str]:
+        """The benchmark's headline first."""
+        names = (name for method in self.methods for name in method.scores.metrics)
+        return list(dict.fromkeys([BENCHMARKS[self.run.benchmark].headline, "accuracy", *names]))
+
+    @cached_property
+    def commonest(self) -> list[str]:
+        return sorted({guess.graded.extracted or "" for guess in self.guesses})
+
+    @cached_property
+    def baseline(self) -> Scores:
+        return scores_of(self.run.benchmark, self.guesses)
 
 
 def compare_runs(*folders: Folder, against: str | None = None) -> list[RunSummary]:
@@ -135,14 +153,11 @@ def _summarize(
         if not (run.scorer or question.expected.fields)
         and any(id in method.results.outcomes for method in own)
     )
-    leading = [BENCHMARKS[run.benchmark].headline, "accuracy"]
     return RunSummary(
         run=run,
         label=label,
-        metric_names=list(dict.fromkeys(leading + [n for m in own for n in m.scores.metrics])),
         methods=own,
-        commonest=sorted({guess.graded.extracted or "" for guess in guesses}),
-        baseline=scores_of(run.benchmark, guesses),
+        guesses=guesses,
         comparable=comparable,
         comparisons=compare(own, (named or own)[0]) if own else [],
         excluded={name: found for name, found in obstacles.items() if found},

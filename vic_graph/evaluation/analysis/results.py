@@ -1,5 +1,6 @@
 """A run's rows as what statistics need: each method's grades and costs, without the text."""
 
+import json
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -9,8 +10,11 @@ from operator import attrgetter
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from scipy.cluster.hierarchy import DisjointSet
+
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.analysis.costs import Cost, Meter
+from vic_graph.evaluation.grading.objects import is_empty
 from vic_graph.evaluation.grading.verdicts import is_near_miss
 from vic_graph.evaluation.questions import Graded, Question, graded_from_json
 from vic_graph.evaluation.runs.folder import ResultRow, Run
@@ -25,11 +29,17 @@ class Rating(NamedTuple):
     """An answer, or a field of a typed one."""
 
     group: str
+    """Its image, with the image's copies and any that the benchmark pairs with it."""
     rank: float
     """Its confidence, or a number under 0 if no threshold accepts it."""
     correct: bool
     is_near_miss: bool = False
     """Whether it is a name that is graded right, though some letter or digit is not."""
+    path: str | None = None
+
+    @property
+    def is_exact(self) -> bool:
+        return self.correct and not self.is_near_miss
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,10 +51,15 @@ class Outcome:
     cost: Cost | None = None
     confidence: float | None = None
     unsure: bool | None = None
+    """None where it was not checked."""
     warnings: tuple[str, ...] = ()
     models: tuple[str, ...] = ()
     rank: float = _UNRATED
     field_ranks: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def is_unchecked(self) -> bool:
+        return self.confidence is None and not self.unsure
 
 
 @dataclass
@@ -54,6 +69,8 @@ class Results:
     outcomes: dict[str, list[Outcome]] = field(default_factory=dict)
     """One for each repeat that was answered."""
     failures: Counter[str] = field(default_factory=Counter)
+    groups: Mapping[str, str] = field(default_factory=dict)
+    """By question id, for `Rating.group`."""
 
     def __iter__(self) -> Iterator[Outcome]:
         return (outcome for repeats in self.outcomes.values() for outcome in repeats)
@@ -62,6 +79,13 @@ class Results:
     def graded(self) -> dict[str, Graded]:
         """The first repeat to be answered."""
         return {id: repeats[0].graded for id, repeats in self.outcomes.items()}
+
+    @cached_property
+    def by_repeat(self) -> list[list[Graded]]:
+        repeats: dict[int, list[Graded]] = {}
+        for outcome in self:
+            repeats.setdefault(outcome.repeat, []).append(outcome.graded)
+        return list(repeats.values())
 
     @cached_property
     def right(self) -> dict[str, float]:
@@ -80,34 +104,46 @@ class Results:
 
     @cached_property
     def ratings(self) -> list[Rating]:
-        """Every answer, or every graded field of a typed run. Empty if confidence was off."""
-        if not any(each.confidence is not None or each.unsure for each in self):
+        """Every answer, or of a typed run each field that is not rightly empty.
+
+        There are none if confidence was off.
+        """
+        ranks = (rank for each in self for rank in (each.rank, *each.field_ranks.values()))
+        if all(rank == _UNRATED for rank in ranks):
             return []
+        return [rating for each in self for rating in self._ratings_of(each)]
+
+    def _ratings_of(self, outcome: Outcome) -> Iterator[Rating]:
+        graded = outcome.graded
+        group = self.groups[graded.question.id]
         if not self.is_rated_by_field:
-            return [
-                Rating(o.graded.question.group, o.rank, o.graded.correct, is_near_miss(o.graded))
-                for o in self
-            ]
-        return [
-            Rating(
-                each.graded.question.group,
-                each.field_ranks.get(path, _UNRATED),
-                correct,
-                is_near_miss(each.graded, path),
-            )
-            for each in self
-            for path, correct in each.graded.fields.items()
-        ]
+            yield Rating(group, outcome.rank, graded.correct, is_near_miss(graded))
+            return
+        for path, correct in graded.fields.items():
+            if not (correct and is_empty(json.loads(graded.question.answer)[path])):
+                rank = outcome.field_ranks.get(path, _UNRATED)
+                yield Rating(group, rank, correct, is_near_miss(graded, path), path)
 
 
 def read_results(run: Run) -> dict[str, Results]:
-    results = {method: Results() for method in run.methods}
+    groups = _groups_with_copies(run)
+    results = {method: Results(groups=groups) for method in run.methods}
     for row, outcome in read_outcomes(run):
         if outcome is None:
             results[row["method"]].failures[row["id"]] += 1
         else:
             results[row["method"]].outcomes.setdefault(row["id"], []).append(outcome)
     return results
+
+
+def _groups_with_copies(run: Run) -> dict[str, str]:
+    """Each question's group, where groups that hold the same picture are joined."""
+    joined = DisjointSet(question.group for question in run.questions.values())
+    first_group: dict[tuple[str, ...], str] = {}
+    for id, question in run.questions.items():
+        if images := run.all_images[id]:
+            joined.merge(first_group.setdefault(images, question.group), question.group)
+    return {id: joined[question.group] for id, question in run.questions.items()}
 
 
 def read_outcomes(run: Run) -> Iterator[tuple[ResultRow, Outcome | None]]:
@@ -138,7 +174,7 @@ def _outcome(row: ResultRow, question: Question, meter: Meter) -> Outcome:
         repeat,
         cost=meter.charge(question.prompt, trace) if "calls" in trace else None,
         confidence=trace.get("confidence"),
-        unsure=trace.get("unsure"),
+        unsure=None if "unrated" in trace.get("doubts", ()) else trace.get("unsure"),
         warnings=tuple(trace.get("warnings", ())),
         models=tuple({call["model"] for call in trace.get("calls", ())}),
         rank=rank(trace),

@@ -1,4 +1,11 @@
-"""Fit a router to examples, and find out how it does on examples that it has not seen."""
+"""Fit a router to examples, and find out how it does on examples that it has not seen.
+
+Ridge regression predicts each strategy's gain from the question's words, and an extra call must
+promise one point of accuracy. Five-fold cross-validation routes each question by a router that saw
+neither its text nor its group. The routes are kept only if they beat the best fixed strategy by
+the test above. Otherwise the file names the cheapest strategy that is not shown to be worse than
+the best.
+"""
 
 import math
 from collections import Counter

@@ -1,4 +1,17 @@
-"""A run as one flat table."""
+"""A run as one flat table.
+
+The columns are:
+
+- Of the question: id, question, answer, category, group, and your table's others (after "extra."
+  if the name is taken).
+
+- Of the reply: method, repeat (from 0), response, extracted, correct, score and error.
+
+- Of the trace: route, confidence, unsure, warnings, calls, input_tokens, output_tokens, dollars
+  and seconds.
+
+- Of each field: such as total.correct and total.confidence.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +26,7 @@ def load_results(out: Folder) -> list[dict[str, Any]]:
     """A flat row for each question, method and repeat of a run, ready for `pandas.DataFrame`.
 
     Every row has the same keys, with None for what is unknown. A row with an `error` has no
-    verdict. docs/evaluation.md lists the columns.
+    verdict. This module's docstring lists the columns.
     """
     return flat_rows(read_run(Path(out).expanduser()))
 

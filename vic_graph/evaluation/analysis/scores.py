@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 from vic_graph.evaluation.analysis.confidence import auroc
@@ -31,11 +32,15 @@ class MethodSummary:
     """The name, with its run's where the report has several."""
     definition: Definition
     results: Results
-    scores: Scores
     counts: dict[str, int]
     """Of questions: one counts if any of its repeats does."""
     cost: Cost | None
     auroc: float | None
+
+    @cached_property
+    def scores(self) -> Scores:
+        """On demand, since their intervals are most of a summary's work."""
+        return scores_of(self.run.benchmark, self.results)
 
 
 def summarize_method(run: Run, name: str, label: str, results: Results) -> MethodSummary:
@@ -49,13 +54,14 @@ def summarize_method(run: Run, name: str, label: str, results: Results) -> Metho
     }
     if results.ratings:
         counts["unsure"] = sum(any(o.unsure for o in each) for each in questions)
+        if unrated := sum(any(o.is_unchecked for o in each) for each in questions):
+            counts["not checked"] = unrated
     return MethodSummary(
         run=run,
         name=name,
         label=label,
         definition=run.definitions[name],
         results=results,
-        scores=scores_of(run.benchmark, results),
         counts=counts,
         cost=mean_cost(costs) if costs else None,
         auroc=auroc((each.rank, each.correct) for each in results.ratings),
@@ -65,20 +71,18 @@ def summarize_method(run: Run, name: str, label: str, results: Results) -> Metho
 def scores_of(benchmark: str, results: Results) -> Scores:
     if not results.outcomes:
         return Scores({}, {}, {})
-    repeats, categories, fields = defaultdict(list), defaultdict(list), defaultdict(list)
+    categories, fields = defaultdict(list), defaultdict(list)
     overall, credit = [], []
     for id, outcomes in results.outcomes.items():
         question = outcomes[0].graded.question
         overall.append((question.group, results.right[id]))
-        for outcome in outcomes:
-            repeats[outcome.repeat].append(outcome.graded)
         for name in question.categories:
             categories[name].append(results.right[id])
         for path, _ in question.expected.fields:
             right = fmean(each.graded.fields.get(path, False) for each in outcomes)
             fields[path].append((question.group, right))
         credit.append((question.group, fmean(_credit(each.graded) for each in outcomes)))
-    metrics = metric_estimates(BENCHMARKS[benchmark].metrics, *repeats.values(), is_score=is_score)
+    metrics = metric_estimates(BENCHMARKS[benchmark].metrics, *results.by_repeat, is_score=is_score)
     metrics["accuracy"] = share(overall)
     if any(each.graded.score is not None for each in results):
         metrics["mean_score"] = share(credit)

@@ -2,7 +2,26 @@
 
 Each is an exact method for independent questions, applied to the number of independent
 questions that the groups are worth. A question that was asked several times counts once, with
-the share of its repeats that were right. docs/evaluation.md has the method and its coverage.
+the share of its repeats that were right.
+
+- Metrics. A jackknife over groups (on a large run, seeded blocks of them) gives the variance. A
+  share gets Korn and Graubard's interval: the exact binomial one at the effective sample size.
+  MME's scores get a t interval.
+
+- Against the reference. With d a group's fixes minus its breaks, net gains and losses are divided
+  by the design effect Σd² / Σ|d|, and go into McNemar's exact test, two-sided. The interval is Fay
+  and Lumbard's melded one. A verdict takes at least six changed groups.
+
+- Repeats. A question counts once, with the share of its repeats that were right. Where the design
+  effect falls below 1, one whole change is added to both sums, so that small changes do not rule
+  out a large one.
+
+- Several methods against one reference get Bonferroni's correction. Nothing is corrected across
+  folders, and categories and fields are not tested.
+
+- The table's star is that verdict where the headline is accuracy. MMVP's pairs, POPE's F1 and
+  MME's total can move apart from accuracy, so they get a paired permutation test over groups, with
+  the same correction.
 """
 
 import math
@@ -107,9 +126,8 @@ def metric_estimates(
     """
     questions = {each.question.id: each.question.group for graded in repeats for each in graded}
     sizes = Counter(questions.values())
-    # Leaving out blocks of groups bounds the work on a large run.
-    blocks = min(len(sizes), max(30, 300_000 // sum(map(len, repeats))))
-    block_of = deal(sizes, blocks)
+    block_of = in_blocks(sizes, answers=sum(map(len, repeats)))
+    blocks = len(set(block_of.values()))
 
     def without(block: int | None) -> dict[str, float]:
         values, weights = defaultdict(list), defaultdict(list)
@@ -134,6 +152,11 @@ def metric_estimates(
             interval = None
         estimates[name] = Estimate(value, interval)
     return estimates
+
+
+def in_blocks(groups: Collection[str], *, answers: int) -> dict[str, int]:
+    """A block for each group. On a large run groups share one, which bounds the work."""
+    return deal(groups, min(len(groups), max(30, 300_000 // answers)))
 
 
 def deal(groups: Iterable[str], parts: int) -> dict[str, int]:

@@ -1,8 +1,16 @@
-"""Choose `sure_above` by replaying an `adaptive` run as if its threshold had been lower."""
+"""Choose `sure_above` by replaying an `adaptive` run as if its threshold had been lower.
+
+It replays the run: under a lower threshold, a question would have kept its glance. An overruled
+glance is graded as an equal reply was, or else by the rules, without your judge or scorer. The
+most accurate threshold wins, with each extra call charged one point. The expected accuracy is
+cross-validated in five folds of whole groups, and tested against `direct`. With a schema the
+replay is approximate, since it keeps whole objects, and a real run single fields.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from statistics import fmean
 from typing import NamedTuple
 
@@ -25,6 +33,8 @@ from vic_graph.evaluation.runs.folder import Run
 
 # Token probabilities crowd together near 1.
 _CANDIDATES = (*(percent / 100 for percent in range(100)), 0.995, 0.998, 0.999)
+_DEEPER = ("locate", "closer", "plan", "extract")
+"""The calls with which a deeper look can begin. Those before it are the glance and its check."""
 
 
 @dataclass(frozen=True)
@@ -83,8 +93,9 @@ def _cases(run: Run) -> dict[str, list[_Case]]:
             continue
         verdicts[row["id"], row["response"]] = outcome.graded.correct
         if outcome.cost and (glance := row["trace"].get("glance")):
-            first_calls = sum(call["node"] == "glance" for call in row["trace"]["calls"])
-            went_deeper = first_calls < len(row["trace"]["calls"])
+            labels = [call["node"] for call in row["trace"]["calls"]]
+            first_calls = len([*takewhile(lambda label: not label.startswith(_DEEPER), labels)])
+            went_deeper = first_calls < len(labels)
             final = _Result(outcome.graded.correct, outcome.cost.calls)
             looks.append((row["method"], row["id"], glance, first_calls, went_deeper, final))
     cases = defaultdict(list)

@@ -19,6 +19,7 @@ from vic_graph.evaluation.datasets import (
     seedbench,
 )
 from vic_graph.evaluation.datasets.base import Benchmark
+from vic_graph.evaluation.datasets.hub import fetch
 from vic_graph.evaluation.datasets.loading import load
 from vic_graph.evaluation.datasets.source import Source
 from vic_graph.evaluation.questions import Question
@@ -49,7 +50,8 @@ def load_questions(
 ) -> list[Question]:
     """Read and check a whole data set. With `need_images`, the rows that have an image.
 
-    Rows with no gold answer are left out, unless `unlabelled` keeps them.
+    With no `data`, it comes from Hugging Face. Rows with no gold answer are left out, unless
+    `unlabelled` keeps them.
     """
     benchmark = benchmark_named(name)
     if schema is not None:
@@ -57,7 +59,10 @@ def load_questions(
             raise VicInputError(f"A schema needs the benchmark custom, not {name}.")
         is_read = isinstance(schema, ResponseSchema)
         benchmark = objects.benchmark_for(schema if is_read else ResponseSchema(schema))
-    return load(benchmark, Source.of(data, encoding), images, need_images, unlabelled)
+    source = (
+        fetch(benchmark, need_images=need_images) if data is None else Source.of(data, encoding)
+    )
+    return load(benchmark, source, images, need_images, unlabelled)
 
 
 def sample(questions: Sequence[Question], limit: int | None, seed: int) -> list[Question]:

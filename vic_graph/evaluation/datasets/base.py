@@ -9,6 +9,18 @@ from vic_graph.evaluation.questions import Graded, Question
 
 
 @dataclass(frozen=True)
+class HubFiles:
+    """Where a Hugging Face data set keeps the split that is evaluated, as glob patterns."""
+
+    repo: str
+    questions: str
+    images: tuple[str, ...] = ()
+    """Those that lie beside the questions, and that scoring does without."""
+    text_only: tuple[str, ...] = ()
+    """The questions with no image, which only scoring takes."""
+
+
+@dataclass(frozen=True)
 class Benchmark:
     name: str
     headline: str
@@ -24,6 +36,9 @@ class Benchmark:
 
     None: the row is text only.
     """
+    title: str = ""
+    """Its name in print."""
+    hub: HubFiles | None = None
     image_folders: tuple[str, ...] = ()
     """Where the download keeps its images, beside the questions file."""
     decodes_images: bool = False

@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
-from vic_graph.answers.values import likely_dates
 from vic_graph.evaluation.datasets.base import Benchmark
 from vic_graph.evaluation.datasets.cells import (
     choices_of,
@@ -40,8 +39,10 @@ from vic_graph.evaluation.datasets.pictures import (
 from vic_graph.evaluation.datasets.source import Source
 from vic_graph.evaluation.datasets.tables import Row, RowFault, cell_text, quoted
 from vic_graph.evaluation.grading import ABSENT
+from vic_graph.evaluation.grading.currencies import money_facts
 from vic_graph.evaluation.grading.dates import is_date, order_shown
 from vic_graph.evaluation.questions import Expected, Question
+from vic_graph.text.dates import likely_dates
 
 _TABLES = ("questions.*", "*.csv", "*.xlsx", "*.tsv", "*.jsonl", "*.parquet")
 _POSITION = "#"  # No header has this name.
@@ -80,7 +81,8 @@ def _question(row: Row) -> Question:
     if is_vlmevalkit(row) and row.get("hint"):
         prompt = f"{row.get('hint')}\n{prompt}"
     used = [asked or "", *answered, *option_columns(row), "kind" if kind else ""]
-    return question_in(row, text, prompt, expected, golds, used)
+    facts = {} if expected.choices else money_facts(" or ".join(values))
+    return replace(question_in(row, text, prompt, expected, golds, used), facts=facts)
 
 
 def question_in(
@@ -210,7 +212,7 @@ def with_date_order(questions: list[Question]) -> list[Question]:
 
 def _finish(questions: list[Question]) -> list[Question]:
     if any(ABSENT in question.answers for question in questions):
-        questions = [replace(question, facts={"may_be_absent": "yes"}) for question in questions]
+        questions = [replace(q, facts={**q.facts, "may_be_absent": "yes"}) for q in questions]
     return with_date_order(questions)
 
 

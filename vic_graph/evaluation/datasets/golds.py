@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from vic_graph.answers.values import FIGURES, read_amount
 from vic_graph.evaluation.datasets.cells import (
     YES_NO,
     expect_choice,
@@ -16,7 +15,8 @@ from vic_graph.evaluation.datasets.tables import RowFault, column_name, quoted
 from vic_graph.evaluation.grading import read_answer
 from vic_graph.evaluation.grading.numbers import exact_number
 from vic_graph.evaluation.grading.units import split_unit
-from vic_graph.evaluation.questions import Expected, Kind, Question
+from vic_graph.evaluation.questions import Expected, Kind
+from vic_graph.text.numbers import FIGURES, read_amount
 
 _KIND_NAMES: dict[Kind, str] = {
     "amount": "amount number numeric money currency price",
@@ -76,17 +76,6 @@ def gold_value(answer: str, expected: Expected, decimal_comma: bool) -> str:
             raise RowFault(f"the answer {quoted(answer)} is not one whole {expected.kind}")
         raise RowFault(f"the answer {quoted(answer)} has nothing to compare a reply with")
     return reading if expected.kind in ("amount", "list") else answer
-
-
-def reread(question: Question) -> Question:
-    """A question as the first rules stored it, with its gold answer read by today's."""
-    if question.expected.kind != "text":
-        return question
-    try:
-        expected, (answer, *others) = gold_of(question.text, question.answers)
-    except RowFault:
-        return question
-    return replace(question, expected=expected, answer=answer, other_answers=tuple(others))
 
 
 def _is_verdict(answer: str, question: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from vic_graph.evaluation.datasets.base import Benchmark
+from vic_graph.evaluation.datasets.base import Benchmark, HubFiles
 from vic_graph.evaluation.datasets.cells import YES_NO, gold_yes_no, prompt_for
 from vic_graph.evaluation.datasets.metrics import accuracy, share, verdicts_by_group, yes_metrics
 from vic_graph.evaluation.datasets.source import Source, exports
@@ -61,6 +61,10 @@ def _all_right(graded: Iterable[Graded], shared_fact: str) -> float:
 
 BENCHMARK = Benchmark(
     name="hallusionbench",
+    title="HallusionBench",
+    hub=HubFiles(
+        "lmms-lab/HallusionBench", "data/image-*.parquet", text_only=("data/non_image-*.parquet",)
+    ),
     headline="accuracy",
     metrics=_metrics,
     rows=_rows,

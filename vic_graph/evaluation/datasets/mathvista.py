@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.datasets.base import Benchmark
+from vic_graph.evaluation.datasets.base import Benchmark, HubFiles
 from vic_graph.evaluation.datasets.cells import (
     choices_of,
     expect_choice,
@@ -88,6 +88,8 @@ def _expected(row: Row, answer: str) -> Expected:
 
 BENCHMARK = Benchmark(
     name="mathvista",
+    title="MathVista",
+    hub=HubFiles("AI4Math/MathVista", "data/testmini-*.parquet"),
     headline="accuracy",
     metrics=accuracy_only,
     rows=_rows,

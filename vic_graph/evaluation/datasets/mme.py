@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.datasets.base import Benchmark
+from vic_graph.evaluation.datasets.base import Benchmark, HubFiles
 from vic_graph.evaluation.datasets.cells import YES_NO, gold_yes_no, prompt_for
 from vic_graph.evaluation.datasets.metrics import accuracy, pair_accuracy
 from vic_graph.evaluation.datasets.source import Source, exports
@@ -128,6 +128,8 @@ def _metrics(graded: Sequence[Graded]) -> dict[str, float]:
 
 BENCHMARK = Benchmark(
     name="mme",
+    title="MME",
+    hub=HubFiles("lmms-lab/MME", "data/test-*.parquet"),
     headline="total",
     metrics=_metrics,
     rows=_rows,

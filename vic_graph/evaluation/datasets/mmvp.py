@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from vic_graph.evaluation.datasets.base import Benchmark
+from vic_graph.evaluation.datasets.base import Benchmark, HubFiles
 from vic_graph.evaluation.datasets.cells import choices_of, expect_choice, gold_letter, prompt_for
 from vic_graph.evaluation.datasets.metrics import accuracy, pair_accuracy
 from vic_graph.evaluation.datasets.source import Source, exports
@@ -41,6 +41,8 @@ def _metrics(graded: Sequence[Graded]) -> dict[str, float]:
 
 BENCHMARK = Benchmark(
     name="mmvp",
+    title="MMVP",
+    hub=HubFiles("MMVP/MMVP", "Questions.csv", images=("MMVP Images/*",)),
     headline="pair_accuracy",
     metrics=_metrics,
     rows=_rows,

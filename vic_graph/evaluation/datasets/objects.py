@@ -6,11 +6,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from vic_graph.answers.denials import is_placeholder
 from vic_graph.answers.schemas import ResponseSchema, SchemaField
 from vic_graph.answers.schemas.fields import keys_of
 from vic_graph.answers.schemas.shapes import variants
-from vic_graph.answers.values import read_amount
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.datasets import custom
 from vic_graph.evaluation.datasets.base import Benchmark
@@ -18,8 +16,11 @@ from vic_graph.evaluation.datasets.cells import gold_yes_no, list_in, literal_li
 from vic_graph.evaluation.datasets.golds import gold_value
 from vic_graph.evaluation.datasets.tables import Row, RowFault, cell_text, column_name, quoted
 from vic_graph.evaluation.grading import ABSENT
+from vic_graph.evaluation.grading.currencies import money_facts
 from vic_graph.evaluation.grading.dates import is_date
 from vic_graph.evaluation.questions import Expected, Kind, Question
+from vic_graph.text.declining import is_placeholder
+from vic_graph.text.numbers import read_amount
 
 _PRICE = re.compile(r"-?(?:[A-Z]{0,3}[^\w\s]? ?)-?[\d.,' ]*[.,]\d\d? ?(?:[A-Z]{3}|[^\w\s])?")
 
@@ -32,7 +33,7 @@ def benchmark_for(schema: ResponseSchema) -> Benchmark:
 
     def question(row: Row) -> Question:
         gold, kinds, used = {}, {}, [] if "question" in fields else ["question"]
-        text = row.get(*used)
+        text, facts = row.get(*used), dict[str, str]()
         for name, field in fields.items():
             column, cell = _cell(row, field)
             if column in row.cells:
@@ -43,6 +44,7 @@ def benchmark_for(schema: ResponseSchema) -> Benchmark:
             except RowFault as fault:
                 raise RowFault(f"in '{field.path}', {fault}") from None
             used.append(column)
+            facts |= money_facts(cell_text(cell), field.path)
         answer = json.dumps(gold, ensure_ascii=False, default=cell_text)
         if (
             is_required
@@ -51,7 +53,7 @@ def benchmark_for(schema: ResponseSchema) -> Benchmark:
         ):
             answer = ""  # Nobody has labelled this row.
         expected = Expected("object", fields=tuple(kinds.items()))
-        return custom.question_in(row, text, text, expected, [answer], used)
+        return replace(custom.question_in(row, text, text, expected, [answer], used), facts=facts)
 
     def finish(questions: list[Question]) -> list[Question]:
         if absent:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from vic_graph.evaluation.datasets.base import Benchmark
+from vic_graph.evaluation.datasets.base import Benchmark, HubFiles
 from vic_graph.evaluation.datasets.cells import YES_NO, gold_yes_no, list_in, prompt_for
 from vic_graph.evaluation.datasets.metrics import accuracy, yes_metrics
 from vic_graph.evaluation.datasets.pictures import path_in
@@ -54,6 +54,8 @@ def _splits(graded: Sequence[Graded]) -> dict[str, dict[str, float]]:
 
 BENCHMARK = Benchmark(
     name="pope",
+    title="POPE",
+    hub=HubFiles("lmms-lab/POPE", "Full/adversarial-*.parquet"),  # The paper's split.
     headline="f1",
     metrics=_metrics,
     rows=_rows,

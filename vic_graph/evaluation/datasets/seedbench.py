@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from vic_graph.evaluation.datasets.base import Benchmark
+from vic_graph.evaluation.datasets.base import Benchmark, HubFiles
 from vic_graph.evaluation.datasets.cells import choices_of, expect_choice, gold_letter, prompt_for
 from vic_graph.evaluation.datasets.metrics import accuracy_only
 from vic_graph.evaluation.datasets.source import Source, exports
@@ -57,6 +57,8 @@ def _question(row: Row) -> Question:
 
 BENCHMARK = Benchmark(
     name="seedbench",
+    title="SEED-Bench",
+    hub=HubFiles("lmms-lab/SEED-Bench", "data/test-*.parquet"),
     headline="accuracy",
     metrics=accuracy_only,
     rows=_rows,

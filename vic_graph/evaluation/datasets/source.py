@@ -18,6 +18,8 @@ class Source:
     path: Path
     encoding: str | None = None
     records: Iterable[object] | None = None
+    files: tuple[Path, ...] = ()
+    """The folder's tables, where they need not be looked for."""
 
     @classmethod
     def of(cls, data: Any, encoding: str | None = None) -> "Source":
@@ -52,10 +54,10 @@ class Source:
             for number, record in enumerate(self.records, 1):
                 yield row_of(self.path, number, record)
             return
-        for file in self._files(patterns):
+        for file in self.files or self._find(patterns):
             yield from read_table(file, keys, self.encoding)
 
-    def _files(self, patterns: Collection[str]) -> list[Path]:
+    def _find(self, patterns: Collection[str]) -> list[Path]:
         if not self.path.is_dir():
             return [self.path]
         for pattern in patterns:

@@ -1,11 +1,16 @@
-"""Rules that read the answer out of a reply. They never see the gold answer."""
+"""Rules that read the answer out of a reply. They never see the gold answer.
+
+They look, in order, for a JSON object's answer field; a correction ("Wait, no, it's C"); the last
+"Final answer:", `\\boxed{}` or `<answer>`; the last "the answer is" or the like; and a verdict,
+option or number that is not announced. They know English and a little Chinese, skip reasoning
+blocks, and read a long reply's first and last 10,000 characters.
+"""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from string import ascii_uppercase as LETTERS
 
-from vic_graph.answers.values import read_amount
 from vic_graph.evaluation.grading import corrections, passages, rivals, spelling
 from vic_graph.evaluation.grading.choices import opening_choice, read_choice, without_echo
 from vic_graph.evaluation.grading.dates import read_date
@@ -13,8 +18,11 @@ from vic_graph.evaluation.grading.free_text import anls, read_name, read_text, s
 from vic_graph.evaluation.grading.numbers import Mention, read_list, spelled, without_given_scale
 from vic_graph.evaluation.grading.stated_number import opening_number, read_number
 from vic_graph.evaluation.grading.structure import answer_in_json
-from vic_graph.evaluation.grading.yes_no import opening_verdict, read_yes_no
+from vic_graph.evaluation.grading.yes_no import first_verdict, read_yes_no
 from vic_graph.evaluation.questions import Expected
+from vic_graph.text.currencies import CURRENCY
+from vic_graph.text.declining import declines
+from vic_graph.text.numbers import read_amount
 
 __all__ = ["ABSENT", "read_answer", "same_answer"]
 
@@ -22,7 +30,7 @@ ABSENT = "<ABSENT>"
 """The answer to a question about something that is not there."""
 
 _NUMERIC = ("integer", "float", "amount")
-_CURRENCY_CODE = re.compile(r"\b(?:[A-Z]{2,3}|Rs\.?|Rp)(?=\d)")
+_CURRENCY_CODE = re.compile(rf"(?i)(?=[a-z]){CURRENCY}\.?(?=\d)")
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d\b(?![.,]\d))")
 
 
@@ -90,7 +98,7 @@ class _Reader:
         if finals := passages.after_final_answer(text):
             # What comes before a final answer is working, and its answers are to other questions.
             reading = self._announced(finals) or self._unannounced(finals[0])
-            if reading or passages.declines(finals[0]):
+            if reading or declines(finals[0]):
                 return reading
             return self._announced(passages.after_answer(text.partition("\n")[0]))
         for part in dict.fromkeys([passages.own_turn(text), text]):
@@ -107,7 +115,7 @@ class _Reader:
             line = passage.partition("\n")[0]
             match self.expected.kind:
                 case "yes_no":
-                    reading = opening_verdict(line)
+                    reading = first_verdict(line)
                 case "choice":
                     reading = opening_choice(line, self.expected.choices)
                 case "integer" | "float":
@@ -118,7 +126,7 @@ class _Reader:
                     reading = read_list("".join(line.partition("]")[:2]))
                 case _:
                     reading = self._unannounced(line)
-            if reading or passages.declines(line):
+            if reading or declines(line):
                 return reading
         return None
 
@@ -149,6 +157,6 @@ class _Reader:
 
 def _amount(text: str) -> str | None:
     """Money has spellings of its own, such as 1.200,50 and (5.00)."""
-    if passages.declines(text) or not re.search(r"\d", text):
+    if declines(text) or not re.search(r"\d", text):
         return None
     return None if (amount := read_amount(text)) is None else spelled(amount)

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from string import ascii_uppercase as LETTERS
 
 from vic_graph.evaluation.grading.option_text import equal_to, named_in, negated, unquoted
-from vic_graph.evaluation.grading.passages import HEDGE, concludes, declines, instructs, sentences
+from vic_graph.evaluation.grading.passages import concludes, instructs, sentences
 from vic_graph.evaluation.grading.yes_no import read_yes_no
+from vic_graph.text.declining import declines
+from vic_graph.text.yes_no import HEDGE
 
 # "A" and "I" are words too, so they need more than a space after them to be a label.
 _OPENING = re.compile(

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from vic_graph.answers.values import read_dates
+from vic_graph.text.dates import read_dates
 
 
 def read_date(text: str, month_first: bool = False) -> str | None:

@@ -6,13 +6,13 @@ from string import ascii_uppercase as LETTERS
 
 from rapidfuzz.distance import Levenshtein
 
-from vic_graph.answers.values import NUMBER_WORDS
 from vic_graph.evaluation.grading.choices import read_choice
 from vic_graph.evaluation.grading.dates import is_date, read_date
 from vic_graph.evaluation.grading.numbers import exact_number
 from vic_graph.evaluation.grading.spelling import plain
 from vic_graph.evaluation.grading.stated_number import read_number
-from vic_graph.evaluation.grading.yes_no import opening_verdict
+from vic_graph.evaluation.grading.yes_no import first_verdict
+from vic_graph.text.numbers import NUMBER_WORDS
 
 ANLS_THRESHOLD = 0.5
 
@@ -64,7 +64,7 @@ def same_text(reading: str, gold: str) -> bool:
     if "<AND>" in gold:
         return all(f" {bare(part)} " in f" {said} " for part in gold.split("<AND>"))
     if len(wanted) > 1 and {said, wanted} & {"yes", "no"}:
-        return opening_verdict(reading) == opening_verdict(gold)
+        return first_verdict(reading) == first_verdict(gold)
     if letter := re.fullmatch(r"\(?([A-H])\)?", gold):
         return read_choice(reading, _UNNAMED_OPTIONS) == letter[1]
     if quantity := _QUANTITY.fullmatch(gold):

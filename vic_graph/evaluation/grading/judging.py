@@ -12,7 +12,7 @@ from pathlib import Path
 from vic_graph.evaluation.grading.judge import ask_judge, judge_messages
 from vic_graph.evaluation.questions import Question
 from vic_graph.models import ModelHandle
-from vic_graph.redaction import redacted, secrets_of
+from vic_graph.models.redaction import redacted, secrets_of
 
 _CALLS_IN_FLIGHT = 8
 _MOST_FAILURES_IN_A_ROW = 16

@@ -1,14 +1,14 @@
-"""Reads a number, or a list of them."""
+"""Finds the numbers in a worked answer, with its fractions and powers, or a list of them."""
 
 import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from vic_graph.answers.values import NUMBER_WORDS, read_amount
 from vic_graph.evaluation.grading.units import unit_at
+from vic_graph.text.numbers import NUMBER_WORDS, SCALES, SHORT_SCALES, read_amount
 
-_SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
-_SCALES |= {"trillion": 10**12, "k": 10**3, "m": 10**6, "b": 10**9, "bn": 10**9}
+_SCALES = {name: 10**power for name, power in (SCALES | SHORT_SCALES).items()}
+_SCALES |= {"dozen": 12, "b": 10**9}
 _WORDS = list(NUMBER_WORDS)
 _SMALL = rf"(?:(?:{'|'.join(_WORDS[20:])})[-\ ](?:{'|'.join(_WORDS[1:10])})|{'|'.join(_WORDS)})\b"
 _LARGE = r"(?:\ (?:hundred|thousand|million)\b){1,2}"
@@ -102,18 +102,17 @@ def _spelled_item(item: str) -> str:
 
 
 def _value(found: re.Match[str]) -> Decimal | None:
-    if found["words"]:
-        value = read_amount(found["words"])
-        if value is not None and found["half"]:
-            value += Decimal("0.5")
-    elif found["digits"]:
-        value = Decimal(f"{re.sub('[, ]', '', found['digits'])}e{found['exponent'] or 0}")
-        if found["above"]:
-            value += Decimal(found["above"]) / Decimal(found["below"])
-        elif found["below"]:
-            value /= Decimal(found["below"])
-    else:
+    if not (written := found["words"] or found["digits"]):
         return Decimal(0)
-    if value is not None and (scale := found["scale"] or found["suffix"]):
+    exponent = f"e{found['exponent']}" if found["exponent"] else ""
+    if (value := read_amount(written + exponent)) is None:
+        return None
+    if found["half"]:
+        value += Decimal("0.5")
+    elif found["above"]:
+        value += Decimal(found["above"]) / Decimal(found["below"])
+    elif found["below"]:
+        value /= Decimal(found["below"])
+    if scale := found["scale"] or found["suffix"]:
         value *= _SCALES[scale.casefold()]
     return value.copy_negate() if value and found["minus"] else value

@@ -4,11 +4,12 @@ import json
 from typing import Any
 
 from vic_graph.answers.schemas import value_at
-from vic_graph.answers.values import read_time
 from vic_graph.evaluation.grading import read_answer, same_answer
+from vic_graph.evaluation.grading.currencies import other_currency
 from vic_graph.evaluation.grading.structure import objects_in
 from vic_graph.evaluation.questions import Expected, Graded, Question
 from vic_graph.models.markup import without_markup
+from vic_graph.text.dates import read_time
 
 
 def grade_object(question: Question, reply: str) -> Graded:
@@ -21,6 +22,7 @@ def grade_object(question: Question, reply: str) -> Graded:
         path: _same(
             values[path], gold[path], Expected(kind, month_first=question.expected.month_first)
         )
+        and not other_currency(question, str(values[path]), path)
         for path, kind in kinds.items()
     }
     extracted = json.dumps(values, ensure_ascii=False, default=str)
@@ -28,8 +30,8 @@ def grade_object(question: Question, reply: str) -> Graded:
 
 
 def _same(value: Any, gold: Any, expected: Expected) -> bool:
-    if _is_empty(value) or _is_empty(gold):
-        return _is_empty(value) and _is_empty(gold)
+    if is_empty(value) or is_empty(gold):
+        return is_empty(value) and is_empty(gold)
     if isinstance(gold, list):
         is_as_long = isinstance(value, list) and len(value) == len(gold)
         return is_as_long and all(_same(*pair, expected) for pair in zip(value, gold, strict=True))
@@ -49,5 +51,5 @@ def _same(value: Any, gold: Any, expected: Expected) -> bool:
     return reading is not None and same_answer(reading, gold, expected)
 
 
-def _is_empty(value: object) -> bool:
+def is_empty(value: object) -> bool:
     return value in (None, "", [], {})

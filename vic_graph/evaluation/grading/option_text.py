@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from vic_graph.evaluation.grading.numbers import mentions
-from vic_graph.evaluation.grading.passages import declines
 from vic_graph.evaluation.grading.stated_number import number_in
+from vic_graph.text.declining import declines
 
 _TOKEN = re.compile(r"-?\d+(?:[.:/]\d+)*|[a-z]+(?:-[a-z]+)*|[^\s.,;:!?\"'(){}]")
 _FILLERS = {"a", "an", "the", "it", "would", "will", "likely", "probably", "also"}

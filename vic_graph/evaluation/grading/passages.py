@@ -3,9 +3,7 @@
 import re
 from collections import deque
 
-from vic_graph.answers.denials import says_absent
-
-HEDGE = r"(?:(?:most )?likely|probably|therefore|thus|clearly|definitely|indeed),? "
+from vic_graph.text.declining import says_absent
 
 REACH = 400
 """An answer lies within this many characters of the words that announce it."""
@@ -35,14 +33,6 @@ _CONCLUDING = re.compile(
     r"|所以|因此"
 )
 _INSTRUCTING = re.compile(r"(?i)\b(?:check|determine|decide|see|verify|assess) (?:if|whether)\b")
-_DECLINING = re.compile(
-    r"(?i)\b(?:can(?:no|')t|can not|unable to|(?:(?:not |im)possible|not able|hard|difficult) to)"
-    r" (?:be |\w+ly )?(?:answer|determin|tell|say|see|provid|help|calculat|know|confirm|identif)"
-    r"|\b(?:not (?:have |provide )?enough|insufficient) (?:information|data|context)"
-    r"|\b(?:I'm|I am) (?:sorry|not sure|unsure)|\bI (?:don't|do not) know|\bun(?:clear|certain)\b"
-    r"|\b(?:need|provide) (?:more|additional) (?:information|context|details)|\bplease provide\b"
-    r"|\b(?:don't|do not) have access|\bnone of the (?:\w+ )?(?:options|choices)"
-)
 _CONFIDENCE = re.compile(
     r"(?i)[,(]? ?\b(?:with |my )?(?:confidence|certainty)(?: level| score)?(?::| =| is| of)? ?"
     r"[\d.]*\d(?: ?%|/\d+)?\)?"
@@ -81,10 +71,6 @@ def concludes(sentence: str) -> bool:
 def instructs(sentence: str) -> bool:
     """A step of a plan, such as "Check if the wings are open", claims nothing."""
     return bool(_INSTRUCTING.search(sentence))
-
-
-def declines(text: str) -> bool:
-    return bool(_DECLINING.search(text))
 
 
 def denies(text: str, question: str) -> bool:

@@ -34,7 +34,8 @@ def score(
     judge fails midway, `unjudged` counts the replies that it did not get to.
 
     Args:
-        data: A path, a list of dicts, a DataFrame or a `datasets.Dataset`.
+        data: A path, a list of dicts, a DataFrame or a `datasets.Dataset`. None fetches the
+            benchmark from Hugging Face.
         judge: A model, its name, or an alias from `models`.
         scorer: Grades a reply in place of the rules and the judge.
         response_format: The schema whose fields are a `custom` table's columns.

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from vic_graph.evaluation.grading.numbers import Mention, mentions
-from vic_graph.evaluation.grading.passages import concludes, declines, sentences
+from vic_graph.evaluation.grading.passages import concludes, sentences
+from vic_graph.text.declining import declines
 
 _BARE = re.compile(r"[-\d.,/%°]+")
 _AMOUNT = re.compile(r"[-\d.,/%°]+(?: [a-z]+){0,2}\.?")

@@ -1,14 +1,12 @@
 """Reads the answer out of a reply that holds JSON."""
 
 import ast
-import json
 import re
 from contextlib import suppress
-from itertools import islice
 from typing import Any
 
-_OPENING = re.compile(r"""\{\s*["'}]""")
-_MOST_OBJECTS = 20
+from vic_graph.text.json_reply import scan_json
+
 # From the key that most surely holds the answer.
 _ANSWER_KEYS = [
     re.compile(pattern)
@@ -25,13 +23,8 @@ _COMMENTARY = re.compile("confiden|certain|probab|score|reason|expla|rational|th
 
 def objects_in(text: str) -> list[dict[Any, Any]]:
     """The outermost JSON objects in a text, or the Python dict that it is."""
-    found, end = [], 0
-    for opening in islice(_OPENING.finditer(text), 10 * _MOST_OBJECTS):
-        if opening.start() >= end:
-            with suppress(ValueError, RecursionError):
-                value, end = json.JSONDecoder(strict=False).raw_decode(text, opening.start())
-                found.append(value)
-    if not found and _OPENING.match(text):
+    found = [each.value for each in scan_json(text, lists=False) if not each.problem]
+    if not found and text.startswith("{"):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             found = [value] if isinstance(value := ast.literal_eval(text), dict) else []
     return found

@@ -13,6 +13,13 @@ from vic_graph.evaluation.analysis.thresholds import Performance, Threshold
 from vic_graph.evaluation.report import wording
 from vic_graph.evaluation.report.table import plain, show, table, with_intervals
 
+_TERMS = (
+    "This holds for 9 runs in 10, whichever of these methods you take and however often you add "
+    "images. It is for new images from the same source, with the method's other settings "
+    "unchanged. An image's answers share its one count, and a field that is rightly empty is left "
+    "out. One batch, or one field, can do worse."
+)
+
 
 def print_calibration(found: Calibration) -> None:
     sections = [[*_routing(found)], *([*_threshold(*each)] for each in found.thresholds.items())]
@@ -23,15 +30,22 @@ def print_calibration(found: Calibration) -> None:
 
 
 def print_acceptance(rated: Mapping[str, Results], accuracy: float) -> None:
-    found = {name: acceptance(results, accuracy) for name, results in rated.items()}
+    found = {name: acceptance(results, accuracy, len(rated)) for name, results in rated.items()}
     for name, each in found.items():
         show(plain(f"{name}: {wording.accepted(each, rated[name], accuracy)}"))
+        if each["fields"]:
+            rows = (
+                (path, f"{field['accepted']:,}", wording.share_of(field["accuracy"]))
+                for path, field in each["fields"].items()
+            )
+            print()
+            show(table(["field", "accepted", "right in this run"], rows))
+            print()
         if each["accept_above"] is not None:
             show(plain(f"Set accept_above={each['accept_above']:g}", "bold"))
         print()
     if any(each["accepted"] for each in found.values()):
-        terms = "This holds 9 times in 10, on new data from the same source and with the method's "
-        show(plain(f"{terms}other settings unchanged.", "dim"))
+        show(plain(_TERMS, "dim"))
 
 
 def _threshold(method: str, found: Threshold) -> Iterator[RenderableType]:

@@ -8,6 +8,7 @@ from vic_graph.evaluation.analysis.acceptance import Tally, acceptance
 from vic_graph.evaluation.analysis.comparison import Comparison, RunSummary, compare
 from vic_graph.evaluation.analysis.scores import MethodSummary, Scores
 from vic_graph.evaluation.analysis.statistics import Estimate
+from vic_graph.evaluation.grading.currencies import golds_as_written
 from vic_graph.evaluation.questions import Question
 from vic_graph.evaluation.report import wording
 
@@ -20,6 +21,7 @@ def run_data(summary: RunSummary) -> dict[str, Any]:
     for reference in summary.comparable:
         for each in compare(summary.methods, reference):
             comparisons[each.method].append(_comparison(each))
+    rated = sum(bool(method.results.ratings) for method in summary.methods)
     return {
         "label": summary.label,
         "benchmark": run.benchmark,
@@ -31,7 +33,7 @@ def run_data(summary: RunSummary) -> dict[str, Any]:
         "metricNames": [wording.metric_name(name) for name in summary.metric_names],
         "costNames": wording.COST_NAMES,
         "fields": list(wording.fields(summary).items()),
-        "methods": [_method(m) | {"comparisons": comparisons[m]} for m in summary.methods],
+        "methods": [_method(m, rated) | {"comparisons": comparisons[m]} for m in summary.methods],
         "baseline": {"name": wording.BASELINE, **_scores(summary.baseline)},
         "questions": [_question(each, run.all_images[id]) for id, each in run.questions.items()],
     }
@@ -42,7 +44,7 @@ def _question(question: Question, images: tuple[str, ...]) -> dict[str, Any]:
         "id": question.id,
         "text": question.text,
         "prompt": question.prompt,
-        "answers": question.answers,
+        "answers": golds_as_written(question),
         "kind": question.expected.kind,
         "fields": [path for path, _ in question.expected.fields],
         "categories": question.categories,
@@ -67,7 +69,7 @@ def _estimate(name: str, estimate: Estimate) -> dict[str, Any]:
     return asdict(estimate) | {"words": wording.metric(name, estimate)}
 
 
-def _method(method: MethodSummary) -> dict[str, Any]:
+def _method(method: MethodSummary, rated: int) -> dict[str, Any]:
     cost = method.cost
     return {
         "name": method.name,
@@ -78,13 +80,13 @@ def _method(method: MethodSummary) -> dict[str, Any]:
         "costWords": wording.cost(cost),
         "auroc": method.auroc,
         "aurocWords": wording.counts(method).get("AUROC"),
-        "acceptance": _acceptance(method) if method.results.ratings else None,
+        "acceptance": _acceptance(method, rated) if method.results.ratings else None,
     }
 
 
-def _acceptance(method: MethodSummary) -> dict[str, Any]:
+def _acceptance(method: MethodSummary, rated: int) -> dict[str, Any]:
     results, definition = method.results, method.definition
-    found = acceptance(results, _ACCURACY)
+    found = acceptance(results, _ACCURACY, rated)
     return {
         "accuracy": _ACCURACY,
         "threshold": found["accept_above"],

@@ -22,13 +22,13 @@ def write_csv(runs: Mapping[str, Run], path: Path) -> None:
     # Excel needs the byte order mark to read UTF-8.
     with writing(path, ".csv", encoding="utf-8-sig") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(map(_cell, ["run"] * several + columns))
+        writer.writerow(map(csv_cell, ["run"] * several + columns))
         for label, rows in tables.items():
             for row in rows:
-                writer.writerow(map(_cell, [label] * several + [row.get(c) for c in columns]))
+                writer.writerow(map(csv_cell, [label] * several + [row.get(c) for c in columns]))
 
 
-def _cell(value: object) -> object:
+def csv_cell(value: object) -> object:
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False)
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

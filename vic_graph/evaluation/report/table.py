@@ -7,9 +7,9 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from vic_graph.display.terminal import printable
 from vic_graph.evaluation.analysis.comparison import RunSummary
 from vic_graph.evaluation.report import wording
-from vic_graph.terminal import printable
 
 _ESTIMATES_IN_A_ROW = 3
 _VERDICT_STYLES = {"better": "bold green", "worse": "bold red", "no clear difference": "bold"}

@@ -4,7 +4,7 @@ import json
 import math
 from collections import Counter
 
-from vic_graph.evaluation.analysis.acceptance import Acceptance
+from vic_graph.evaluation.analysis.acceptance import Acceptance, Tally
 from vic_graph.evaluation.analysis.comparison import Comparison, RunSummary
 from vic_graph.evaluation.analysis.costs import Cost
 from vic_graph.evaluation.analysis.results import Results
@@ -85,6 +85,13 @@ def rated_things(results: Results) -> str:
 
 def accepted(found: Acceptance, results: Results, accuracy: float) -> str:
     said = _promise(found, results, accuracy)
+    weak = [
+        f"{path} ({share_of(field['accuracy'])})"
+        for path, field in found["fields"].items()
+        if field["accuracy"] is not None and field["accuracy"] < accuracy
+    ]
+    if weak:
+        said += f" Some fields fall short by themselves: {', '.join(weak)}."
     if near := sum(each.is_near_miss for each in results.ratings):
         said += f" This counts {count(near, 'nearly right name')} as wrong."
     if failed := len(results.failures.keys() - results.outcomes.keys()):
@@ -92,24 +99,32 @@ def accepted(found: Acceptance, results: Results, accuracy: float) -> str:
     return said
 
 
+def share_of(share: float | None) -> str:
+    """Rounded down, so that what falls short is not shown as enough."""
+    return NONE if share is None else f"{math.floor(round(share * 1000, 6)) / 10:g}%"
+
+
 def _promise(found: Acceptance, results: Results, accuracy: float) -> str:
     wanted, things = f"{accuracy * 100:g}%", rated_things(results)
     if found["accept_above"] is not None:
         return (
             f"accept from confidence {found['accept_above']:g}: "
-            f"{math.floor(found['accepted'] * 1000) / 10:g}% of {things} are accepted, and at "
-            f"least {wanted} of those are right."
+            f"{share_of(found['accepted'])} of {things} are accepted, and in the long run at "
+            f"least {wanted} of those are right, counting each image once."
         )
     said = f"no threshold can promise {wanted} right."
+    if not Tally.of(results.ratings).reaches(accuracy):
+        return (
+            f"{said} More questions would have to go better than these: no threshold that accepts "
+            f"a tenth of these {things} reaches {wanted} on them."
+        )
+    said += f" The surest of these {things} reach {wanted}, but the sample is too small."
     if needed := found["questions_needed"]:
         return (
-            f"{said} More questions could change that: about {needed:,} in place of "
+            f"{said} It would take about {needed:,} questions in place of "
             f"{len(results.outcomes):,}, on new images, if they go as these did."
         )
-    return (
-        f"{said} More questions would have to go better than these: no threshold that accepts "
-        f"a tenth of these {things} does better than {wanted} on them."
-    )
+    return f"{said} With so thin a margin, more questions may not be enough."
 
 
 def setting(summary: RunSummary) -> str:

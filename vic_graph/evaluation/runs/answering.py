@@ -12,7 +12,7 @@ from vic_graph.errors import VicError
 from vic_graph.evaluation.grading.verdicts import grade
 from vic_graph.evaluation.questions import Graded, Question, Scorer, verdict_to_json
 from vic_graph.evaluation.runs.budget import Budget, Meter
-from vic_graph.evaluation.runs.failures import denies_access, describe, may_deny_access
+from vic_graph.evaluation.runs.failures import describe
 from vic_graph.evaluation.runs.folder import ResultRow
 from vic_graph.evaluation.runs.methods import GraphMethod, Method
 from vic_graph.evaluation.runs.own_code import ask_own_code
@@ -24,10 +24,7 @@ from vic_graph.evaluation.runs.writer import RunWriter
 from vic_graph.images import load_image
 from vic_graph.images.pages import Page
 from vic_graph.models import ModelHandle
-
-MAX_FAILURES_IN_A_ROW = 50
-MAX_FORBIDDEN_IMAGES = 5
-"""A 403 for so many images, before any success, is about the key and not about the images."""
+from vic_graph.models.stopping import StopRule, denies_access
 
 
 @dataclass
@@ -43,9 +40,7 @@ class Answerer:
     budget: Budget
     secrets: Sequence[str] = field(repr=False)
     on_row: Callable[[bool], None]
-    _failures_in_a_row: int = 0
-    _has_succeeded: bool = False
-    _forbidden: set[object] = field(default_factory=set)
+    _stop_rule: StopRule = field(default_factory=StopRule)
 
     def answer(self, question: Question) -> None:
         todo = self.todo[question.id]
@@ -70,7 +65,7 @@ class Answerer:
                 except Exception as error:
                     self._fail(row, question, error, is_first_try=earlier is None)
                 else:
-                    self._failures_in_a_row, self._has_succeeded = 0, True
+                    self._stop_rule.note_success()
                     self._write(cast(ResultRow, row | verdict_to_json(graded)))
 
     def _input(self, question: Question) -> tuple[dict[str, Any], list[tuple[str, Page]]]:
@@ -124,11 +119,10 @@ class Answerer:
         """Write an error row. It keeps the reply where only the grading failed."""
         reason = describe(error, self.secrets)
         culprit = "model" if "response" not in row else "scorer" if self.scorer else "judge"
-        # Questions that failed before don't count, or they could block the rest for ever.
-        self._failures_in_a_row += is_first_try
-        if is_first_try and not self._has_succeeded and may_deny_access(error):
-            self._forbidden.add(question.pictures[:1])
-        if why := self._why_stop(error, culprit):
+        why = self._stop_rule.note_failure(
+            error, question.pictures[:1], is_first_try=is_first_try, culprit=culprit
+        )
+        if why:
             self.budget.closed.set()
         if "response" in row:
             self._write({**row, "error": f"The {culprit} failed. {reason}"})
@@ -136,18 +130,6 @@ class Answerer:
             self._write({**row, "error": reason})
         if why:
             raise VicError(f"{why} {reason}") from None
-
-    def _why_stop(self, error: Exception, culprit: str) -> str | None:
-        if denies_access(error):
-            return f"Stopped: check the {culprit}'s name and key, and its credit."
-        if len(self._forbidden) >= MAX_FORBIDDEN_IMAGES:
-            return (
-                f"Stopped, since the first {MAX_FORBIDDEN_IMAGES} images were all refused: check "
-                f"the {culprit}'s name and key. The same command resumes past them."
-            )
-        if self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
-            return f"Stopped after {MAX_FAILURES_IN_A_ROW} failures in a row. The last:"
-        return None
 
     def _write(self, row: ResultRow) -> None:
         self.folder.append(row)

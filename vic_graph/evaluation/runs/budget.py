@@ -1,4 +1,9 @@
-"""The gate that every model request passes: the caps, a provider's waits, and stopping."""
+"""The gate that every model request passes: the caps, a provider's waits, and stopping.
+
+Under any cap, and always for Gemini, the run retries in place of the OpenAI and Gemini clients:
+three tries, each counted. `Retry-After` holds back all requests to that model, and over ten
+minutes of it stops the run. Other clients' retries are not seen.
+"""
 
 import threading
 import time
@@ -16,6 +21,7 @@ from vic_graph.errors import VicError
 from vic_graph.evaluation.runs.failures import requested_wait
 from vic_graph.evaluation.runs.prices import dollars_of, is_embedded, is_priced
 from vic_graph.evaluation.runs.progress import say
+from vic_graph.models.options import CALL_LABEL
 from vic_graph.models.replies import call_of
 from vic_graph.trace import Call
 
@@ -156,7 +162,8 @@ class Meter(BaseCallbackHandler):
         metadata = metadata or {}
         model = _model_named_in(metadata)
         self._budget.start(model=model)
-        self._started[run_id] = metadata.get("langgraph_node", "call"), model, time.perf_counter()
+        label = CALL_LABEL.get() or metadata.get("langgraph_node", "call")
+        self._started[run_id] = label, model, time.perf_counter()
 
     on_chat_model_start = on_llm_start
 

@@ -12,7 +12,7 @@ from vic_graph.evaluation.questions import Scorer
 from vic_graph.evaluation.runs.answering import Answerer
 from vic_graph.evaluation.runs.budget import Budget
 from vic_graph.evaluation.runs.estimate import estimate
-from vic_graph.evaluation.runs.manifest import settings_as_begun
+from vic_graph.evaluation.runs.folder import MANIFEST, read_manifest
 from vic_graph.evaluation.runs.methods import Methods, choose_methods
 from vic_graph.evaluation.runs.models import retrying
 from vic_graph.evaluation.runs.progress import say, show_progress
@@ -20,10 +20,11 @@ from vic_graph.evaluation.runs.resuming import Start, find_start
 from vic_graph.evaluation.runs.setup import Setup
 from vic_graph.evaluation.runs.summaries import summarize_run
 from vic_graph.evaluation.runs.targets import AgentServer, Router
+from vic_graph.evaluation.runs.upgrade import settings_as_begun
 from vic_graph.evaluation.runs.workers import group_by_picture, spread_equal_prompts, work_through
 from vic_graph.evaluation.runs.writer import RunWriter, check_is_ours, locked
 from vic_graph.models import ModelLike, handle_for
-from vic_graph.redaction import secrets_of
+from vic_graph.models.redaction import secrets_of
 from vic_graph.settings import VicSettings
 
 API_CONCURRENCY = 8
@@ -64,7 +65,8 @@ def evaluate(
     The arguments are the command's flags, and these.
 
     Args:
-        data: A path, a list of dicts, a DataFrame or a `datasets.Dataset`.
+        data: A path, a list of dicts, a DataFrame or a `datasets.Dataset`. None fetches the
+            benchmark from Hugging Face.
         methods: Built-in methods' names, or a dict from names of your own to a built-in's name, a
             `VicSettings`, or a Runnable or function from the graph's input to {"answer": ...}.
         models: The models that methods may choose by alias. The default is `VIC_MODELS`.
@@ -82,7 +84,9 @@ def evaluate(
         VicError: The provider denies access, or keeps failing. Finished results are kept.
     """
     out = Path(out).expanduser()
-    settings = settings_as_begun(out, VicSettings.model_validate(settings or {}))
+    settings = VicSettings.model_validate(settings or {})
+    if (out / MANIFEST).is_file():
+        settings = settings_as_begun(read_manifest(out), settings)
     chosen = choose_methods(methods, settings)
     _check_numbers(concurrency=concurrency, limit=limit, repeats=repeats, max_calls=max_calls)
     _check_numbers(rpm=rpm, max_dollars=max_dollars, whole=False)
@@ -112,7 +116,7 @@ def evaluate(
 
     def find() -> Start:
         now = setup.manifest(benchmark, seed, repeats)
-        return find_start(out, now, whole, questions, setup.format_1_names())
+        return find_start(out, now, whole, questions, setup.roles())
 
     if dry_run:
         check_is_ours(out)

@@ -31,14 +31,3 @@ def fingerprint(code: object) -> str:
     named = getattr(code, "func", None) or code
     name = getattr(named, "__name__", None) or type(named).__name__
     return f"{name}:{digest_of(code, parts)[:12]}{VERSION_MARK * ('vic_graph' in packages)}"
-
-
-def is_from_another_version(stored: object, now: object) -> bool:
-    """Whether two fingerprints have one name, and would differ even if the user's code did not."""
-    if not (isinstance(stored, str) and isinstance(now, str) and now.endswith(VERSION_MARK)):
-        return False
-    return not stored.endswith(VERSION_MARK) and name_in(stored) == name_in(now)
-
-
-def name_in(fingerprint: str) -> str:
-    return fingerprint.rpartition(":")[0]

@@ -1,4 +1,18 @@
-"""A run folder's files, and reading them. A folder is whole by itself: it needs no data set."""
+"""A run folder's files, and reading them. A folder is whole by itself: it needs no data set.
+
+- run.json: the format (2), benchmark, seed, models, aliases, judge, scorer, rules, and each
+  method's definitions and repeats.
+
+- results.jsonl: a line for each id, method and repeat, with response, extracted, correct, trace,
+  seconds and dollars, or error. The last one counts.
+
+- questions.jsonl: each question's id, prompt, expected, answer, group, categories, facts, extra
+  and image digest.
+
+- thumbnails/: each page that was used, at up to 2 megapixels.
+
+- plans.sqlite: the plans, which methods share. Each repeat has its own.
+"""
 
 import hashlib
 import json
@@ -8,16 +22,14 @@ from pathlib import Path
 from typing import IO, Any, NotRequired, TypedDict, cast
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.grading.verdicts import needs_judge, regrade
 from vic_graph.evaluation.questions import (
     RULES_VERSION,
     Question,
-    Verdict,
     question_from_json,
-    verdict_to_json,
 )
+from vic_graph.evaluation.runs import upgrade
+from vic_graph.evaluation.runs.manifest import FORMAT, Manifest
 from vic_graph.evaluation.runs.manifest import MANIFEST as MANIFEST
-from vic_graph.evaluation.runs.manifest import read_manifest
 from vic_graph.evaluation.runs.methods import METHODS, Definition
 from vic_graph.trace import Trace
 
@@ -26,12 +38,6 @@ RESULTS = "results.jsonl"
 THUMBNAILS = "thumbnails"
 EARLIER_RESULTS = "results.earlier.jsonl"
 LOCK = "lock"
-
-REGRADED = (
-    "Replies that an earlier version stored were graded again by today's rules, with no model call."
-)
-
-_FOR_THE_JUDGE = "Today's rules cannot read this reply. Resume the run to have it judged."
 
 RowKey = tuple[str, str, int]
 """A question's id, a method and a repeat."""
@@ -85,6 +91,7 @@ class Run:
     is_outdated: bool
     """Whether the stored verdicts come from other rules, so that `rows` grades them again."""
     rules: int = RULES_VERSION
+    """Those behind the stored verdicts."""
 
     def thumbnails(self, id: str) -> list[Path]:
         """The question's images as JPEGs, of a document the first page, if it has been asked."""
@@ -98,7 +105,15 @@ class Run:
         """The latest row of each id, method and repeat, streamed."""
         for row in read_rows(self.path):
             question = self.questions.get(row["id"])
-            yield regraded(row, question, self) if self.is_outdated and question else row
+            yield self.as_of_today(row, question) if question else row
+
+    def as_of_today(self, row: ResultRow, question: Question) -> ResultRow:
+        """The row with the verdict of today's rules."""
+        if not self.is_outdated:
+            return row
+        was, judged = self.questions[row["id"]], self.judge is not None
+        regraded = upgrade.regraded(row, question, was=was, judged=judged, rules=self.rules)
+        return cast(ResultRow, regraded)
 
 
 def read_run(path: str | Path) -> Run:
@@ -131,25 +146,31 @@ def read_run(path: str | Path) -> Run:
         },
         direct_definition=manifest.complete(manifest.settings | METHODS["direct"]),
         repeats={name: manifest.repeats.get(name, 1) for name in manifest.methods},
-        notes=list(dict.fromkeys(manifest.notes + [REGRADED] * is_outdated)),
+        notes=list(dict.fromkeys(manifest.notes + [upgrade.REGRADED] * is_outdated)),
         questions=questions,
         images={id: next(iter(digests), "") for id, digests in images.items()},
         all_images=images,
         is_outdated=is_outdated,
+        rules=manifest.rules,
     )
 
 
-def regraded(row: ResultRow, question: Question, run: Run) -> ResultRow:
-    """The row with today's verdict on its reply."""
-    if "error" in row or "response" not in row:
-        return row
-    rest = {name: value for name, value in row.items() if name not in Verdict.__annotations__}
-    graded = regrade(question, row, was=run.questions[row["id"]], judged=run.judge is not None)
-    # Older rules may have made the stored reading, and today's would leave it to the judge.
-    is_unsettled = graded.extracted is None and row.get("extracted") is not None
-    if run.judge and is_unsettled and needs_judge(graded, row["response"]):
-        return cast(ResultRow, rest | {"error": _FOR_THE_JUDGE})
-    return cast(ResultRow, rest | verdict_to_json(graded))
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise VicInputError(
+            f"{folder} has no {MANIFEST}. Name a folder that `vic eval --out` wrote."
+        )
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] <= FORMAT:
+            return Manifest(**(upgrade.from_format_1(stored) if stored["format"] == 1 else stored))
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise VicInputError(f"{path} is damaged, or was not written by `vic eval`.") from error
+    raise VicInputError(
+        f"{folder} has format {stored['format']}, and this version reads up to {FORMAT}. "
+        "Upgrade vic-graph."
+    )
 
 
 def read_rows(folder: Path) -> Iterator[ResultRow]:

@@ -64,14 +64,6 @@ def _options(model: AnyRunnable, bound: Mapping[str, Any]) -> dict[str, Any]:
     return dict(json.loads(json.dumps(known, default=str)))
 
 
-def format_1_name(handle: ModelHandle | None) -> str | None:
-    """Format 1 named an Azure deployment by its model, and a Bedrock model by its class."""
-    if handle is None or not isinstance(model := handle.runnable, BaseChatModel):
-        return None
-    name = getattr(model, "model_name", None) or getattr(model, "model", None)
-    return name if isinstance(name, str) else model.name or type_of(model)
-
-
 def retrying(handle: ModelHandle, budget: Budget) -> AnyRunnable:
     """The model with its retries made here, where they pass the budget, and not in its SDK.
 

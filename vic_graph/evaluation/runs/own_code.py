@@ -80,12 +80,8 @@ def _answer_in(output: object) -> str:
 def _trace_in(output: Any) -> Trace | None:
     """A trace of ours, as from a graph that wraps one. Anything else under that key is theirs."""
     try:
-        # A server that runs release 0.1 gives a trace without these.
-        newer: dict[str, Any] = {"doubts": [], "sources": []}
-        fields = {path: newer | field for path, field in output["trace"]["fields"].items()}
-        trace = newer | {"premises": []} | output["trace"] | {"fields": fields}
-        return _TRACE.validate_python(trace)
-    except (ValidationError, LookupError, TypeError, AttributeError):
+        return _TRACE.validate_python({"claims": [], **output["trace"]})  # 0.2 had none.
+    except (ValidationError, LookupError, TypeError):
         return None
 
 

@@ -10,7 +10,7 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from vic_graph.terminal import printable
+from vic_graph.display.terminal import printable
 
 SECONDS_BETWEEN_LINES = 15
 

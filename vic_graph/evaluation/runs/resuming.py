@@ -6,37 +6,21 @@ from pathlib import Path
 from typing import Any
 
 from vic_graph.errors import VicInputError
-from vic_graph.evaluation.grading.verdicts import same_question
 from vic_graph.evaluation.questions import Question
-from vic_graph.evaluation.runs.fingerprints import is_from_another_version, name_in
+from vic_graph.evaluation.runs import upgrade
 from vic_graph.evaluation.runs.folder import (
-    REGRADED,
     RESULTS,
     ResultRow,
     Run,
     image_digests,
+    read_manifest,
     read_rows,
     read_run,
-    regraded,
 )
-from vic_graph.evaluation.runs.manifest import Manifest, read_manifest
+from vic_graph.evaluation.runs.manifest import Manifest
 from vic_graph.evaluation.runs.methods import Definition, in_effect, plans
+from vic_graph.models import ModelHandle
 
-_NEW_PROMPTS = (
-    "The default prompts changed during this run: its earlier replies had the older ones."
-)
-_NEW_WORDING = (
-    "Some gold answers are read differently today, so their questions ask for another form of "
-    "answer than the earlier replies were asked for."
-)
-_ASKED_AGAIN = (
-    "Some rows have more images, or a plan, that an earlier version left out. Their old replies "
-    "are not scored, and are asked for again."
-)
-_UNCHECKED = (
-    "Another version of vic-graph began this run, so your own code in it could be checked only "
-    "by its name."
-)
 _CODE = ("router", "function")
 
 Todo = dict[str, dict[tuple[str, int], ResultRow | None]]
@@ -71,11 +55,9 @@ class Start:
         for row in read_rows(self.stored.path):
             question = self.questions.get(row["id"])
             if question and row["id"] in self.incomplete and self._lacked_something(row, question):
-                yield ResultRow(id=row["id"], method=row["method"], error=_ASKED_AGAIN)
-            elif question and self.stored.is_outdated:
-                yield regraded(row, question, self.stored)
+                yield ResultRow(id=row["id"], method=row["method"], error=upgrade.ASKED_AGAIN)
             else:
-                yield row
+                yield self.stored.as_of_today(row, question) if question else row
 
     def todo(self, questions: Sequence[Question], methods: Collection[str], repeats: int) -> Todo:
         keys = [(method, repeat) for repeat in range(repeats) for method in methods]
@@ -100,7 +82,7 @@ def find_start(
     now: Manifest,
     data: Sequence[Question],
     asked: Sequence[Question],
-    format_1_names: Mapping[str, str | None],
+    models: Mapping[str, ModelHandle],
 ) -> Start:
     """Join this run to what the folder holds, or refuse.
 
@@ -109,7 +91,7 @@ def find_start(
         now: This run alone.
         data: The whole data set.
         asked: This run's sample of it.
-        format_1_names: What format 1 called this run's model, planner and judge.
+        models: This run's model, planner and judge, by role.
     """
     if not _has_replies(folder):  # As after a mistyped model name.
         by_id = {question.id: question for question in asked}
@@ -117,9 +99,8 @@ def find_start(
         failed = [row for row in rows if row["id"] in by_id and row["method"] in now.methods]
         return Start(now, by_id, failed=failed)
     stored, before = read_run(folder), read_manifest(folder)
-    if before.format == 1:
-        _rename(before, now, format_1_names)
-    is_unchecked = _renew_fingerprints(before, now)
+    upgrade.rename_models(before, models)
+    is_unchecked = upgrade.renew_fingerprints(before, now)
     manifest = _joined(folder, before, now)
     wanted = stored.questions.keys() | {question.id for question in asked}
     questions = {question.id: question for question in data if question.id in wanted}
@@ -133,8 +114,8 @@ def find_start(
     is_reworded = stored.is_outdated and any(
         was.prompt != questions[id].prompt for id, was in stored.questions.items()
     )
-    notes = [REGRADED] * stored.is_outdated + [_NEW_WORDING] * is_reworded
-    notes += [_ASKED_AGAIN] * bool(incomplete) + [_UNCHECKED] * is_unchecked
+    notes = [upgrade.REGRADED] * stored.is_outdated + [upgrade.NEW_WORDING] * is_reworded
+    notes += [upgrade.ASKED_AGAIN] * bool(incomplete) + [upgrade.UNCHECKED] * is_unchecked
     manifest.notes = list(dict.fromkeys(manifest.notes + notes))
     new_notes = [note for note in manifest.notes if note not in before.notes]
     return Start(manifest, questions, stored, incomplete, new_notes)
@@ -152,11 +133,11 @@ def _check_questions(stored: Run, questions: Mapping[str, Question], *, exactly:
         images, new_images = stored.all_images[id], image_digests(now)
         asked_alike = was.chain == now.chain and images == new_images
         if not images or not new_images:  # Predictions are scored without images.
-            same = same_question(was, now)
+            same = upgrade.same_question(was, now)
         elif exactly:
             same = asked_alike and _content(was) == _content(now)
         else:
-            same = images[0] in new_images and same_question(was, now)
+            same = images[0] in new_images and upgrade.same_question(was, now)
             incomplete |= set() if asked_alike else {id}
         if not same:
             raise FolderRefusedError(
@@ -201,7 +182,7 @@ def _joined(folder: Path, before: Manifest, now: Manifest) -> Manifest:
         same_code=before.same_code,
         repeats=before.repeats
         | {name: max(count, before.repeats.get(name, 1)) for name, count in now.repeats.items()},
-        notes=before.notes + [_NEW_PROMPTS] * new_prompts,
+        notes=before.notes + [upgrade.NEW_PROMPTS] * new_prompts,
     )
 
 
@@ -229,33 +210,6 @@ def _change(before: Mapping[str, Any], after: Mapping[str, Any]) -> str:
                 return f"{name} has changed"
             return f"{name} was {_shown(before.get(name))}, and is now {_shown(after.get(name))}"
     return ""
-
-
-def _rename(before: Manifest, now: Manifest, format_1_names: Mapping[str, str | None]) -> None:
-    """Give today's names to the models that format 1 named less exactly."""
-    for role in ("model", "planner", "judge"):
-        if getattr(now, role) and getattr(before, role) == format_1_names.get(role):
-            setattr(before, role, getattr(now, role))
-
-
-def _renew_fingerprints(before: Manifest, now: Manifest) -> bool:
-    """Give today's fingerprints to code whose stored ones cannot be compared, if there is any."""
-    methods = before.definitions.keys() & now.definitions.keys()
-    records = [(before.definitions[name], now.definitions[name]) for name in methods]
-    records += [(before.sampling, now.sampling), (vars(before), vars(now))]
-    renewed = False
-    for was, given in records:
-        for key in was.keys() & given.keys():
-            is_old_router = (before.format, key) == (1, "router") and _is_same_router(was, given)
-            if is_old_router or is_from_another_version(was[key], given[key]):
-                was[key], renewed = given[key], True
-    return renewed
-
-
-def _is_same_router(was: Definition, now: Definition) -> bool:
-    """Format 1 hashed a function in another way, and gave any other callable only its name."""
-    name = name_in(now["router"])
-    return name not in ("", "learned") and name == str(was["router"]).partition(":")[0]
 
 
 def _content(question: Question) -> object:

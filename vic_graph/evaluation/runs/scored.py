@@ -11,7 +11,7 @@ from vic_graph.evaluation.runs.fingerprints import fingerprint
 from vic_graph.evaluation.runs.folder import RESULTS, ResultRow, read_rows
 from vic_graph.evaluation.runs.manifest import Manifest
 from vic_graph.evaluation.runs.methods import checked_name
-from vic_graph.evaluation.runs.models import format_1_name, sampling
+from vic_graph.evaluation.runs.models import sampling
 from vic_graph.evaluation.runs.progress import say
 from vic_graph.evaluation.runs.resuming import find_start
 from vic_graph.evaluation.runs.writer import RunWriter, locked, write_lines
@@ -43,10 +43,10 @@ def write_scored(
     )
     scored = {graded.question.id: (graded, reply) for graded, reply in rows}
     with locked(out):
-        names = {"judge": format_1_name(judge)}
-        start = find_start(out, now, questions, questions, names)
+        models = {"judge": judge} if judge else {}
+        start = find_start(out, now, questions, questions, models)
         if start.manifest.seed is not None:  # A run's sample stays as it is.
-            start = find_start(out, now, questions, [], names)
+            start = find_start(out, now, questions, [], models)
         if outside := scored.keys() - start.questions.keys():
             say(f"{len(outside)} predictions are for questions that {out} lacks, and are left out.")
         new = (

@@ -10,7 +10,7 @@ from vic_graph.evaluation.questions import RULES_VERSION, Scorer
 from vic_graph.evaluation.runs.fingerprints import fingerprint
 from vic_graph.evaluation.runs.manifest import Manifest, digest
 from vic_graph.evaluation.runs.methods import GraphMethod, Method, definition_of
-from vic_graph.evaluation.runs.models import format_1_name, sampling
+from vic_graph.evaluation.runs.models import sampling
 from vic_graph.evaluation.runs.prices import is_priced
 from vic_graph.evaluation.runs.targets import AgentServer, LocalGraph, Router, aliases_in
 from vic_graph.models import (
@@ -89,7 +89,7 @@ class Setup:
         return most_calls(settings.model_copy(update={"response_schema": self._json_schema}))
 
     def manifest(self, benchmark: str, seed: int, repeats: int) -> Manifest:
-        roles = self._roles()
+        roles = self.roles()
         names = {role: handle.name for role, handle in roles.items()}
         aliases = aliases_in(self.graph_methods)
         prompts = {
@@ -115,9 +115,6 @@ class Setup:
             repeats=dict.fromkeys(self.methods, repeats),
         )
 
-    def format_1_names(self) -> dict[str, str | None]:
-        return {role: format_1_name(handle) for role, handle in self._roles().items()}
-
     def changed_code(self) -> dict[str, str]:
         """The fingerprint that each of the user's functions had at the start, and has now."""
         return {before: fingerprint(code) for before, code in self._code.items()}
@@ -129,7 +126,7 @@ class Setup:
                 "Use --max-calls."
             )
 
-    def _roles(self) -> dict[str, ModelHandle]:
+    def roles(self) -> dict[str, ModelHandle]:
         models = self._local and self._local.models
         roles = {"model": models.model, "planner": models.planner} if models else {}
         return roles | ({"judge": self.judge} if self.judge else {})

@@ -21,7 +21,7 @@ from vic_graph.evaluation.runs.sighted import showing, sighted
 from vic_graph.evaluation.runs.writer import RunWriter
 from vic_graph.graph import VicGraph, create_vic_graph
 from vic_graph.models import ModelHandle, Models
-from vic_graph.redaction import secrets_of
+from vic_graph.models.redaction import secrets_of
 from vic_graph.router import LearnedRouter, load_router
 from vic_graph.settings import VicSettings
 from vic_graph.strategies import most_calls

@@ -32,7 +32,8 @@ def images_in(traced: Mapping[str, Any]) -> Iterator[int]:
     """The number of each image that a trace, or a part of one, looked at or read a value on."""
     yield from traced.get("images", ())
     yield from (source["image"] for source in traced.get("sources", ()))
-    for part in (*traced.get("fields", {}).values(), *traced.get("items", ())):
+    listed = (*traced.get("items", ()), *traced.get("claims", ()))
+    for part in (*traced.get("fields", {}).values(), *listed):
         yield from images_in(part)
 
 

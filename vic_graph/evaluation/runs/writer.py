@@ -21,9 +21,10 @@ from vic_graph.evaluation.runs.folder import (
     ResultRow,
     image_digests,
     latest_offsets,
+    read_manifest,
     thumbnail_path,
 )
-from vic_graph.evaluation.runs.manifest import MANIFEST, Manifest, read_manifest
+from vic_graph.evaluation.runs.manifest import MANIFEST, Manifest
 from vic_graph.evaluation.runs.resuming import FolderRefusedError, Start
 from vic_graph.evaluation.runs.thumbnails import jpeg_of
 from vic_graph.images.pages import Page

@@ -23,7 +23,7 @@ _log = logging.getLogger("vic_graph")
 _ROLES = {"system": "system", "ai": "assistant"}
 _MAX_IMAGE_SIDE = 4096
 _DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
-_OPTIONAL_PACKAGE = re.compile(r"\b(?:torchvision|num2words|timm)\b", re.IGNORECASE)
+_OPTIONAL_PACKAGES = ("torchvision", "num2words", "timm")
 
 
 class PromptImage(NamedTuple):
@@ -116,8 +116,8 @@ def load_weights(model_id: str) -> Weights:
         processor = transformers.AutoProcessor.from_pretrained(source)  # type: ignore[no-untyped-call]
         model = transformers.AutoModelForImageTextToText.from_pretrained(source, dtype=dtype)
     except (ImportError, OSError, ValueError) as error:
-        if missing := _OPTIONAL_PACKAGE.search(str(error)):
-            feature = f"local:{model_id} cannot load without {missing[0].lower()}, and"
+        if missing := [name for name in _OPTIONAL_PACKAGES if name in str(error).lower()]:
+            feature = f"local:{model_id} cannot load without {missing[0]}, and"
             raise MissingExtraError(feature, "local-all") from error
         reason = str(error).strip().partition("\n")[0]
         raise VicInputError(

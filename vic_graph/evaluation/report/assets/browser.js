@@ -40,8 +40,19 @@ class QuestionBrowser {
     byId("export").append(downloadButton("questions", () =>
       this.matches.map((question) => questionRecord(question, this.pair))));
     document.addEventListener("keydown", (event) => this.press(event));
-    window.addEventListener("popstate", () => this.draw());
+    window.addEventListener("popstate", () => this.followAddress());
     this.draw();
+  }
+
+  // For an address that came from outside, as a shared link does.
+  followAddress() {
+    this.draw();
+    if (!location.hash) return;
+    byId("questions").scrollIntoView();
+    // On a phone, the question lies below the menus and the list.
+    const isNamed = new URLSearchParams(location.hash.slice(1)).has("question");
+    const isStacked = byId("detail").offsetLeft === byId("list").offsetLeft;
+    if (isNamed && isStacked) byId("detail").scrollIntoView();
   }
 
   // Writes changes into the address, and draws what it then says.
@@ -67,7 +78,8 @@ class QuestionBrowser {
       this.methods.find(({ name }) => /^(vic|adaptive)/.test(name)) ?? this.methods.at(-1);
     const { run, rivals } = method;
     const against = named(rivals, "against") ?? rivals.find((m) => m === run.reference) ?? rivals[0];
-    const filters = Object.keys(FILTERS).filter((name) => against || !(name in PAIRED));
+    const filters = Object.keys(FILTERS).filter((name) =>
+      name in PAIRED ? against : name !== "not checked" || name in method.counts);
     const menus = (method.menus ??= menusOf(method));
     const search = address.get("search") ?? "";
     const selection = { filter: filters.find((name) => name === address.get("filter")) ?? "all", search };
@@ -99,14 +111,15 @@ class QuestionBrowser {
     if (byId("search").value !== selection.search) byId("search").value = selection.search;
     const comparison = method.comparisons.get(against);
     byId("pair").replaceChildren(...(comparison ? [el("div", {},
-      el("p", {}, el("strong", {}, comparison.sentence), `: ${comparison.points[0]} points, `, evidence(comparison)),
+      el("p", {}, "Over the whole run: ", el("strong", {}, comparison.sentence), `, ${comparison.points[0]} points, `, evidence(comparison)),
       howTheyDiffer(method, against, comparison))] : []));
   }
 
   searchText(question) {
     if (!this.searchTexts.has(question)) {
       const said = [this.method, ...this.method.rivals].flatMap((method) => rowsOf(method, question)).map(
-        ({ response, error, trace }) => [response, error, trace?.steps, trace?.rationales, trace?.warnings]);
+        ({ response, error, trace }) => [response, error, trace?.steps, trace?.rationales, trace?.warnings,
+          trace?.claims?.map(({ text, finding }) => [text, finding])]);
       const text = [question.id, question.prompt || question.answers, said].flat(Infinity).join("\n");
       this.searchTexts.set(question, text.toLowerCase());
     }
@@ -120,9 +133,9 @@ class QuestionBrowser {
     const found = distinct([method.run.byId.get(search.trim()), ...method.run.questions])
       .filter((question) => question && (!category || question.categories.includes(category)) &&
         words.every((word) => this.searchText(question).includes(word)))
-      .map((question) => [question, rowsAbout(method, question, field), rowsAbout(against, question, field)]);
+      .map((question) => [question, rowPairs(method, against, question, field)]);
     const passing = (changes, wanted = { ...selection, ...changes }) =>
-      found.map(([question, own, other]) => [question, matchingRows(own, other, wanted)]).filter(([, rows]) => rows);
+      found.map(([question, pairs]) => [question, matchingRows(pairs, wanted)]).filter(([, rows]) => rows);
     const pill = (name, text, isPressed, changes, count) =>
       el("button", { "data-filter": name, "aria-pressed": isPressed, onclick: () => this.narrow(changes) },
         `${text} `, el("b", {}, number(count)));
@@ -136,7 +149,10 @@ class QuestionBrowser {
     document.querySelector(`[data-filter="${focused}"]`)?.focus();
 
     const confidence = ({ trace } = {}) => trace?.confidence ?? -1;
-    const inOrder = (a, b) => (confidence(a) - confidence(b)) * (order === "surest" ? -1 : 1);
+    // A question with no answer is neither sure nor unsure, so it comes last in both orders.
+    const lacksAnswer = (row) => !row || "error" in row;
+    const inOrder = (a, b) =>
+      lacksAnswer(a) - lacksAnswer(b) || (confidence(a) - confidence(b)) * (order === "surest" ? -1 : 1);
     this.listedRows = new Map(passing({}).map(([question, rows]) => [question, rows.sort(inOrder)[0]]));
     this.matches = [...this.listedRows.keys()];
     if (order) this.matches.sort((a, b) => inOrder(this.listedRows.get(a), this.listedRows.get(b)));
@@ -150,7 +166,8 @@ class QuestionBrowser {
     for (let place = list.children.length; place < Math.min(length, this.matches.length); place++) {
       const question = this.matches[place];
       const onclick = () => this.go({ question: question.id });
-      const { confidence, unsure } = this.listedRows.get(question)?.trace ?? {};
+      const trace = this.listedRows.get(question)?.trace;
+      const rating = trace?.confidence == null ? trace?.unsure && "not checked" : confidenceText(trace.confidence);
       const { field } = this.selection;
       list.append(el("li", { role: "option", id: `match-${place}`, onclick },
         picture(question.images[0], ""),
@@ -158,8 +175,7 @@ class QuestionBrowser {
           question.text || [...fieldValues(question.answers[0]).values()].join(" · ")),
         el("span", { class: "listed muted" },
           el("span", { class: "marks" }, against && [mark(against, question, field), "›"], mark(method, question, field)),
-          (confidence != null || unsure) && el("span", { class: `confidence${unsure ? " unsure" : ""}` },
-            confidence == null ? "unrated" : confidenceText(confidence)))));
+          rating && el("span", { class: `confidence${isUnsure(trace) ? " unsure" : ""}` }, rating))));
     }
   }
 
@@ -197,6 +213,8 @@ class QuestionBrowser {
 
   press(event) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
+    // In a menu, a letter picks the option that starts with it.
+    if (event.target.closest("select") && event.key !== "Escape") return;
     if (event.key === "Escape") document.querySelectorAll(".zoomed").forEach((frame) => frame.click());
     if (event.target === byId("search")) {
       if (["Enter", "ArrowDown"].includes(event.key)) byId("list").focus();

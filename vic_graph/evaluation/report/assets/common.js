@@ -24,7 +24,10 @@ const link = (text, onclick) => el("button", { class: "link", onclick }, text);
 const prose = (text) => el("div", { class: "prose", dir: "auto" }, text);
 // Cut and never rounded, so that 0.9491 stays under a threshold of 0.95.
 const confidenceText = (value) => value.toFixed(12).slice(0, 6).replace(/0?0$/, "");
-const doubtText = (doubt) => doubt.replaceAll("_", " ");
+const doubtText = (doubt) => (doubt === "unrated" ? "not checked" : doubt.replaceAll("_", " "));
+// Of a trace, or a part of one. What nothing rated is counted neither as sure nor as unsure.
+const isUnrated = (traced) => Boolean(traced?.doubts?.includes("unrated"));
+const isUnsure = (traced) => Boolean(traced?.unsure) && !isUnrated(traced);
 const distinct = (values) => [...new Set(values)];
 const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value ?? null));
 

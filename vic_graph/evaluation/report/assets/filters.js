@@ -21,11 +21,18 @@ const FILTERS = {
   right: (own) => shareRight(own) === 1,
   wrong: (own) => shareRight(own) < 1,
   ...PAIRED,
-  unsure: anyScored((row) => row.trace?.unsure),
+  unsure: anyScored((row) => isUnsure(row.trace)),
+  "not checked": anyScored((row) => row.trace?.confidence == null && !isUnsure(row.trace)),
   unparsed: anyScored((row) => row.extracted === null),
   errors: (own) => own.some((row) => "error" in row),
   warnings: anyScored((row) => row.trace?.warnings?.length),
 };
+
+// A closer look that names no field was for all of them.
+function regionsOf(trace, path) {
+  const named = (traced) => partsOf(traced ?? {}).flatMap(([, part]) => part.region ?? []);
+  return named(trace).length ? named(trace.fields?.[path]) : trace?.regions;
+}
 
 // With a `field`, or ANY, each row becomes that field's own: its value, verdict and trace.
 function rowsAbout(method, question, field) {
@@ -37,7 +44,7 @@ function rowsAbout(method, question, field) {
         repeat: row.repeat,
         correct,
         extracted: row.extracted && asText(fieldValues(row.extracted).get(path)),
-        trace: { ...traced, regions: traced?.region ? [traced.region] : [], warnings: row.trace?.warnings },
+        trace: { ...traced, regions: regionsOf(row.trace, path), warnings: row.trace?.warnings },
       };
     }));
 }
@@ -45,15 +52,20 @@ function rowsAbout(method, question, field) {
 const isSure = ({ trace }) => trace?.unsure === false;
 const meets = (row, { sure, closer, doubt }) =>
   (!sure || isSure(row)) && (!closer || row.trace?.regions?.length) &&
-  (!doubt || (doubt === ANY ? row.trace?.unsure : row.trace?.doubts?.includes(doubt)));
+  (!doubt || (doubt === ANY ? isUnsure(row.trace) : row.trace?.doubts?.includes(doubt)));
+
+// Both methods' rows, for the whole answer or for each field that may put the question in the list.
+const rowPairs = (method, against, question, field) =>
+  (field === ANY ? question.fields : [field]).map((path) => [method, against].map((m) => rowsAbout(m, question, path)));
 
 // The rows that put a question in the list, or null. "Sure" and "wrong" must hold of the same row.
-function matchingRows(own, other, selection) {
+function matchingRows(pairs, selection) {
   const { filter, sure, closer, doubt } = selection;
-  if (!FILTERS[filter](own, other)) return null;
-  const rows = own.filter((row) => meets(row, selection) && (filter in PAIRED || FILTERS[filter]([row])));
-  return rows.length || !(sure || closer || doubt) ? rows : null;
+  const passing = pairs.filter((pair) => FILTERS[filter](...pair));
+  const rows = passing.flatMap(([own]) => own)
+    .filter((row) => meets(row, selection) && (filter in PAIRED || FILTERS[filter]([row])));
+  return passing.length && (rows.length || !(sure || closer || doubt)) ? rows : null;
 }
 
 const countMatches = ({ method, ...selection }) =>
-  method.run.questions.filter((q) => matchingRows(rowsAbout(method, q, selection.field), [], selection)).length;
+  method.run.questions.filter((q) => matchingRows(rowPairs(method, null, q, selection.field), selection)).length;

@@ -20,6 +20,5 @@ const questionBrowser = new QuestionBrowser(runs);
 // The images follow this script in the file, so the list is drawn again once they are there.
 document.addEventListener("DOMContentLoaded", () => {
   byId("list").replaceChildren();
-  questionBrowser.draw();
-  if (location.hash) byId("questions").scrollIntoView();
+  questionBrowser.followAddress();
 });

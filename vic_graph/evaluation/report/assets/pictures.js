@@ -12,6 +12,8 @@ const partsOf = (traced, path = []) => [
   ...Object.entries({ ...traced.fields, ...traced.items }).flatMap(([key, part]) => partsOf(part, [...path, key])),
 ];
 
+const claimSources = (trace) => trace?.claims?.flatMap(({ sources }) => sources ?? []) ?? [];
+
 // A row's regions and sources, each once, with the fields that were found there.
 function boxesOf(row) {
   const boxes = new Map();
@@ -23,6 +25,7 @@ function boxesOf(row) {
     for (const each of region ? [region] : regions) add("region", path, each);
     for (const source of sources) add("source", path, source);
   }
+  for (const source of claimSources(row?.trace)) add("source", "", source);
   return [...boxes.values()];
 }
 

@@ -1,7 +1,8 @@
 // Accuracy against cost, and against the share answered. Both are drawn at their real size.
 
 const MARGIN = { left: 44, right: 16, top: 14, bottom: 42 };
-const LABEL = { height: 20, gap: 7, font: '600 12px system-ui, "Segoe UI", Helvetica, Arial, sans-serif' };
+// Room round a label for its outline, which a measurement leaves out.
+const LABEL_MARGIN = { x: 4, y: 3.25 };
 const UNITS = {
   dollars: ["dollars for 1,000 questions", 1000],
   tokens: ["tokens a question", 1],
@@ -47,30 +48,37 @@ function redrawn(draw) {
   return holder;
 }
 
-const ruler = Object.assign(document.createElement("canvas").getContext("2d"), { font: LABEL.font });
+// Fonts and scripts differ in height as well as in width, so a label is measured as it will be drawn.
+function measure(text) {
+  const drawn = svg("text", {}, text);
+  const ruler = document.body.appendChild(svg("svg", { class: "label" }, drawn));
+  const { y, width, height } = drawn.getBBox();
+  ruler.remove();
+  return { width: width + 2 * LABEL_MARGIN.x, height: height + 2 * LABEL_MARGIN.y, ascent: LABEL_MARGIN.y - y };
+}
+
+const squareAt = ([x, y], side) => ({ left: x - side / 2, top: y - side / 2, width: side, height: side });
+const overlap = (a, b) =>
+  a.left < b.left + b.width && b.left < a.left + a.width && a.top < b.top + b.height && b.top < a.top + a.height;
 
 // The free place nearest to a point. A label that is too long loses its beginning.
 function placeLabel(text, [cx, cy], area, taken) {
-  const widthOf = (words) => ruler.measureText(words).width;
-  while (text.length > 2 && widthOf(text) > area.right - area.left - 2) text = `…${text.slice(2)}`;
-  const width = widthOf(text);
+  while (text.length > 2 && measure(text).width > area.right - area.left) text = `…${text.slice(2)}`;
+  const { width, height, ascent } = measure(text);
   const places = [];
-  for (let y = area.top; y < area.bottom - 6; y += 1) {
-    for (const wanted of [cx + 12, cx - 12 - width]) {
-      const left = Math.max(area.left + 2, Math.min(wanted, area.right - width));
-      places.push({ left, width, y, distance: Math.hypot(left - wanted, y - cy) });
+  for (let top = Math.max(0, area.top - height / 2); top + height < area.bottom; top += 1) {
+    for (const wanted of [cx + 8, cx - 8 - width]) {
+      const left = Math.max(area.left, Math.min(wanted, area.right - width));
+      places.push({ left, top, width, height, distance: Math.hypot(left - wanted, top + height / 2 - cy) });
     }
   }
-  const isFree = ({ left, y }) => taken.every((box) =>
-    left > box.left + box.width + LABEL.gap || box.left > left + width + LABEL.gap ||
-    Math.abs(box.y - y) > (box.gap ?? LABEL.height));
   places.sort((a, b) => Math.round(a.distance) - Math.round(b.distance));
-  const place = places.find(isFree) ?? places[0];
+  const place = places.find((each) => !taken.some((box) => overlap(each, box))) ?? places[0];
   taken.push(place);
-  const nearest = Math.max(place.left - 2, Math.min(cx, place.left + width + 2));
+  const nearest = Math.max(place.left, Math.min(cx, place.left + width));
   return [
-    place.distance > 8 && svg("line", { x1: cx, y1: cy, x2: nearest, y2: place.y }),
-    svg("text", { x: place.left, y: place.y + 4 }, text),
+    place.distance > 8 && svg("line", { x1: cx, y1: cy, x2: nearest, y2: place.top + height / 2 }),
+    svg("text", { x: place.left + LABEL_MARGIN.x, y: place.top + ascent }, text),
   ];
 }
 
@@ -80,10 +88,10 @@ function costChart(runs, unit, width) {
   const baselines = distinct(methods.flatMap(({ run }) => run.baseline.metrics.accuracy?.value ?? []));
   const shares = [...methods.flatMap((m) => m.metrics.accuracy.interval), ...baselines];
   const reach = Math.max(...methods.map((m) => m.cost[unit])) * times * 1.1 || 1;
-  const height = Math.max(320, 100 + 2 * LABEL.height * methods.length);
+  const height = Math.max(320, methods.reduce((sum, { label }) => sum + 2 * measure(label).height, 100));
   return chart({ width, height, title, reach, shares }, ({ x, y, level, area }) => {
     const centre = (m) => [x(m.cost[unit] * times), y(m.metrics.accuracy.value)];
-    const taken = methods.map(centre).map(([cx, cy]) => ({ left: cx - 4, width: 8, y: cy }));
+    const taken = methods.map((method) => squareAt(centre(method), 14));
     const point = (method) => {
       const [low, high] = method.metrics.accuracy.interval.map(y);
       const [cx, cy] = centre(method);
@@ -121,7 +129,9 @@ function costPanel(runs) {
 // What the run's own threshold accepted, of the same answers or fields as the curve.
 function asRun(method) {
   const field = method.acceptance.things === "fields" ? ANY : "";
-  const rows = scored(method.run.questions.flatMap((question) => rowsAbout(method, question, field)));
+  const isRightlyEmpty = (row) => field && row.correct && ["null", "", "[]", "{}"].includes(row.extracted);
+  const rows = scored(method.run.questions.flatMap((question) => rowsAbout(method, question, field)))
+    .filter((row) => !isRightlyEmpty(row));
   const sure = rows.filter(isSure);
   return { field, share: sure.length / rows.length, accuracy: shareRight(sure) };
 }
@@ -132,7 +142,7 @@ function coverageChart(methods, width) {
   const title = `% of ${distinct(methods.map((m) => m.acceptance.things)).join(" or ")} accepted, surest first`;
   return chart({ width, title, reach: 100, shares }, ({ x, y, level, area }) => {
     const centre = ([, share, accuracy]) => [x(share * 100), y(accuracy)];
-    const taken = methods.flatMap((m) => m.acceptance.curve.map(centre)).map(([left, y]) => ({ left, width: 0, y, gap: 9 }));
+    const taken = methods.flatMap((m) => m.acceptance.curve.map(centre)).map((point) => squareAt(point, 4));
     const draw = (method) => {
       const { curve, threshold: fitted, used, own } = method.acceptance;
       const dot = (point, name, r, [cx, cy] = centre(point)) => svg("circle", { class: name, cx, cy, r },
@@ -140,7 +150,7 @@ function coverageChart(methods, width) {
       const label = (point, text) => svg("g", { class: "label" }, placeLabel(text, centre(point), area, taken));
       const marked = [
         own.share > 0 && [[used ?? "its own threshold", own.share, own.accuracy], "own", `as run${used == null ? "" : ` ${used}`}`],
-        fitted !== null && [curve.find(([threshold]) => threshold === fitted), "fitted", `accept from ${fitted}`],
+        fitted !== null && [curve.findLast(([threshold]) => threshold >= fitted), "fitted", `accept from ${fitted}`],
       ].filter(Boolean);
       // Numbers for a few thresholds, where they leave the curves in view. Every dot has a tooltip.
       const numbered = distinct((methods.length < 3 ? [0.1, 0.35, 0.6, 0.85] : []).map((share) => curve.find((point) => point[1] >= share)))
@@ -173,7 +183,7 @@ function coveragePanel(runs, browse) {
     redrawn((width) => coverageChart(methods, width)),
     methods.map(summary),
     el("p", { class: "muted" }, withCode(
-      "Numbers on a curve are thresholds. The one to accept from holds on new data 9 times in 10, so it " +
+      "Numbers on a curve are thresholds. The one to accept from holds on new images for 9 runs in 10, so it " +
       "stays above the dashed line. For another accuracy, use `vic calibrate --accuracy`. AUROC is the " +
       "chance that a right answer is surer than a wrong one: 0.5 is no use.")));
 }

@@ -34,15 +34,35 @@ function reply(text) {
   return short;
 }
 
-function confidenceNote({ confidence, unsure, doubts = [] } = {}) {
-  const rating = [unsure != null && (unsure ? "unsure" : "sure"), confidence != null && `confidence ${confidenceText(confidence)}`].filter(Boolean);
-  return rating.length > 0 && el("span", { class: unsure ? "unsure" : "muted" },
+function confidenceNote(traced = {}) {
+  const { confidence, unsure } = traced;
+  const state = isUnrated(traced) ? "not checked" : unsure != null && (unsure ? "unsure" : "sure");
+  const rating = [state, confidence != null && `confidence ${confidenceText(confidence)}`].filter(Boolean);
+  const doubts = traced.doubts?.filter((doubt) => doubt !== "unrated") ?? [];
+  return rating.length > 0 && el("span", { class: isUnsure(traced) ? "unsure" : "muted" },
     rating.join(", "), doubts.length > 0 && `: ${doubts.map(doubtText).join(", ")}`);
 }
 
 const sourceNotes = (method, { sources = [] } = {}) =>
   sources.map((source) => el("p", { class: "printed muted" },
     `Printed${source.page ? ` on page ${source.page}` : ""}: `, link(source.text, () => showSource(method, source))));
+
+// The answer's sources, less those that stand beside a claim.
+function otherSources(trace) {
+  const shown = new Set(claimSources(trace).map(asText));
+  return { sources: trace?.sources?.filter((source) => !shown.has(asText(source))) };
+}
+
+function claimList(method, claims) {
+  const item = (claim) => [
+    el("dt", { "data-verdict": claim.verdict }, claim.verdict),
+    el("dd", {},
+      prose([claim.text, !claim.main && el("small", {}, " (side claim)")]),
+      claim.finding && el("p", { class: "muted", dir: "auto" }, "Found: ", claim.finding),
+      sourceNotes(method, claim)),
+  ];
+  return el("dl", { class: "fields claims" }, claims.map(item));
+}
 
 const premiseNote = ({ text, holds }) =>
   el("p", { class: "premise" }, el("span", { class: "muted" }, "Takes for granted: "), text, " ",
@@ -67,7 +87,7 @@ function fieldList(paths, json, { method, row } = {}) {
   const values = fieldValues(json);
   const item = (path) => {
     const traced = row?.trace?.fields?.[path];
-    const unsureLeaves = partsOf(traced ?? {}, [path]).slice(1).filter(([, part]) => part.unsure && !part.fields && !part.items);
+    const unsureLeaves = partsOf(traced ?? {}, [path]).slice(1).filter(([, part]) => isUnsure(part) && !part.fields && !part.items);
     return [
       el("dt", {}, row && stateMark(row.fields[path] ? "right" : "wrong"), path),
       el("dd", {}, prose(asText(values.get(path) ?? "(none)")), confidenceNote(traced),
@@ -91,7 +111,8 @@ function answerCard({ method, row }, question, isChosen) {
         row?.score != null && el("span", {}, `score ${row.score.toFixed(2)}`),
         confidenceNote(trace ?? {}), trace?.route && el("span", {}, `route: ${trace.route}`))),
     isObject ? fieldList(question.fields, row.extracted, { method, row })
-      : row && [reply(row.error ?? row.response), sourceNotes(method, trace ?? {})],
+      : row && [reply(row.error ?? row.response), sourceNotes(method, otherSources(trace))],
+    trace?.claims?.length > 0 && claimList(method, trace.claims),
     row?.extracted === null && state !== "error" && whyUnparsed(row, question),
     trace?.premises?.map(premiseNote),
     trace?.warnings?.map((warning) => el("p", { class: "caution" }, warning)));

@@ -46,7 +46,11 @@ function questionRecord(question, methods) {
   const cells = (method) => rowsOf(method, question).flatMap((row) => {
     const { response, extracted, correct, error, trace } = row;
     const owner = row.repeat ? `${method.label} repeat ${row.repeat}` : method.label;
-    return Object.entries({ response, extracted, correct, confidence: trace?.confidence, error })
+    const fields = question.fields.flatMap((path) => [
+      [`${path}.correct`, row.fields?.[path]],
+      [`${path}.confidence`, trace?.fields?.[path]?.confidence],
+    ]);
+    return [...Object.entries({ response, extracted, correct, confidence: trace?.confidence, error }), ...fields]
       .map(([column, value]) => [`${owner} ${column}`, value]);
   });
   return [

@@ -39,11 +39,18 @@ const howTheyDiffer = (method, against, { how, differing }) =>
     table(["", method.label, against.label], differing.map(([key, ...values]) =>
       el("tr", {}, el("th", { scope: "row" }, key), values.map((v) => el("td", {}, prose(v))))), "texts"));
 
+// Equal calls can differ widely in price, as with a dearer planner. With no price, tokens stand in.
+function costAgainst({ cost }, { cost: theirs }) {
+  const times = (unit) => cost?.[unit] != null && theirs?.[unit] > 0 &&
+    `${number(Number((cost[unit] / theirs[unit]).toPrecision(2)))}× the ${unit}`;
+  const said = [times("calls"), times("dollars") || times("tokens")].filter(Boolean);
+  return said.length > 0 && `, for ${said.join(" and ")}`;
+}
+
 function verdictCard(method, reach, browse) {
   const against = method.run.reference;
   const comparison = method.comparisons.get(against);
   const { verdict, sentence, points, fixed, broke, n } = comparison;
-  const times = method.cost?.calls / against.cost?.calls;
   return el("div", { class: "panel verdict", "data-verdict": verdict },
     method.label !== method.name && el("div", { class: "muted" }, method.run.label),
     el("h3", {}, sentence),
@@ -52,7 +59,7 @@ function verdictCard(method, reach, browse) {
     el("p", {},
       link(`Fixed ${number(fixed)}`, () => browse({ method, against, filter: "fixed" })), " and ",
       link(`broke ${number(broke)}`, () => browse({ method, against, filter: "broken" })),
-      ` of ${number(n)}`, Number.isFinite(times) && `, for ${times.toFixed(1)}× the calls`),
+      ` of ${number(n)}`, costAgainst(method, against)),
     howTheyDiffer(method, against, comparison));
 }
 

@@ -1,0 +1,1 @@
+"""How a capable model is asked: in plain instructions, for replies that have a type."""

@@ -1,0 +1,1 @@
+"""A result for people and agents: the notebook card, the terminal and the words they share."""

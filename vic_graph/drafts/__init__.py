@@ -1,1 +1,0 @@
-"""What every node that answers does: ask, rate, merge with any glance, validate and let stand."""

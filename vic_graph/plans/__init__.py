@@ -1,1 +1,0 @@
-"""Reading, checking and reusing plans, and the premises of a question."""
