@@ -8,7 +8,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from pydantic import BaseModel, model_validator
 
 from tests.support.pictures import page
-from tests.support.print import Print, has_text
+from tests.support.print import Print, claiming, has_text
 from tests.support.replies import NoJson, by_node
 from vic_graph import VicInputError, acheck, ask, check, create_vic_graph
 from vic_graph.testing import FakeVisionModel, rated_reply
@@ -275,3 +275,39 @@ def test_looks_at_an_object_repeat_no_request(image):
 def test_a_name_that_the_reader_misread_keeps_its_letters_and_gets_its_source():
     result = Print("Martina Castlllo").ask("Who signed?", "Martina Castillo")
     assert (result.answer, result.sources[0]["text"]) == ("Martina Castillo", "Martina Castlllo")
+
+
+def test_a_claimed_name_that_the_reader_misread_gets_its_source_too():
+    said = "The letter is signed by Martina Castillo, at its foot."
+    claim = ("Martina Castillo signed.", "Read the signature.", "Martina Castillo")
+    result = Print("Martina Castlllo").ask("Who signed?", claiming(said, claim))
+    assert [source["text"] for source in result.claims[0]["sources"]] == ["Martina Castlllo"]
+    assert (result.sources, result.unsure) == (result.claims[0]["sources"], False)
+
+
+@pytest.mark.parametrize(
+    ("said", "claims", "doubts"),
+    [
+        ("I can't see an image.", [], ["unchecked"]),
+        ("Sorry, I can't do that.", [], ["unchecked"]),
+        ("I can't see a dog.", [{"text": "There is no dog.", "step": "Name any animals."}], []),
+    ],
+)
+def test_a_short_refusal_is_sure_only_if_it_claims_something(image, said, claims, doubts):
+    model = checker(claims, ["supported"], direct=said)
+    own = ask("Where is the dog?", image, model=model, strategy="direct", confidence="auto")
+    given = check(said, image, question="Where is the dog?", model=model)
+    assert own.doubts == given.doubts == doubts
+
+
+def test_an_inner_reply_may_give_its_option_in_another_letter_case(image):
+    model = checker(
+        [DOGS],
+        ["Supported"],
+        route={"route": "Direct"},
+        name_premises={"premises": ["a sofa"]},
+        check_premises={"things": [{"shown": "Yes"}]},
+        direct=ANSWER,
+    )
+    result = ask("What is on the sofa?", image, model=model, strategy="auto", check_premises=True)
+    assert (result.route, result.doubts, result.warnings) == ("direct", [], [])

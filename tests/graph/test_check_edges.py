@@ -94,7 +94,8 @@ def test_a_blind_look_is_not_shown_the_answer_in_an_earlier_turn(image, schema):
     asked = {"question": "What is the fare?", "images": [image]}
     messages = graph.invoke(asked, context={"strategy": "direct"})["messages"]
     given = SEEN if schema else "47.85"
-    graph.invoke({"messages": [*messages, ("user", "Really?")], "given_answer": given})
+    checked = graph.invoke({"messages": [*messages, ("user", "Really?")], "given_answer": given})
+    assert any("not shown earlier replies" in each for each in checked["trace"]["warnings"])
     look = next(call for call in model.calls if call.node == "look_blind")
     assert "What is the fare?" in look.text
     assert "47.85" not in look.text

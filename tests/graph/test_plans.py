@@ -167,3 +167,11 @@ def test_a_server_that_refuses_schemas_is_asked_without_and_only_once_in_vain(pr
         trace = graph.invoke({"question": question, "images": [image]})["trace"]
         assert (len(trace["calls"]), trace["warnings"]) == (3, [])
     assert [bool(request.schema) for request in provider.requests].count(True) == 1
+
+
+@pytest.mark.parametrize(
+    "steps", [["Find x > 5.", "Find x < 5."], ["Read A+.", "Read A-."], ["दिन पढ़ें", "दान पढ़ें"]]
+)
+def test_steps_that_differ_in_a_sign_or_a_vowel_are_two_steps(steps):
+    plan = json.dumps({"steps": [*steps, steps[0].upper(), "what time is it"]})
+    assert trace_of(plan)["steps"] == steps

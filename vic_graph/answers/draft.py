@@ -1,11 +1,11 @@
 """An answer on its way from the call that gave it, through the check, to the user."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 from vic_graph.answers.answer import Answer
+from vic_graph.prompts.composing import quoted
 from vic_graph.trace import CheckedClaim, Review
 from vic_graph.views.pointing import LabelledRegion
 
@@ -42,7 +42,7 @@ class Draft:
         """What the check found, for a deeper look. Of a claim, only the finding is told."""
         by_path = [f"{path}: {text}" if path else text for path, text in self.findings.items()]
         doubted = (claim for claim in self.claims or () if claim["verdict"] == "contradicted")
-        return [*by_path, *(json.dumps(claim["finding"], ensure_ascii=False) for claim in doubted)]
+        return [*by_path, *(quoted(claim["finding"]) for claim in doubted)]
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"answer": self.answer.to_json(), "regions": list(self.regions)}

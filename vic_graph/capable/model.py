@@ -1,6 +1,5 @@
 """A model as the graph uses it. Each method is one that `SmallModel` does in another way."""
 
-import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from vic_graph.evidence.finding import PageText
 from vic_graph.evidence.verdicts import PrintVerdict
 from vic_graph.models import ModelHandle, Reply
 from vic_graph.prompts import checking
-from vic_graph.prompts.composing import numbered, paragraphs, section
+from vic_graph.prompts.composing import numbered, paragraphs, quoted, section
 from vic_graph.prompts.style import Style
 from vic_graph.runtime import Calls, Request
 from vic_graph.runtime.cache import ReplyCache
@@ -157,9 +156,7 @@ class CapableModel:
 
     def list_claims(self, question: str, answer: str) -> Calls[list[ListedClaim] | None]:
         """None if the reply cannot be read."""
-        text = paragraphs(
-            question and f"Question: {_quoted(question)}", f"Answer: {_quoted(answer)}"
-        )
+        text = paragraphs(question and f"Question: {quoted(question)}", f"Answer: {quoted(answer)}")
         request = self.builder("list_claims").blind(checking.LIST_CLAIMS, text)
         listed, _ = yield from self.ask(replies.Claims, request)
         return listed.claims if listed else None
@@ -180,7 +177,7 @@ class CapableModel:
 
     def weigh(self, claims: Sequence[str], findings: Sequence[str]) -> Calls[list[Verdict]]:
         pairs = zip(claims, findings, strict=True)
-        text = numbered([f"Claim: {_quoted(c)}\nFinding: {_quoted(f)}" for c, f in pairs])
+        text = numbered([f"Claim: {quoted(c)}\nFinding: {quoted(f)}" for c, f in pairs])
         weighed, _ = yield from self.ask(
             replies.Verdicts,
             self.builder("weigh_claims").blind(checking.WEIGH_CLAIMS, text),
@@ -222,7 +219,3 @@ def seen_in(sightings: Sequence[Sighting], reply: Reply) -> list[Seen]:
         )
         for n, each in enumerate(sightings)
     ]
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from typing import Any, ClassVar, Literal, Self, cast
+from typing import Annotated, Any, ClassVar, Literal, Self, cast
 
 from langchain_core.messages import HumanMessage, SystemMessage
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from vic_graph.answers.schemas import ResponseSchema
 from vic_graph.errors import VicInputError
@@ -22,6 +22,8 @@ from vic_graph.trace import Verdict
 
 _MAX_CHAIN_CHARACTERS = 100_000
 _AS_JSON = "Reply with one JSON object and nothing else:"
+# Claude may give an option in another letter case, even under a schema.
+_ANY_CASE = BeforeValidator(lambda option: str(option).lower())
 
 
 class TypedReply(BaseModel):
@@ -69,7 +71,7 @@ def _schema_of(kind: type[TypedReply]) -> dict[str, Any]:
 class Route(TypedReply):
     FORM = 'Give that word as one JSON object: {"route": "..."}'
 
-    route: Literal["direct", "cot", "vic"]
+    route: Annotated[Literal["direct", "cot", "vic"], _ANY_CASE]
 
     @classmethod
     def from_text(cls, reply: Reply) -> Self | None:
@@ -147,7 +149,7 @@ class PlanWithPremises(Plan):
 
 
 class Sighting(TypedReply):
-    shown: Literal["yes", "no", "unclear"]
+    shown: Annotated[Literal["yes", "no", "unclear"], _ANY_CASE]
     finding: str = ""
 
 
@@ -213,4 +215,4 @@ class Claims(TypedReply):
 class Verdicts(TypedReply):
     FORM = f'{_AS_JSON} {{"verdicts": ["..."]}}, with one verdict for each claim, in their order.'
 
-    verdicts: list[Verdict]
+    verdicts: list[Annotated[Verdict, _ANY_CASE]]

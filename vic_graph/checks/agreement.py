@@ -1,6 +1,5 @@
 """Blind looks at a short answer or an object: does a look that has only pixels give it too?"""
 
-import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -12,6 +11,7 @@ from vic_graph.answers.merging import matches
 from vic_graph.answers.validating import written_like
 from vic_graph.errors import VicModelError
 from vic_graph.looks.locating import with_other_pixels, with_views
+from vic_graph.prompts.composing import quoted
 from vic_graph.prompts.standard import READ_AFRESH, SHORT_ANSWER
 from vic_graph.run import Run
 from vic_graph.runtime import Calls, Parallel
@@ -73,7 +73,7 @@ def look_blind(
     builder = builder.pixels_only()
     if reframed:
         builder = yield from with_other_pixels(builder)
-    turns = _turns_without_the_answer(run.state["recent_turns"], parts_of(draft, fields))
+    turns = _turns_without_the_answer(run, parts_of(draft, fields))
     conversation = run.with_state({"recent_turns": turns}).conversation()
 
     def wording(question: str) -> list[str]:
@@ -110,7 +110,7 @@ def look_blind(
     return parts
 
 
-def _turns_without_the_answer(turns: Sequence[str], parts: Parts) -> list[str]:
+def _turns_without_the_answer(run: Run[Turn], parts: Parts) -> list[str]:
     """An earlier reply in the conversation, or a tool's result, may hold a value to check."""
     values = [f" {words_in(part.text)} " for part in parts.values() if part.is_leaf and part.value]
 
@@ -118,7 +118,10 @@ def _turns_without_the_answer(turns: Sequence[str], parts: Parts) -> list[str]:
         said = f" {words_in(turn)} "
         return not turn.startswith("User: ") and any(value in said for value in values)
 
-    return [turn for turn in turns if not gives_away(turn)]
+    turns = [turn for turn in run.state["recent_turns"] if not gives_away(turn)]
+    if len(turns) < len(run.state["recent_turns"]):
+        run.warnings.append("The blind look was not shown earlier replies that hold the answer.")
+    return turns
 
 
 def count_agreeing(
@@ -144,7 +147,7 @@ def count_agreeing(
 def read_otherwise(looks: Mapping[str | None, Parts]) -> dict[str, str]:
     """For each path, what the look that differed read there."""
     return {
-        path or "": f"A blind look read {json.dumps(look[path].value, ensure_ascii=False)}."
+        path or "": f"A blind look read {quoted(look[path].value)}."
         for path, look in looks.items()
         if path in look and look[path].is_leaf
     }

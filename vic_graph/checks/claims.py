@@ -65,7 +65,7 @@ def check_claims(run: Run[Turn], draft: Draft) -> Calls[Draft]:
     is_printed = all(v.says == "supported" for c, v in zip(tested, printed, strict=True) if c.main)
     left = _DOUBT_LEFT_BY_THE_PRINT if is_printed else _DOUBT_LEFT_BY_A_LOOK
     answer = answer.doubted(doubts or {"low_probability": round(1 - left * (1 - tokens), 4)})
-    sources = [match.source for verdict in printed for match in verdict.matches]
+    sources = [source for verdict in printed for source in verdict.sources]
     return replace(draft, answer=replace(answer, sources=sources), claims=claims)
 
 
@@ -111,15 +111,14 @@ def _with_blind_step(run: Run[Turn], claim: ListedClaim, answer: str) -> ListedC
 
 def _checked(claim: ListedClaim, printed: PrintVerdict, looked: Weighed | None) -> CheckedClaim:
     """The print alone supports a claim only where no look was needed."""
-    found = [printed.rival] if printed.rival else printed.matches
-    sources = [match.source for match in found]
+    sources = [printed.rival.source] if printed.rival else printed.sources
     verdict, finding = looked or Weighed("unchecked")
     # Its label stands beside another figure, unless a look shows that the reader misread that.
     has_a_rival = printed.says == "not_printed" and printed.rival and verdict != "supported"
     if printed.says == "contradicted" or has_a_rival:
         verdict, finding = "contradicted", printed.finding
     elif printed.says in PRINT_DOUBTS and verdict != "contradicted":
-        verdict, finding = "unchecked", finding_of(printed) if found else "It is not printed."
+        verdict, finding = "unchecked", finding_of(printed) if sources else "It is not printed."
     elif printed.says == "supported" and not looked and claim.step:
         verdict, finding = "supported", " ".join(source["text"] for source in sources)
     return CheckedClaim(

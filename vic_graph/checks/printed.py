@@ -4,7 +4,6 @@ Two witnesses suffice. A look that had only pixels is one, and the print under t
 is another. A call that was given the printed text copies it, so it and the print are one.
 """
 
-import json
 from dataclasses import replace
 
 from vic_graph.answers.answer import Answer
@@ -14,6 +13,7 @@ from vic_graph.checks.agreement import Parts, count_agreeing, look_blind, parts_
 from vic_graph.evidence.weighing import SILENT, PrintVerdict
 from vic_graph.looks.by_text import Verdicts, pages_meant, regions_for_draft
 from vic_graph.looks.locating import with_views
+from vic_graph.prompts.composing import quoted
 from vic_graph.run import Run
 from vic_graph.runtime import Calls, InThread
 from vic_graph.state import Turn
@@ -66,8 +66,8 @@ def check_against_print(run: Run[Turn], draft: Draft, verdicts: Verdicts) -> Cal
 
 
 def finding_of(verdict: PrintVerdict) -> str:
-    quoted = json.dumps(verdict.finding, ensure_ascii=False)
-    return f"The print says {quoted}{', which reads two ways' * (verdict.says == 'two_ways')}."
+    remark = ", which reads two ways" if verdict.says == "two_ways" else ""
+    return f"The print says {quoted(verdict.finding)}{remark}."
 
 
 def _unsettled(run: Run[Turn], draft: Draft, parts: Parts, verdicts: Verdicts) -> Parts:

@@ -14,7 +14,7 @@ from vic_graph.prompts.standard import DESCRIBE_QUESTION
 from vic_graph.run import Run
 from vic_graph.runtime import Calls, InThread
 from vic_graph.state import Turn
-from vic_graph.text.declining import cannot_tell, first_clause
+from vic_graph.text.declining import cannot_tell, declines, first_clause
 from vic_graph.text.yes_no import yes_or_no
 
 _MOST_WORDS, _MOST_CHARACTERS = 5, 60
@@ -73,6 +73,8 @@ def _is_a_choice(text: str) -> bool:
 def _is_short(run: Run[Turn], draft: Draft) -> bool:
     """One value, verdict or option. With no question to ask again, even that is a claim."""
     text = draft.stated
+    if declines(text):  # "I can't see a dog" claims something, and "I can't see an image" does not.
+        return False
     # Chinese and Japanese have about a word for every two characters, and no spaces.
     words = len(text.split()) + sum(unicodedata.east_asian_width(c) == "W" for c in text) // 2
     has_question = run.state["asked"] != DESCRIBE_QUESTION

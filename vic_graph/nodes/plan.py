@@ -52,12 +52,16 @@ def _written_plan(run: Run[PlanInput], *, with_premises: bool) -> Calls[Plan]:
 
 def _new_steps(steps: list[str], question: str) -> list[str]:
     """Each step once. One that merely repeats the question would show it to the look."""
-    seen, new = {"", words_in(question), words_in(question.partition("\n")[0])}, []
+    seen, new = {"", _plain(question), _plain(question.partition("\n")[0])}, []
     for step in steps:
-        if words_in(step) not in seen:
-            seen.add(words_in(step))
+        if _plain(step) not in seen:
+            seen.add(_plain(step))
             new.append(step)
     return new
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split()).strip(".。!?？ ")
 
 
 def adopt(run: Run[PlanInput], chain: Plan, schema: ResponseSchema | None = None) -> Update:

@@ -160,7 +160,7 @@ def _given_answer(state: PrepareInput, given: Any, schema: ResponseSchema | None
         answer, stated = Answer(given), given[slice(*answer_span(given))]
     elif schema is None:
         raise VicInputError(
-            f"To check a {type(given).__name__}, give its response_format, or give it as text."
+            f"To check this {type(given).__name__}, give its response_format, or give it as text."
         )
     else:
         try:

@@ -1,5 +1,6 @@
 """Putting the parts of a prompt together."""
 
+import json
 from collections.abc import Sequence
 
 
@@ -9,6 +10,11 @@ def paragraphs(*parts: str) -> str:
 
 def section(title: str, lines: Sequence[str]) -> str:
     return "\n".join([f"{title}:", *lines]) if lines else ""
+
+
+def quoted(value: object) -> str:
+    """So that it stays one line, and cannot pass for our own words."""
+    return json.dumps(value, ensure_ascii=False)
 
 
 def numbered(items: Sequence[str]) -> str:
