@@ -92,12 +92,15 @@ def test_a_file_is_not_taken_for_a_question_that_was_left_out(provider, capsys, 
     assert "QUESTION" in capsys.readouterr().err
 
 
-def test_answers_from_other_settings_stay_with_a_warning(provider, capsys):
+@pytest.mark.parametrize(
+    "change", ["--confidence tokens", "--no-reflect", "--planner openai:o3"]
+)
+def test_answers_from_other_settings_stay_with_a_warning(provider, capsys, change):
     command = "scans", "Is it red?", "--out", "out.jsonl"
     each(*command)
     each(*command)
     assert "came from" not in capsys.readouterr().err
-    each(*command, "--confidence", "tokens")
+    each(*command, *change.split())
     assert "3 in out.jsonl came from another model, schema or setting" in capsys.readouterr().err
     assert len(provider.requests) == 3
 

@@ -73,6 +73,12 @@ def run(args: argparse.Namespace) -> int:
 
     if args.each:
         paths = [field.path for field in ResponseSchema(schema).fields] if schema else []
+        others = {
+            "planner": models.has_planner and models.planner.identity,
+            "router": router and router.fingerprint,
+            "no_reflect": args.no_reflect,
+        }
+        given |= {name: value for name, value in others.items() if value}
         setup = fingerprint_of([models.model.identity, given, strategy, schema])[:12]
         return ask_each(graph, inputs, paths, setup, args.out, args.concurrency)
 

@@ -16,7 +16,7 @@ from vic_graph.evidence.finding import Match, PageText
 from vic_graph.evidence.lines import text_of
 from vic_graph.evidence.relevance import words
 from vic_graph.text.currencies import signs_of
-from vic_graph.text.dates import DateOrder, likely_dates, read_dates
+from vic_graph.text.dates import DateOrder, likely_dates, read_dates, stated_order
 from vic_graph.text.declining import NEGATION
 from vic_graph.text.found import plain
 
@@ -25,9 +25,6 @@ Meaning = Literal["same", "two_ways", "other"]
 # A bar stands for the value. A hyphen that leads on to more is no sign.
 _SIGNS = re.compile(r"([<>≤≥]?) ?\|((?:\+|-(?! ?\w))?)")
 _UNIT = re.compile(r"(\d) ?(%|[^\W\d_]{1,4}\b(?:/[^\W\d_]+)?)")
-_ORDER = re.compile(
-    r"(?i)(?<!y\W)\b(?:(dd|day)\W(?:mm|month|first)|(?:mm|month)\W(?:dd|day|first))"
-)
 _BESIDE_MONEY = re.compile(r"[.,]\d\d ?\||\|[.: -]*\d+[.,]\d|\(\|\)|(?:^|: ?)\|\s*$")
 _UNTICKED = ("☐", "□", "○", "◯", "[ ]", "( )")
 _BOXES = (*_UNTICKED, "☒", "☑")
@@ -152,7 +149,7 @@ def _of_a_date(match: Match, value: str, description: str) -> Meaning:
         return "same" if wanted[0] == readings[0] else "other"
     if not readings[1:] or not _first_number(match.printed):
         return "same" if readings[0] in wanted else "two_ways"
-    order = _stated_order(description) or _order_on(match.page)
+    order = stated_order(description) or _order_on(match.page)
     meant = read_dates(match.printed, order)[0]
     is_swapped = (meant.day, meant.month) == (wanted[0].month, wanted[0].day)
     if order or meant.day == meant.month:
@@ -164,11 +161,6 @@ def _first_number(day: str) -> int:
     """Of a date such as 03/05/2018, in which it may be the day or the month. Otherwise 0."""
     first, *rest = words(day)
     return int(first) if len(first) <= 2 and "".join([first, *rest]).isdigit() else 0
-
-
-def _stated_order(text: str) -> DateOrder | None:
-    found = _ORDER.search(text)
-    return None if not found else "day" if found[1] else "month"
 
 
 @lru_cache(maxsize=64)
@@ -183,5 +175,5 @@ def _order_on(page: PageText) -> DateOrder | None:
             known = [day for day in both if day in certain or not both[1:]]
             is_day_first |= {day.day == first for day in known if day.day != day.month}
     if len(is_day_first) != 1:
-        return _stated_order(text_of(page.lines))
+        return stated_order(text_of(page.lines))
     return "day" if is_day_first.pop() else "month"

@@ -11,13 +11,13 @@ from vic_graph.answers.reading import read_text
 from vic_graph.answers.schemas import InvalidReply, ResponseSchema, SchemaField
 from vic_graph.answers.schemas.fields import fields_of, with_values
 from vic_graph.answers.schemas.shapes import Schema, variants, without_null
-from vic_graph.answers.schemas.short_answers import bare, field_readings, says_not_shown
 from vic_graph.answers.schemas.validation import problems, validator_for, with_defaults
 from vic_graph.models import Reply
 from vic_graph.prompts.standard import FIELDS_QUESTION
 from vic_graph.runtime import Calls, Parallel, Request
 from vic_graph.runtime.requests import RequestBuilder
 from vic_graph.small import field_questions as wording
+from vic_graph.small.short_answers import bare, field_readings, says_not_shown
 from vic_graph.small.things import seen_in
 
 MAX_ITEMS = 20

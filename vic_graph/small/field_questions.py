@@ -2,9 +2,9 @@
 
 import re
 
-from vic_graph.answers.schemas import SchemaField, short_answers
+from vic_graph.answers.schemas import SchemaField
 from vic_graph.answers.schemas.shapes import Schema, variants
-from vic_graph.small import things
+from vic_graph.small import short_answers, things
 
 BRIEF = "Give a brief answer."
 YES_OR_NO = "Answer yes or no."

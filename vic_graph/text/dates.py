@@ -35,6 +35,12 @@ _DATES = [
         r"(?P<a>\d\d)(?P<b>\d\d)(?P<y>(?:19|20)\d\d)(?!\d)",
     )
 ]
+_ORDERS: dict[DateOrder, str] = {
+    "year": r"\byy[/. -]mm|year[ -]first",
+    "day": r"\b(?:(?:dd|day)[/. -](?:mm|month)|d/m)\b|day[ -]first|ddmm",
+    # YYYY-MM-DD says how the date is to be written, not how the picture has it.
+    "month": r"(?<!y[/. -])\b(?:(?:mm|month)[/. -](?:dd|day)|m/d)\b|month[ -]first|\bmmdd",
+}
 _TIME = re.compile(
     r"(?<![\d:])(\d\d?)(?::(\d\d)(?::(\d\d)(?:\.\d+)?)?|(?= ?[ap]\.?m\b))"
     r"(?: ?([ap])\.?m\b)?(z\b|[+-]\d\d:\d\d)?"
@@ -73,6 +79,11 @@ def likely_dates(text: str) -> list[date]:
     """One date, or two if its day and month could be swapped, or its month's name means two."""
     dates = read_dates(text)
     return [each for each in dates[:2] if each.day in (dates[0].day, dates[0].month)]
+
+
+def stated_order(text: str) -> DateOrder | None:
+    """Which part of a date comes first, by such words as "DD/MM" or "month first"."""
+    return next((order for order, words in _ORDERS.items() if re.search(words, text.lower())), None)
 
 
 def read_time(text: str) -> str | None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from vic_graph.answers.schemas.fields import SchemaField
 from vic_graph.answers.schemas.shapes import Schema, variants
 from vic_graph.answers.schemas.validation import is_decimal
-from vic_graph.text.dates import DateOrder, likely_dates, read_dates, read_time
+from vic_graph.text.dates import likely_dates, read_dates, read_time, stated_order
 from vic_graph.text.declining import NEGATION, cannot_tell, declines, is_placeholder, says_absent
 from vic_graph.text.numbers import read_amount, read_amounts
 from vic_graph.text.yes_no import yes_or_no
@@ -21,12 +21,6 @@ _QUALIFIER = re.compile(
     r"|\d ?(?:(?-i:[BT]| [MK])\b|[千万萬億亿]|(?:thousand|lakh|crore|[mb]illion)s)"
 )
 _QUOTES = ('""', "''", "``", "“”", "‘’", "«»", "「」", "**")
-_ORDERS: dict[DateOrder, str] = {
-    "year": r"\byy[/. -]mm|year[ -]first",
-    "day": r"\b(?:dd?|day)[/. -](?:mm?|month)\b|day[ -]first|ddmm",
-    # YYYY-MM-DD says how the date is to be written, not how the picture has it.
-    "month": r"(?<!yy[/. -])\b(?:mm?|month)[/. -](?:dd?|day)\b|month[ -]first|\bmmdd",
-}
 
 
 class Reading(NamedTuple):
@@ -213,8 +207,8 @@ def _numbers_or_one(text: str, item: Schema) -> list[Reading]:
 
 
 def _date(text: str, description: str) -> list[Reading]:
-    named = [order for order, words in _ORDERS.items() if re.search(words, description.lower())]
-    dates = read_dates(text, named[0])[:1] if named else likely_dates(text)
+    order = stated_order(description)
+    dates = read_dates(text, order)[:1] if order else likely_dates(text)
     if dates[1:]:
         return [_guess(text, dates[0].isoformat(), dates[1].isoformat())]
     return [Reading(day.isoformat()) for day in dates]
