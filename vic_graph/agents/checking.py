@@ -20,9 +20,9 @@ from vic_graph.conversation.messages import text_of
 from vic_graph.conversation.numbering import attachments_in, is_picture_block
 from vic_graph.conversation.turn import BadQuestionError
 from vic_graph.display.report import claims_section
-from vic_graph.display.summaries import quoted
 from vic_graph.errors import BadImageError, MissingExtraError, VicInputError, VicModelError
 from vic_graph.images.limits import MAX_IMAGES
+from vic_graph.prompts.composing import quoted
 from vic_graph.review import reviewed_answer, subject_of
 from vic_graph.runtime import Calls, InThread, calls
 from vic_graph.settings import VicSettings, run_settings

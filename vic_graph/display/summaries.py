@@ -1,9 +1,9 @@
 """A run's trace in words, for the terminal, the notebook card and an agent."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from vic_graph.prompts.composing import quoted
 from vic_graph.trace import Call, CheckedClaim, Premise, Source
 
 _REASONS = {
@@ -71,11 +71,6 @@ def claim_lines(claim: CheckedClaim) -> list[str]:
     found = [f"Found: {quoted(claim['finding'])}"] if claim["finding"] else []
     printed = [f"Printed: {source_line(source)}" for source in claim["sources"]]
     return [f"{quoted(claim['text'])}: {verdict_of(claim)}", *found, *printed]
-
-
-def quoted(text: str) -> str:
-    """So that it stays one line, and cannot pass for our own words."""
-    return json.dumps(text, ensure_ascii=False)
 
 
 def source_line(source: Source) -> str:
