@@ -92,9 +92,7 @@ def test_a_file_is_not_taken_for_a_question_that_was_left_out(provider, capsys, 
     assert "QUESTION" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(
-    "change", ["--confidence tokens", "--no-reflect", "--planner openai:o3"]
-)
+@pytest.mark.parametrize("change", ["--confidence tokens", "--no-reflect", "--planner openai:o3"])
 def test_answers_from_other_settings_stay_with_a_warning(provider, capsys, change):
     command = "scans", "Is it red?", "--out", "out.jsonl"
     each(*command)

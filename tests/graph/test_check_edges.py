@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, Field, computed_field, field_serializer, field_validator
 
 from tests.images.pdfs import pdf_of, shown
 from tests.support.pictures import page
@@ -52,6 +52,34 @@ def test_a_given_object_that_writes_other_keys_than_it_reads_comes_back_unchange
 
     result = check(Bill(total=5), image, model=by_node(look_blind={"total": 5}))
     assert (result.structured_response, result.unsure) == (Bill(total=5), False)
+
+
+def test_a_given_object_is_taken_as_its_class_reads_it(image):
+    class Stop(BaseModel):
+        at: time = Field(validation_alias="Time")
+
+        @field_serializer("at")
+        def in_words(self, at):
+            return f"{at.hour} o'clock"
+
+    class Trip(BaseModel):
+        stops: list[Stop]
+
+        @computed_field
+        def count(self) -> int:
+            return len(self.stops)
+
+    given = Trip(stops=[Stop(Time="09:00")])
+    result = check(given, image, model=by_node(look_blind={"stops": [{"Time": "09:00"}]}))
+    assert (result.structured_response, result.unsure) == (given, False)
+
+
+def test_a_given_objects_extra_value_is_refused_and_not_passed_unchecked(image):
+    class Bill(BaseModel, extra="allow"):
+        total: float
+
+    with pytest.raises(VicInputError, match="no field for vat"):
+        check(Bill(total=5, vat=99), image, model=by_node(look_blind={"total": 5}))
 
 
 def test_a_given_object_that_its_class_would_change_is_refused(image):

@@ -209,6 +209,21 @@ def test_rows_are_added_and_removed_and_the_others_keep_their_sources(rows, prin
     assert [" ".join(source["text"] for source in row["sources"]) for row in items] == printed
 
 
+def test_a_new_list_with_a_bad_cell_is_kept_and_the_next_correction_reaches_it(image):
+    _, resume = started(image, {"rows": [BREAD, JAM]}, Rows, "always")
+    typed = [JAM, TEA | {"amount": "5,30"}]
+    output = resume(edit(rows=typed))
+    assert "rows.1.amount" in shown(output)["error"]
+    assert action(output)["args"] == {"rows": typed}
+    assert resume({"rows.1.amount": 5.3})["structured_response"] == Rows(rows=[JAM, TEA])
+
+
+def test_an_edit_of_a_text_under_another_key_asks_again(image):
+    _, resume = started(image, "240", None, "always")
+    assert '{"answer"' in shown(resume(edit(total="140")))["error"]
+    assert resume(edit(answer="140"))["answer"] == "140"
+
+
 def test_the_description_says_what_is_unsure_and_where_it_is_printed():
     page = Print("Shop: Acme", "Total | 8.00")
     model = by_node(direct=doubting(json.dumps({"total": 8.0}), "8"))

@@ -7,8 +7,8 @@ Whether two sentences mean the same is for a model to say.
 import re
 import unicodedata
 
-from vic_graph.text.currencies import CURRENCY
-from vic_graph.text.dates import find_dates, likely_dates
+from vic_graph.text.currencies import CURRENCY, is_same_currency
+from vic_graph.text.dates import find_dates, likely_dates, read_time
 from vic_graph.text.numbers import FIGURES, read_amount, with_digits
 
 _TERM = re.compile(rf"{FIGURES}|{CURRENCY}|[^\W\d_]+|\S")
@@ -18,6 +18,7 @@ _PUNCTUATION = re.compile(
     r"""[;!?“”‘«»`\[\]—。、]|[.,:](?!\d)|(?<=[^\W\d])[.,]|(?<!\d)[:'"’]"""
     r"|(?<=[^\W\d])-(?=[^\W\d])|(?<=\d)-(?=\d)"
 )
+_TIME = re.compile(r"(?i)\d\d?(?::\d\d){0,2}(?: ?[ap]\.?m)?")
 _OPTION = re.compile(r"\(?([A-H])(?:[.):](?: (?!.*\b[A-H][.):] ).*)?)?")
 # Leading zeros make a code, and 25.000 may be 25 or 25,000.
 _AS_WRITTEN = re.compile(r"\d+|0\d.*|\d+\.\d{3}")
@@ -56,15 +57,25 @@ def _same_text(first: str, second: str) -> bool:
         return options[0][1] == options[1][1]  # As "B" and "B. Paris".
     if _is_date(first) and _is_date(second):
         return likely_dates(first) == likely_dates(second)
+    if _TIME.fullmatch(first) and _TIME.fullmatch(second) and (time := read_time(first)):
+        return time == read_time(second)
     terms, other_terms = _terms(first), _terms(second)
     if not terms or not other_terms or "@" in first:
         return first.casefold() == second.casefold()
     return (
-        terms in (other_terms, _without_currency(other_terms))
-        or _without_currency(terms) == other_terms
+        _same_terms(terms, other_terms)
         or _is_spaced_out(first, second)
         or _is_spaced_out(second, first)
     )
+
+
+def _same_terms(first: list[str], second: list[str]) -> bool:
+    """One may leave its currency out, or give it by its code, or on the other side."""
+    if first in (second, _without_currency(second)) or _without_currency(first) == second:
+        return True
+    own, other = ([*filter(_CURRENCY.fullmatch, terms)] for terms in (first, second))
+    is_one_currency = len(own) == len(other) == 1 and is_same_currency(own[0], other[0])
+    return is_one_currency and _without_currency(first) == _without_currency(second)
 
 
 def _without_currency(terms: list[str]) -> list[str]:

@@ -15,7 +15,7 @@ from vic_graph.evidence.figures import (
 from vic_graph.evidence.finding import Match, PageText
 from vic_graph.evidence.lines import text_of
 from vic_graph.evidence.relevance import words
-from vic_graph.text.currencies import signs_of
+from vic_graph.text.currencies import is_same_currency, signs_of
 from vic_graph.text.dates import DateOrder, likely_dates, read_dates, stated_order
 from vic_graph.text.declining import NEGATION
 from vic_graph.text.found import plain
@@ -84,14 +84,6 @@ def currencies_on(page: PageText) -> list[Match]:
         or _BESIDE_MONEY.search(f"{match.before}|{match.rest_of_row}")
         or (match.printed.istitle() and match.after.lstrip(". ")[:1].isdigit())  # "Rs 500"
     ]
-
-
-def is_same_currency(given: str, printed: str) -> bool:
-    """Each is a code or a sign. "CAD" may be printed "$", but "$" alone does not say CAD."""
-    own, other = ({plain(sign).strip(".") for sign in signs_of(each)} for each in (given, printed))
-    given, printed = plain(given), plain(printed)
-    is_its_sign = given in other and (given != "$" or printed == "usd")
-    return printed in own or printed.endswith(given) or given.endswith(printed) or is_its_sign
 
 
 def other_currency(given: str, printed: Sequence[Match]) -> Match | None:

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 from vic_graph.evidence.differences import (
     currencies_on,
     has_another_unit,
-    is_same_currency,
     meaning_of,
     other_currency,
 )
@@ -16,6 +15,7 @@ from vic_graph.evidence.finding import Match, PageText, has_same_figures, plain
 from vic_graph.evidence.leaves import Leaf
 from vic_graph.evidence.lines import text_of
 from vic_graph.evidence.relevance import words
+from vic_graph.text.currencies import is_same_currency
 from vic_graph.trace import Source
 
 Says = Literal["supported", "contradicted", "not_printed", "two_ways", "silent"]

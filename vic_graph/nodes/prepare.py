@@ -1,6 +1,5 @@
 """Checks the input, readies the images once, and resets the turn."""
 
-from contextlib import suppress
 from typing import Any
 
 from langchain_core.messages import AIMessage
@@ -8,13 +7,13 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
-from pydantic import BaseModel
-from pydantic_core import PydanticSerializationError, to_jsonable_python
+from pydantic_core import PydanticSerializationError
 
 from vic_graph.answers.answer import Answer
 from vic_graph.answers.draft import Draft
+from vic_graph.answers.given import given_object
 from vic_graph.answers.reading import answer_span
-from vic_graph.answers.schemas import InvalidReply, ResponseSchema, RuleFailed
+from vic_graph.answers.schemas import InvalidReply, ResponseSchema
 from vic_graph.capable.replies import Plan
 from vic_graph.conversation.messages import tool_results
 from vic_graph.conversation.turn import MAX_QUESTION_CHARACTERS, TurnOptions, read_turn
@@ -164,31 +163,9 @@ def _given_answer(state: PrepareInput, given: Any, schema: ResponseSchema | None
         )
     else:
         try:
-            answer, stated = _given_object(given, schema), ""
+            answer, stated = given_object(given, schema), ""
         except (InvalidReply, PydanticSerializationError) as error:
             raise VicInputError(f"The given answer does not fit its schema. {error}") from error
     answer = answer.doubted_throughout({"unrated": 0})
     draft = Draft(answer, based_on="nothing", stated=stated, is_agents_reply=is_agents_reply)
     return {"path": "given", "new_draft": draft.to_json()}
-
-
-def _given_object(given: Any, schema: ResponseSchema) -> Answer:
-    """All of it must be checked, and come back as it is. A broken rule is left to the check."""
-    value = written = to_jsonable_python(given, by_alias=True)
-    if isinstance(given, BaseModel) and written.keys() - schema.shape["properties"].keys():
-        # Its class may write other keys than it reads.
-        named = to_jsonable_python(given, by_alias=False)
-        value = named if schema.shape["properties"].keys() <= named.keys() else written
-    with suppress(RuleFailed):
-        back = schema.to_python(schema.validate(value))
-        is_changed = (
-            type(back) is type(given) and to_jsonable_python(back, by_alias=True) != written
-        )
-        if is_changed and not isinstance(given, dict):
-            raise InvalidReply("Its class would change it: give its input as a dict.")
-    answer = Answer.of(value, schema.shape)
-    known = dict(answer.walk())
-    for path, leaf in Answer.of(value, {}).leaves() if isinstance(given, dict) else ():
-        if path not in known and leaf.value not in (None, {}):
-            raise InvalidReply(f"It has no field for {path}.")
-    return answer

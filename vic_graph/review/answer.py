@@ -49,12 +49,14 @@ def reviewed_answer(
             return corrections.approved(Answer.of(valid, schema.shape), answer), review
         except InvalidReply as problem:
             error = str(problem)
-        if schema and (good := corrections.good_part(value, changes, schema)):
+        if schema and (good := corrections.worth_keeping(value, changes, schema)):
             value, kept = corrections.with_changes(value, good, schema), kept | good
 
 
 def _text_in(decision: Decision | None, reply: object, shown: str) -> str:
     """Studio sends 47.85 as a number."""
+    if decision and decision.args.keys() - {"answer"}:
+        raise InvalidReply('This answer is a text. Give the right one as {"answer": "..."}.')
     text = decision.args.get("answer", shown) if decision else shown if reply is True else reply
     if isinstance(text, bool) or not isinstance(text, str | int | float) or not str(text).strip():
         raise InvalidReply("Resume with one decision, with true to accept, or with the right text.")

@@ -42,8 +42,22 @@ def fault_of(
     return None
 
 
-def good_part(value: Any, changes: Changes, schema: ResponseSchema) -> dict[str, Any]:
-    """Of changes that were refused together, those that leave the object no worse."""
+def worth_keeping(value: Any, changes: Changes, schema: ResponseSchema) -> dict[str, Any]:
+    """Of changes that were refused together, the good ones, and a new list with a bad row.
+
+    The error names that row, so the next correction must reach it, and not an old one.
+    """
+    lists = {
+        path: new
+        for path, new in changes.items()
+        if isinstance(new, list)
+        and str(fault_of(value, schema, {path: new})).startswith(f"{path}.")
+    }
+    return _good_part(value, changes, schema) | lists
+
+
+def _good_part(value: Any, changes: Changes, schema: ResponseSchema) -> dict[str, Any]:
+    """Those that leave the object no worse."""
     # A rule may need several at once, so only a fault of their own leaves them out at first.
     well_formed = {
         path: new

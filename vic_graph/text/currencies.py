@@ -13,6 +13,14 @@ def signs_of(code: str) -> tuple[str, ...]:
     return tuple(cldr_table("currencies").get(code.strip().upper(), ()))
 
 
+def is_same_currency(given: str, printed: str) -> bool:
+    """Each is a code or a sign. "CAD" may be printed "$", but "$" alone does not say CAD."""
+    own, other = ({plain(sign).strip(".") for sign in signs_of(each)} for each in (given, printed))
+    given, printed = plain(given), plain(printed)
+    is_its_sign = given in other and (given != "$" or printed == "usd")
+    return printed in own or printed.endswith(given) or given.endswith(printed) or is_its_sign
+
+
 def _in_letters() -> list[str]:
     """Each code, and each sign such as "RM" or "zł", longest first."""
     written = {name for code, signs in cldr_table("currencies").items() for name in (code, *signs)}
