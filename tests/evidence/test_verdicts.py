@@ -88,6 +88,20 @@ def doubted_cells(result):
         ("Status: UNPAID", "status", TEXT, "Unpaid", "Paid"),
         ("Status: OVERDUE", "status", {"enum": ["paid", "overdue"]}, "overdue", "paid"),
         ("NOT PAID", "is_paid", {"type": "boolean"}, False, True),
+        ("Paid: No", "paid", {"type": "boolean"}, False, True),
+        ("Status: UNPAID\nDeposit paid | 5.00", "status", TEXT, "Unpaid", "Paid"),
+        ("Tax 8% | 1.71", "tax", TEXT, "$1.71", "$8.00"),
+        ("Date: 1.3.2018\nDue date: 4.4.2018", "date", DATE, "2018-03-01", "2018-04-04"),
+        (
+            "Check in | Check out\n1.3.2018 | 4.3.2018",
+            "check_out",
+            DATE,
+            "2018-03-04",
+            "2018-03-01",
+        ),
+        ("Net | Tax | Total\n38.00 | 9.85 | 47.85", "total", NUMBER, 47.85, 38.0),
+        ("Total | 14.65\nCash | -50.00\nChange | 35.35", "total", NUMBER, 14.65, 50.0),
+        ("Paid in | 20.00\nBalance | -47.85\nLimit | 99.00", "balance", NUMBER, -47.85, 47.85),
         ("Balance | (47.85)", "balance", NUMBER, -47.85, 47.85),
         ("Total 1,250\nTax 1.31", "total", NUMBER, 1250, 1.25),
         ("Date: 03/05/2018\nSent 03/28/2018", "date", DATE, "2018-03-05", "2018-05-03"),
@@ -134,6 +148,15 @@ def test_print_that_reads_two_ways_is_unchecked_and_gets_no_deeper_look(rows, na
         ("Subtotal | 38.00\nVAT | 9.85\nAmount due | 47.85", {"total": 47.85}),
         ("Total incl. VAT | 47.85\nVAT summary\nTotal | 38.00 | 9.85", {"total": 47.85}),
         ("Tax ID 123456789\nTax 0.00", {"tax": None}),
+        (TABLE, {"amount": 14.5}),
+        (TABLE, {"amount_due": 14.5, "amount_paid": None}),
+        ("Amount paid | 100.00\nBalance due | 140.00", {"amount_due": 140}),
+        ("VAT 20% | 40.00\nTotal | 240.00", {"total_vat": 40}),
+        ("Total amount | 9.03\nRounding | 0.02\nNet total | 9.05", {"total_amount": 9.05}),
+        ("Subtotal | 23.75\nDiscount | -2.38\nTax | 1.71\nTotal | 23.08", {"discount": 2.38}),
+        ("Invoice date: 1.3.2018\nDate | Work\n15.2.2018 | Repair", {"date": "2018-03-01"}),
+        ("Due date: 4 April 2024", {"due_date": "April 4"}),
+        ("July 1 - July 31, 2014", {"start": "2014-07-01", "end": "2014-07-31"}),
         ("Acme Sdn Bhd\nTotal 47.85", {"currency": "MYR"}),
     ],
 )
@@ -147,7 +170,17 @@ def test_a_tax_is_no_tax_number_and_a_label_over_nothing_is_no_value():
 
 
 def test_a_figure_that_the_reader_did_not_find_is_not_printed():
-    assert filled(BILL, {"total": 47.35}).doubts == ["not_printed"]
+    result = filled(BILL, {"total": 47.35})
+    assert result.doubts == ["not_printed"]
+    assert 'total: The print says "Total 47.85".' in result.warnings
+
+
+@pytest.mark.parametrize(
+    ("printed", "day"),
+    [("4 April 2024", "5 April"), ("4 April", "2024-04-05"), ("4 April 2024", "2023-04-04")],
+)
+def test_another_day_or_year_is_not_printed(printed, day):
+    assert filled(f"Due: {printed}", {"due": day}).doubts == ["not_printed"]
 
 
 def test_a_code_of_three_numbers_is_no_date_in_another_calendar():
@@ -181,6 +214,17 @@ def test_a_row_left_out_is_contradicted_on_the_list(left_out):
     rows = [row for n, row in enumerate(ROWS) if n not in left_out]
     result = filled(TABLE, {"lines": entries(rows), "total": 14.5}, lines=list_of(COLUMNS))
     assert (doubted(result), result.doubts) == (["lines"], ["contradicted"])
+
+
+@pytest.mark.parametrize(
+    "between", [["Subtotal |  | 7.00", "Food"], ["Fresh", "Sliced", "Boxed", "Gift wrapped"]]
+)
+@pytest.mark.parametrize(("count", "doubts"), [(2, []), (1, ["contradicted"])])
+def test_a_row_past_a_subtotal_or_a_long_description_is_missed(between, count, doubts):
+    rows = ["Cake 2.00 kg | 3.50 | 7.00", *between, "Tart 1.00 kg | 4.50 | 4.50"]
+    columns = {"item": TEXT, "amount": NUMBER}
+    lines = entries([("Cake", 7), ("Tart", 4.5)][:count], columns)
+    assert filled("\n".join(rows), {"lines": lines}, lines=list_of(columns)).doubts == doubts
 
 
 def test_a_table_under_its_headings_takes_one_call():

@@ -6,6 +6,7 @@ from vic_graph.answers.draft import Draft
 from vic_graph.answers.merging import merge
 from vic_graph.answers.unseen_pages import doubt_unseen_pages
 from vic_graph.answers.validating import only_breaks_a_rule, validated, written_like
+from vic_graph.checks.printed import PRINT_DOUBTS
 from vic_graph.conversation.image_names import pages_named
 from vic_graph.looks.drafting import FALLBACK, require_valid
 from vic_graph.run import Run
@@ -62,7 +63,7 @@ def standing(run: Run[Turn], draft: Draft) -> Draft:
     elif draft.problem:
         run.warnings.append(draft.problem)
     for path, part in answer.walk():
-        is_due = is_given or {"contradicted", "unchecked"} & part.doubts.keys()
+        is_due = is_given or {*PRINT_DOUBTS.values()} & part.doubts.keys()
         if is_due and (finding := draft.findings.get(path or "")):
             run.warnings.append(f"{path or 'The answer'}: {finding}")
     return draft

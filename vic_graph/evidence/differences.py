@@ -52,13 +52,16 @@ def has_another_unit(printed: str, value: str) -> bool:
 
 
 def is_denied(match: Match) -> bool:
-    """Whether "not" stands right before it, or its box is empty."""
+    """Whether "not" stands right before it, or ": no" after it, or its box is empty."""
     before, after = " ".join(match.page.texts_before(match)).strip(), match.rest_of_row.strip()
     is_unticked = (
         after.startswith(_UNTICKED) if after.endswith(_BOXES) else before.endswith(_UNTICKED)
     )
     word = "" if digits_of(match.printed) else "".join(match.before.split()[-1:])
-    return is_unticked or bool(NEGATION.fullmatch(word)) or plain(match.before[-2:]) == "un"
+    is_negated = NEGATION.fullmatch(word) or (
+        after[:1] == ":" and NEGATION.fullmatch(after[1:].strip())
+    )
+    return is_unticked or bool(is_negated) or plain(match.before[-2:]) == "un"
 
 
 def is_opposite(first: str, second: str) -> bool:
@@ -109,6 +112,7 @@ def _is_qualified_otherwise(match: Match, value: str) -> bool:
         given[0] != printed[0]
         or (has_other_zeros and len(match.printed) > 2)
         or has_another_unit(match.printed + match.rest_of_row, value)
+        or (bool(currencies_in(value)) and match.after.lstrip().startswith("%"))
         or any(other_currency(stated[0], beside) for stated in currencies_in(value))
     )
 

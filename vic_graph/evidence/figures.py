@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from vic_graph.text.currencies import CURRENCY
-from vic_graph.text.dates import find_dates, read_time
+from vic_graph.text.dates import days_without_year, find_dates, read_time
 from vic_graph.text.found import plain
 from vic_graph.text.numbers import find_amounts
 
@@ -50,6 +50,8 @@ def as_figure(value: str | float) -> Figure:
     """What a whole value is. An amount may have a sign, a currency and a unit, a date a time."""
     if not isinstance(value, str):
         return Figure("amount", 0, 0, (Decimal(str(value)),))
+    if days_without_year(value):  # "4 April" is no amount with a unit.
+        return Figure("text", 0, len(value))
     for figure in figures_in(value)[:1]:
         around = without_currency(f"{value[: figure.start]}|{value[figure.end :]}")
         if figure.kind == "amount" and _WITH_A_UNIT.fullmatch(around.strip()):

@@ -42,10 +42,13 @@ class LabelledValues:
             return self._weigh_unplaced(leaf, rivals, is_anothers=bool(places))
         fit = max(self._fit(leaf, match) for match in own)
         own = [match for match in own if self._fit(leaf, match) == fit]
-        if (verdict := where_found(leaf, own)).says != "silent":
+        verdict = where_found(leaf, own)
+        if verdict.says != "silent" and fit and _is_a_deduction(leaf, own[0]):
+            return PrintVerdict("silent", own[:1])
+        if verdict.says != "silent":
             return verdict
         for rival in rivals:
-            if _overrules(rival, self._fit(leaf, rival), own, fit):
+            if _overrules(leaf.name, rival, self._fit(leaf, rival), own, fit):
                 return against(rival)
         is_a_name = leaf.kind == "text" and "enum" not in leaf.shape and any(map(_is_a_name, own))
         # A subtotal above it is no rival of "Total", but a grand total below it is.
@@ -64,6 +67,8 @@ class LabelledValues:
         others = (each for each in self._fields if each.may_be(match))
         if not fit[0] or any(other.name.fit(*labels) > fit for other in others):
             return Fit.NONE
+        if fit[0] < Fit.EXACT and _is_in_its_column(leaf.name, match):
+            return Fit.MENTIONS  # The column "Amount" does not hold the amount due.
         # A label of several amounts, as at the foot of a table, is no single one's.
         row = (each for each in match.page.figures if each.has_cents and each.row == match.row)
         is_shared = len({each.printed for each in row if labels_of(each)[0] == beside}) > 1
@@ -147,13 +152,41 @@ def _values_on(page: PageText) -> list[tuple[Match, tuple[str, str]]]:
     return [(match, labels_of(match)) for match in (*page.figures, *worded)]
 
 
-def _overrules(rival: Match, its_fit: Fit, own: Sequence[Match], fit: Fit) -> bool:
+def _overrules(name: Name, rival: Match, its_fit: Fit, own: Sequence[Match], fit: Fit) -> bool:
     """Whether the rival is what was asked for. Of two totals, that is the one that sums up."""
     if rival.figure.kind == "text":  # A name needs no label, but may not stand under another's.
-        return its_fit >= Fit.SHORT and not fit and all(map(_follows_a_colon, own))
-    if fit >= Fit.QUALIFIED:
-        return its_fit >= fit and any(_adds_up(match, rival) for match in own)
-    return its_fit >= Fit.SHORT or not (fit or any(_adds_up(rival, match) for match in own))
+        is_anothers = all(map(_follows_a_colon, own)) or is_opposite(rival.printed, own[0].printed)
+        return its_fit >= Fit.SHORT and not fit and is_anothers
+    if _is_in_its_column(name, rival) and all(match.row != rival.row for match in own):
+        return False  # The value may be of the whole page, and the rival is of one row.
+    more_words = name.fit(*labels_of(rival))[1] - max(name.fit(*labels_of(m))[1] for m in own)
+    is_a_part = any(_adds_up(rival, match) for match in own)
+    if fit < Fit.QUALIFIED:
+        # "VAT" names the total VAT as well as "Total" does.
+        is_a_tie = rival.has_cents and not fit and more_words <= 0 and its_fit < Fit.EXACT
+        return not is_a_tie and (its_fit >= Fit.SHORT or not (fit or is_a_part))
+    if its_fit >= Fit.SHORT and more_words > 0 and not is_a_part:
+        return True
+    if rival.figure.kind != "amount":  # "Date" beside it beats "Due date".
+        return name.fit(labels_of(rival)[0])[0] == Fit.EXACT > fit
+    return its_fit >= fit and any(_adds_up(match, rival) for match in own)
+
+
+def _is_in_its_column(name: Name, match: Match) -> bool:
+    """Whether it is an amount that only a heading names, in a row that holds more."""
+    beside, above = labels_of(match)
+    if match.figure.kind != "amount" or name.fit(above) <= name.fit(beside):
+        return False
+    return bool(beside) or sum(each.row == match.row for each in match.page.figures) > 1
+
+
+def _is_a_deduction(leaf: Leaf, match: Match) -> bool:
+    """People give a discount by its size, though the sum that it is part of prints a minus."""
+    if not (match.has_cents and min(match.figure.readings) < 0 < size_of(leaf.value)):
+        return False
+    near = [m for m in match.page.figures if abs(m.row - match.row) <= _MOST_ADDENDS]
+    pairs = ((a, b) for a in near for b in near if a.row < match.row < b.row)
+    return any(a.printed != b.printed and _adds_up(a, b) for a, b in pairs)
 
 
 def _adds_up(part: Match, whole: Match) -> bool:

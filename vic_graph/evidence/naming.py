@@ -72,7 +72,7 @@ def _fit(name: str, description: str, label: str) -> tuple[Fit, int]:
     )
     has_first = is_joined or any(_stands_for(word, named[0]) for word in printed)
     if not has_first or (named[2:] and 2 * shared <= len(named)):
-        return Fit.SHORT if printed[1:] and not others else Fit.NONE, 0
+        return Fit.SHORT if printed[1:] and not others else Fit.NONE, shared
     # In "Invoice No", a short word takes the place of "number".
     if all(len(word) <= _SHORT_WORD for word in others) and shared + len(others) <= len(named):
         return Fit.EXACT if shared + len(others) == len(named) else Fit.SHORT, shared

@@ -54,17 +54,24 @@ class Table:
         cents = [each for each in self._unclaimed(self._row_of(model[0])) if each.has_cents]
         columns = [*{each.place: each for each in model + cents}.values()]
         total = sum(max(own, key=_span).figure.readings[0] for own in amounts if own)
+        sum_rows = self.find(round(float(total), 4))
+        free = {row: figures for row, figures in self._figures.items() if not self._held[row]}
+        # With three of their amounts, it is an entry however far away, and whatever adds up.
+        for row, figures in free.items():
+            shared = [c for c in columns if c.has_cents and any(_is_like(f, c) for f in figures)]
+            if shared[2:] and max(model, key=_span) in shared and row not in sum_rows:
+                return max(figures, key=_span)
         first, last = min(self._own_rows.values()), max(self._own_rows.values())
         # Past the last entry, a lone amount is as likely a tax or a total.
-        reach = _MOST_ROWS if columns[1:] else 0
+        reach = 2 * _MOST_ROWS if columns[1:] else 0
         alike = {
             row: max(figures, key=_span)
-            for row, figures in self._figures.items()
+            for row, figures in free.items()
             if first - reach <= row <= last + reach or figures[0].page is not model[0].page
-            if not self._held[row] and all(any(_is_like(f, c) for f in figures) for c in columns)
+            if all(any(_is_like(f, c) for f in figures) for c in columns)
         }
         # Where the entries' sum follows, and is no entry itself, only a free item can be missing.
-        sums = {row for row in self.find(round(float(total), 4)) if row > last} - {*[*alike][:-1]}
+        sums = {row for row in sum_rows if row > last} - {*[*alike][:-1]}
         return next((m for m in alike.values() if not sums or m.figure.readings == (0,)), None)
 
     def _heading(self, name: Name) -> Match | None:

@@ -16,6 +16,7 @@ from vic_graph.evidence.leaves import Leaf
 from vic_graph.evidence.lines import text_of
 from vic_graph.evidence.relevance import words
 from vic_graph.text.currencies import is_same_currency
+from vic_graph.text.dates import days_without_year
 from vic_graph.trace import Source
 
 Says = Literal["supported", "contradicted", "not_printed", "two_ways", "silent"]
@@ -76,7 +77,19 @@ def where_not_found(leaf: Leaf, pages: Sequence[PageText]) -> PrintVerdict:
     is_unread = any(page.is_partial for page in pages)
     if leaf.kind == "date":
         is_unread |= any(_is_in_another_calendar(as_figure(text).readings[0], p) for p in pages)
+    is_unread |= any(_has_its_day(leaf, page) for page in pages)
     return SILENT if is_reworded or is_unread else PrintVerdict("not_printed")
+
+
+def _has_its_day(leaf: Leaf, page: PageText) -> bool:
+    """Whether the value and the print are one day of the year, and one of them gives no year."""
+    if leaf.kind == "date":
+        own = {(day.month, day.day) for day in as_figure(leaf.value).readings}
+    elif not (own := days_without_year(str(leaf.value))):
+        return False
+    whole = (m for m in page.figures if m.figure.kind == "date" and leaf.kind != "date")
+    printed = {(day.month, day.day) for match in whole for day in match.figure.readings}
+    return bool(own & printed.union(*(days_without_year(line["text"]) for line in page.lines)))
 
 
 def _is_in_another_calendar(day: date, page: PageText) -> bool:

@@ -17,7 +17,8 @@ _MONTH = f"(?P<m>{_NAME_MARK}++)"
 _DAY = r"(?P<d>\d{1,2})(?:(?!\d)|(?=\d\d:\d\d))(?:st|nd|rd|th|er|o\b|°)?"
 _YEAR = r"'?(?P<y>\d{4}|(?!(?:19|20)\d\d)\d{2})(?:(?!\d|:\d)|(?=\d\d?:\d\d))"
 # "Set" and "bal" are months too, but "1 set 12.50" and "bal 12.50" hold amounts.
-_YEAR_BY_NAME = rf"(?!(?<=\d[.,])\d\d\b|\d+[.,]\d\d\b){_YEAR}"
+# Nor is 31 the year in "July 1 - July 31, 2014".
+_YEAR_BY_NAME = rf"(?!(?<=\d[.,])\d\d\b|\d+[.,]\d\d\b|\d\d ?, (?:19|20)\d\d\b){_YEAR}"
 _GAP = "[ ,./-]{0,3}"
 _NO_ERA = r"(?<!\b[hrs])(?<![和成])"  # R7.3.17 counts from the start of a Japanese reign.
 _DATES = [
@@ -34,6 +35,10 @@ _DATES = [
         r"(?P<y>(?:19|20)\d\d) ?(?P<m>\d\d) ?(?P<d>\d\d)(?!\d)",
         r"(?P<a>\d\d)(?P<b>\d\d)(?P<y>(?:19|20)\d\d)(?!\d)",
     )
+]
+_DAYS = [
+    re.compile(rf"(?<!\d)(?:{_DAY}(?: of| de)?{_GAP}{_MONTH})"),
+    re.compile(_MONTH + _GAP + _DAY),
 ]
 _ORDERS: dict[DateOrder, str] = {
     "year": r"\byy[/. -]mm|year[ -]first",
@@ -61,10 +66,24 @@ def find_dates(line: str, first: DateOrder | None = None) -> list[Found[date]]:
             dates.append(Found(*found.span(), readings))
         return "|" * len(found[0]) if readings else found[0]
 
-    rest = _WORD.sub(lambda word: _NAME_MARK * len(word[0]) if word[0] in months else word[0], text)
+    rest = _with_months_marked(text)
     for pattern in _DATES:
         rest = pattern.sub(take, rest)
     return sorted(dates)
+
+
+def days_without_year(line: str) -> set[tuple[int, int]]:
+    """The month and day of each date such as "4 April", which names its month and has no year."""
+    text = plain(line)
+    for whole in find_dates(line):
+        text = text[: whole.start].ljust(whole.end, "|") + text[whole.end :]
+    marked = _with_months_marked(text)
+    return {
+        (month, int(found["d"]))
+        for pattern in _DAYS
+        for found in pattern.finditer(marked)
+        for month in cldr_table("months").get(text[slice(*found.span("m"))], ())
+    }
 
 
 def read_dates(text: str, first: DateOrder | None = None) -> list[date]:
@@ -95,6 +114,11 @@ def read_time(text: str) -> str | None:
         hour = int(hour) % 12 + 12 * (half == "p") if half and int(hour) <= 12 else int(hour)
         return time(hour, int(minute or 0), int(second or 0)).isoformat() + str(zone).upper()
     return None
+
+
+def _with_months_marked(text: str) -> str:
+    months = cldr_table("months")
+    return _WORD.sub(lambda word: _NAME_MARK * len(word[0]) if word[0] in months else word[0], text)
 
 
 def _readings(found: re.Match[str], named: list[int], first: DateOrder | None) -> tuple[date, ...]:
