@@ -163,10 +163,10 @@ def test_a_typed_run_is_fitted_on_fields(tmp_path):
 
 @pytest.mark.parametrize(("read", "accepted"), [("MARIA SCHMIDT", 1), ("Mario Schmitt", 0)])
 def test_a_name_that_is_nearly_right_is_not_one_to_act_on(tmp_path, capsys, read, accepted):
-    rows = [{"image": Image.new("RGB", (8, 8), n), "name": "Maria Schmidt"} for n in range(8)]
-    model = FakeVisionModel(lambda _: rated_reply(json.dumps({"name": read}), 0.99))
-    schema = {"properties": {"name": {"type": "string"}}, "required": ["name"]}
-    options = {"model": model, "methods": ["adaptive"], "response_format": schema}
+    row = {"question": "Who signed?", "answer": "Maria Schmidt", "kind": "name"}
+    rows = [{"image": Image.new("RGB", (8, 8), n), **row} for n in range(8)]
+    model = FakeVisionModel(lambda _: rated_reply(read, 0.99))
+    options = {"model": model, "methods": ["adaptive"]}
     assert evaluate("custom", rows, tmp_path, **options)["adaptive"]["accuracy"] == 1
     assert choose_threshold(tmp_path, 0.6)["adaptive"]["accepted"] == accepted
     main(["calibrate", str(tmp_path), "--accuracy", "0.6"])

@@ -77,6 +77,19 @@ def test_json_lines_and_workbooks_read_like_csv(load):
     assert load(lines, "table.jsonl") == load(book, "table.xlsx") == load(CLEAN)
 
 
+def test_an_image_cell_that_is_merged_over_its_questions_is_named_as_the_cause(load):
+    book = Workbook()
+    for row in (
+        ["image", "question", "answer"],
+        ["pics/a.png", "Red?", "no"],
+        [None, "Big?", "no"],
+    ):
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    with pytest.raises(VicInputError, match=r"row 3: no image .a merged cell"):
+        load(book, "table.xlsx")
+
+
 def test_a_workbooks_cells_are_read_as_they_are_shown(load):
     book = Workbook()
     book.active.append(["image", "question", "answer"])

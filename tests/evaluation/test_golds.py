@@ -39,6 +39,12 @@ def questions(*rows, **options):
         ({"answer": "3 apples"}, ["3", "There are three apples."], ["3 pears", "4"]),
         ({"answer": "3.2 joules"}, ["3.2", "It takes 3.20 joules."], ["3.2 watts"]),
         ({"answer": "$1.5 million"}, ["1,500,000", "1.5M"], ["1.5"]),
+        ({"answer": "$1.2M"}, ["$1.2M", "$1.2 million", "$1,200,000"], ["$1.2B"]),
+        ({"answer": "<18"}, ["< 18"], [">18", "18"]),
+        ({"answer": "x ≥ 3"}, ["x >= 3"], ["x ≤ 3", "x > 3"]),
+        ({"answer": "y = 2x + 1"}, ["y=2x+1"], ["y = 2x - 1", "y = -2x + 1"]),
+        ({"answer": "y = -x"}, ["y=-x"], ["y = x"]),
+        ({"answer": "√2"}, [r"$\sqrt{2}$"], ["2"]),
         ({"answer": "two"}, ["2", "There are two."], ["3"]),
         ({"answer": "3/4"}, ["3/4", "0.75"], ["4/3"]),
         ({"answer": "B", "question": "Which? (A) red (B) blue"}, ["(B) blue", "Blue."], ["red"]),
@@ -168,7 +174,7 @@ class Invoice(BaseModel):
 FLAT = {"Total": "€ 9,50", "issued": "30 MAR 2018", "vendor.name": "Acme Tools", "tip": ""}
 FLAT |= {"vendor.is_chain": "Y", "currency": "eur", "items": "nail; saw", "question": ""}
 REPLY = {"total": 9.5, "issued": "2018-03-30", "currency": "EUR", "items": ["Nail", "saw"]}
-REPLY |= {"vendor": {"name": "ACME TOOL", "is_chain": True}, "tip": None}
+REPLY |= {"vendor": {"name": "ACME TOOLS", "is_chain": True}, "tip": None}
 
 
 @pytest.mark.parametrize("row", [FLAT, FLAT | {"tip": "N/A"}, REPLY | {"question": None}])
@@ -197,10 +203,13 @@ def test_each_field_is_graded_by_its_type(row, change, wrong):
         ("€17.66", "17,66 EUR", "$17.66"),
         ("INV-2041", "inv 2041", "INV-2042"),
         ("020 7946 0018", "020-7946-0018", "020 7946 0019"),
-        ("7 Hills Cafe", "7 Hill Cafe", "Acme"),
+        ("7 Hills Cafe", "7 HILLS CAFE.", "7 Hill Cafe"),
+        ("12 High Street", "12, High Street", "98 High Street"),
+        ("paid", "Paid", "unpaid"),
+        ("John Smith", "JOHN  SMITH", "Jane Smith"),
     ],
 )
-def test_a_string_that_is_a_date_a_price_or_a_code_has_no_near_miss(gold, right, wrong):
+def test_a_string_field_may_be_spelled_otherwise_but_has_no_near_miss(gold, right, wrong):
     schema = {"type": "object", "properties": {"field": {"type": "string"}}}
     (question,) = questions({"field": gold}, schema=schema)
     assert grade(question, json.dumps({"field": right})).correct

@@ -141,6 +141,11 @@ def test_a_change_is_only_ever_against_the_named_method(run, capsys):
     assert [each["MMVP change"] for each in results_table(folder, against="vic")] == [None, -0.25]
 
 
+def test_another_planner_is_set_against_the_same_method_of_its_model(runs):
+    rows = [each for each in results_table(runs, against="vic") if each["MMVP n"]]
+    assert [each["MMVP change"] for each in rows if each["planner"]] == [pytest.approx(0.1)]
+
+
 def test_scored_predictions_are_not_listed_under_another_runs_model(run, tmp_path):
     rows = [without_trace(row(q, "theirs", True)) for q in PAIRS]
     about = {"benchmark": "mmvp", "model": None, "definitions": {"theirs": {"predictions": "x"}}}

@@ -146,6 +146,8 @@ def _summarize(
     if against is None and "direct" not in run.methods:
         obstacles |= {direct.label: _unlike_own_direct(run, direct) for direct in named}
         named = [direct for direct in named if not obstacles[direct.label]]
+    elif against and len(own) == 1:  # With another planner, its baseline is in the main folder.
+        named = [m for m in named if m.run.model == run.model and m.run.methods[1:]] or named
     # A guess is not put to a scorer, and nobody would guess a whole object.
     guesses = commonest_guesses(
         question

@@ -122,7 +122,7 @@ class Results:
         for path, correct in graded.fields.items():
             if not (correct and is_empty(json.loads(graded.question.answer)[path])):
                 rank = outcome.field_ranks.get(path, _UNRATED)
-                yield Rating(group, rank, correct, is_near_miss(graded, path), path)
+                yield Rating(group, rank, correct, path=path)
 
 
 def read_results(run: Run) -> dict[str, Results]:

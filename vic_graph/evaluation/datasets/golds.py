@@ -108,7 +108,7 @@ def _numbers(answers: Sequence[str], kind: Kind | None, decimal_comma: bool) -> 
 
 def _plain_number(answer: str, decimal_comma: bool) -> str | None:
     """Both $1,200.50 and 1.200,50 € give 1200.50. A code such as 007 is no number."""
-    if re.search(r"\d (?:thousand|[mb]illion)$", answer):
+    if re.search(r"\d (?:thousand|[mb]illion)$|^[$€£][\d.]+(?:[kKMB]|bn)$", answer):
         return exact_number(answer.lstrip("$€£"))
     if not (amount := _AMOUNT.fullmatch(answer.removesuffix("."))):
         return None

@@ -78,7 +78,7 @@ def _kind(field: SchemaField) -> Kind | None:
 
 
 def _kind_of_string(gold: str) -> Kind:
-    """One wrong figure in a date, a price or a code is no near miss, as it is in a name."""
+    """A date, a price and a code each have spellings of their own."""
     if is_date(gold):
         return "date"
     if _PRICE.fullmatch(gold) and read_amount(gold) is not None:

@@ -41,7 +41,8 @@ class Pictures:
         if (content := _content(cell)) is not None:
             return self._inside(content)
         if not (name := path_of(cell)):
-            raise RowFault("no image")
+            is_in_excel = Path(row.file).suffix.lower() == ".xlsx"
+            raise RowFault("no image" + " (a merged cell fills only its first row)" * is_in_excel)
         if re.match(r"(?i)https?://", name):
             return Picture(key_of(name.encode(errors="replace")), lambda: name)
         if "://" in name:

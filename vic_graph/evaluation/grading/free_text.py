@@ -16,8 +16,8 @@ from vic_graph.text.numbers import NUMBER_WORDS
 
 ANLS_THRESHOLD = 0.5
 
-# A sign, a decimal point and the end of "C++" change what a word means.
-_WORD = re.compile(r"(?<!\w)-(?=\d)|\w+(?:(?<=\d)[.:/]\d+)*[+#]*")
+# A sign, an operator, a decimal point and the end of "C#" change what the words mean.
+_WORD = re.compile(r"(?<!\w)-(?=\w)|[+*×÷√<>≤≥≠]|\w+(?:(?<=\d)[.:/]\d+)*#*")
 _LEAD_IN = re.compile(
     r"(?i)(?P<subject>[\w' ]{1,100}?)(?::\s|(?:'s|'re| is| are| was| were| says| reads| shows):?\s)"
     r"(?:(?:called|named|from|\w+ by) )?"
@@ -77,6 +77,11 @@ def same_text(reading: str, gold: str) -> bool:
     return is_date(gold) and read_date(reading) == read_date(gold)
 
 
+def same_letters(reading: str, gold: str) -> bool:
+    """The same name, apart from case, punctuation and spaces."""
+    return bare(reading).replace(" ", "") == bare(gold).replace(" ", "")
+
+
 def anls(reading: str, gold: str) -> float:
     """Normalised Levenshtein similarity as in DocVQA, where less than a half counts as 0."""
     said, wanted = (" ".join(plain(text).lower().split()).rstrip(".") for text in (reading, gold))
@@ -86,7 +91,7 @@ def anls(reading: str, gold: str) -> float:
 
 def bare(text: str) -> str:
     """Without case, punctuation or a leading article, and with "two" as 2."""
-    text = plain(text).casefold()
+    text = plain(text).casefold().replace("<=", "≤").replace(">=", "≥")
     words = _WORD.findall(re.sub(r"'|(?<=\d),(?=\d{3})|\b0(?=\d:\d)", "", text))
     if words[1:] and words[0] in ("a", "an", "the"):
         del words[0]

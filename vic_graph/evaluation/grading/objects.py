@@ -6,6 +6,7 @@ from typing import Any
 from vic_graph.answers.schemas import value_at
 from vic_graph.evaluation.grading import read_answer, same_answer
 from vic_graph.evaluation.grading.currencies import other_currency
+from vic_graph.evaluation.grading.free_text import same_letters
 from vic_graph.evaluation.grading.structure import objects_in
 from vic_graph.evaluation.questions import Expected, Graded, Question
 from vic_graph.models.markup import without_markup
@@ -41,6 +42,8 @@ def _same(value: Any, gold: Any, expected: Expected) -> bool:
     text, gold = f"{value:.15g}" if isinstance(value, float) else str(value), str(gold)
     if expected.kind == "choice":
         return bool(text == gold)
+    if expected.kind == "name":  # "unpaid" is like "paid", so likeness will not do.
+        return same_letters(text, gold)
     if expected.kind == "list":  # An item of one.
         expected = Expected("text")
     if expected.kind == "date" and not (read_time(text) or "").startswith(

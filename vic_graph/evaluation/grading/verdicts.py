@@ -1,13 +1,12 @@
 """Grades one reply: by the rules and then a judge, or by the user's scorer."""
 
-import json
 from numbers import Real
 from typing import Any
 
 from vic_graph.errors import VicInputError
 from vic_graph.evaluation.grading import ABSENT, read_answer, same_answer
 from vic_graph.evaluation.grading.currencies import other_currency
-from vic_graph.evaluation.grading.free_text import anls, bare, without_lead_in
+from vic_graph.evaluation.grading.free_text import anls, same_letters, without_lead_in
 from vic_graph.evaluation.grading.judge import ask_judge, judge_reading
 from vic_graph.evaluation.grading.numbers import without_scale
 from vic_graph.evaluation.grading.objects import grade_object
@@ -57,18 +56,11 @@ def needs_judge(graded: Graded, reply: str) -> bool:
     return not graded.correct if kind == "text" else graded.extracted is None
 
 
-def is_near_miss(graded: Graded, path: str | None = None) -> bool:
-    """Whether a name, or this field's, is graded right only for being like the gold one."""
-    question, reading, golds = graded.question, graded.extracted, graded.question.answers
-    if path is None:
-        is_near = question.expected.kind == "name" and graded.correct and (graded.score or 1) < 1
-    elif is_near := graded.fields[path] and (path, "name") in question.expected.fields:
-        reading = json.loads(reading or "{}").get(path)
-        golds = (json.loads(question.answer)[path],)
-    if not (is_near and reading):
-        return False
-    said, *wanted = (bare(str(text)).replace(" ", "") for text in (reading, *golds))
-    return said not in wanted
+def is_near_miss(graded: Graded) -> bool:
+    """Whether a name is graded right only for being like the gold one."""
+    question = graded.question
+    is_near = question.expected.kind == "name" and graded.correct and (graded.score or 1) < 1
+    return is_near and not any(same_letters(graded.extracted or "", a) for a in question.answers)
 
 
 def judged(graded: Graded, verdict: str) -> Graded:

@@ -90,6 +90,7 @@ def as_latex(grid: Grid) -> str:
     lines = [
         r"\begin{table*}",
         r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+        r"\makebox[\linewidth]{%",  # One that is too wide shares both margins.
         rf"\begin{{tabular}}{{{'l' * (1 + len(grid.columns))}}}",
         r"\hline",
         line("", (escaped(column.title) for column in grid.columns)),
@@ -103,7 +104,7 @@ def as_latex(grid: Grid) -> str:
             cells = (cell(_figures(column, row)) for column in grid.columns)
             lines.append(line(rf"\quad {escaped(_method(row))}", cells))
     caption = rf"\caption{{{escaped(' '.join(_notes(grid)))}}}"
-    return "\n".join([*lines, r"\hline", r"\end{tabular}", caption, r"\end{table*}"])
+    return "\n".join([*lines, r"\hline", r"\end{tabular}}", caption, r"\end{table*}"])
 
 
 def as_html(grid: Grid) -> str:
