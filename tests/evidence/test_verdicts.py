@@ -75,6 +75,7 @@ def doubted_cells(result):
         ("Tax 1.31", "tax", NUMBER | {"default": 0}, 1.31, 0),
         ("IBAN: DE89 3704 0044", "iban", TEXT, "DE8937040044", None),
         ("Dose: 50 mcg", "dose", TEXT, "50 mcg", "50 mg"),
+        ("Glucose | 108 H | mg/dL", "glucose", TEXT, "108 mg/dL", "108 g/dL"),
         ("Dose | 50 | mcg", "dose", TEXT, "50 mcg", "50 mg"),
         ("Drug: Thyroxine 50 mcg", "drug", TEXT, "Thyroxine 50 mcg", "Thyroxine 50 mg"),
         ("Total $47.85\nAll amounts in CAD", "currency", TEXT, "CAD", "USD"),
@@ -99,6 +100,7 @@ def doubted_cells(result):
             "2018-03-04",
             "2018-03-01",
         ),
+        ("Money in | Money out\n20.00 | 9.00\nFee | 5.00", "money_out", NUMBER, 9.0, 5.0),
         ("Net | Tax | Total\n38.00 | 9.85 | 47.85", "total", NUMBER, 47.85, 38.0),
         ("Total | 14.65\nCash | -50.00\nChange | 35.35", "total", NUMBER, 14.65, 50.0),
         ("Paid in | 20.00\nBalance | -47.85\nLimit | 99.00", "balance", NUMBER, -47.85, 47.85),
@@ -154,6 +156,9 @@ def test_print_that_reads_two_ways_is_unchecked_and_gets_no_deeper_look(rows, na
         ("VAT 20% | 40.00\nTotal | 240.00", {"total_vat": 40}),
         ("Total amount | 9.03\nRounding | 0.02\nNet total | 9.05", {"total_amount": 9.05}),
         ("Subtotal | 23.75\nDiscount | -2.38\nTax | 1.71\nTotal | 23.08", {"discount": 2.38}),
+        ("Net | 310.00\nLAUNCH10 | -31.00\nTotal | 279.00", {"discount": 31}),
+        ("Last bill | 131.52\nPayment | -131.52\nBalance | 0.00", {"payment": 131.52}),
+        ("SKU: BR-6204 | $5.00", {"sku": "BR-6204"}),
         ("Invoice date: 1.3.2018\nDate | Work\n15.2.2018 | Repair", {"date": "2018-03-01"}),
         ("Due date: 4 April 2024", {"due_date": "April 4"}),
         ("July 1 - July 31, 2014", {"start": "2014-07-01", "end": "2014-07-31"}),
@@ -225,6 +230,14 @@ def test_a_row_past_a_subtotal_or_a_long_description_is_missed(between, count, d
     columns = {"item": TEXT, "amount": NUMBER}
     lines = entries([("Cake", 7), ("Tart", 4.5)][:count], columns)
     assert filled("\n".join(rows), {"lines": lines}, lines=list_of(columns)).doubts == doubts
+
+
+def test_a_statements_debits_may_be_negative_and_its_summary_is_no_row():
+    rows = "Opening | Out | Closing\n90.00 | 30.50 | 59.50\nItem | Paid out | Balance"
+    rows += "\nRent | 20.00 | 70.00\nFood | 10.50 | 59.50"
+    columns = {"item": TEXT, "amount": NUMBER, "balance": NUMBER}
+    lines = entries([("Rent", -20, 70), ("Food", -10.5, 59.5)], columns)
+    assert filled(rows, {"lines": lines}, lines=list_of(columns)).doubts == []
 
 
 def test_a_table_under_its_headings_takes_one_call():

@@ -24,7 +24,9 @@ Meaning = Literal["same", "two_ways", "other"]
 
 # A bar stands for the value. A hyphen that leads on to more is no sign.
 _SIGNS = re.compile(r"([<>≤≥]?) ?\|((?:\+|-(?! ?\w))?)")
-_UNIT = re.compile(r"(\d) ?(%|[^\W\d_]{1,4}\b(?:/[^\W\d_]+)?)")
+_A_UNIT = r"%|[^\W\d_]{1,4}\b(?:/[^\W\d_]+)?"
+# The first may be a flag, as in "108 H mg/dL".
+_UNITS = re.compile(rf"(\d) ?({_A_UNIT})(?: +({_A_UNIT}))?")
 _BESIDE_MONEY = re.compile(r"[.,]\d\d ?\||\|[.: -]*\d+[.,]\d|\(\|\)|(?:^|: ?)\|\s*$")
 _UNTICKED = ("☐", "□", "○", "◯", "[ ]", "( )")
 _BOXES = (*_UNTICKED, "☒", "☑")
@@ -43,11 +45,11 @@ def meaning_of(match: Match, value: str | float, description: str) -> Meaning:
 
 def has_another_unit(printed: str, value: str) -> bool:
     """As "50 mcg" has for "50 mg". A longer word may be the same unit spelled out."""
-    units = (_UNIT.findall(without_currency(text)) for text in (printed, value))
+    units = (_UNITS.findall(without_currency(text)) for text in (printed, value))
     return any(
         digit == own_digit and not (unit.startswith(own) or own.startswith(unit))
-        for (digit, unit), (own_digit, own) in zip(*units, strict=False)
-        if len(unit) > 1 or own not in words(printed)  # A flag may come before the unit.
+        for (digit, unit, second), (own_digit, own, _) in zip(*units, strict=False)
+        if own != second
     )
 
 

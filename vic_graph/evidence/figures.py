@@ -21,6 +21,7 @@ _TIME = re.compile(r"(?<!\d:)(?:[01]?\d|2[0-3]):[0-5]\d(?::\d\d)?(?!\d)(?: ?[ap]
 _IN_A_CODE = re.compile(r"(?:\d[/:-]|[^\W\dx]|[^\W\d]-)\||\|(?:[/:-]\d|[^\W\dx]+\d)")
 _WITH_A_UNIT = re.compile(r"[-+(<>≤≥ .]*\|(?: ?[^\s\d]{1,8})?")
 _CURRENCY = re.compile(CURRENCY)
+_LETTERED_CODE = re.compile(r"[A-Z]+-\d+")  # "BR-6204" is no debt in birr.
 _CODE = re.compile(r"[^\s:]*\d[^\s:]*")
 
 
@@ -52,7 +53,7 @@ def as_figure(value: str | float) -> Figure:
         return Figure("amount", 0, 0, (Decimal(str(value)),))
     if days_without_year(value):  # "4 April" is no amount with a unit.
         return Figure("text", 0, len(value))
-    for figure in figures_in(value)[:1]:
+    for figure in [] if _LETTERED_CODE.fullmatch(value) else figures_in(value)[:1]:
         around = without_currency(f"{value[: figure.start]}|{value[figure.end :]}")
         if figure.kind == "amount" and _WITH_A_UNIT.fullmatch(around.strip()):
             return figure

@@ -43,13 +43,13 @@ class LabelledValues:
         fit = max(self._fit(leaf, match) for match in own)
         own = [match for match in own if self._fit(leaf, match) == fit]
         verdict = where_found(leaf, own)
-        if verdict.says != "silent" and fit and _is_a_deduction(leaf, own[0]):
-            return PrintVerdict("silent", own[:1])
-        if verdict.says != "silent":
+        if verdict.says != "silent" and not _is_a_deduction(leaf, own[0]):
             return verdict
         for rival in rivals:
             if _overrules(leaf.name, rival, self._fit(leaf, rival), own, fit):
                 return against(rival)
+        if verdict.says != "silent":
+            return PrintVerdict("silent", own[:1])  # Whether to keep the minus is for the looks.
         is_a_name = leaf.kind == "text" and "enum" not in leaf.shape and any(map(_is_a_name, own))
         # A subtotal above it is no rival of "Total", but a grand total below it is.
         rivals = [m for m in rivals if self._fit(leaf, m) >= fit or m.row > own[-1].row]
@@ -157,9 +157,10 @@ def _overrules(name: Name, rival: Match, its_fit: Fit, own: Sequence[Match], fit
     if rival.figure.kind == "text":  # A name needs no label, but may not stand under another's.
         is_anothers = all(map(_follows_a_colon, own)) or is_opposite(rival.printed, own[0].printed)
         return its_fit >= Fit.SHORT and not fit and is_anothers
-    if _is_in_its_column(name, rival) and all(match.row != rival.row for match in own):
-        return False  # The value may be of the whole page, and the rival is of one row.
-    more_words = name.fit(*labels_of(rival))[1] - max(name.fit(*labels_of(m))[1] for m in own)
+    its_words = name.fit(*labels_of(rival))[1]
+    if its_words < 2 and _is_in_its_column(name, rival) and all(m.row != rival.row for m in own):
+        return False  # "Amount" heads the amounts of rows, and the value may be the whole page's.
+    more_words = its_words - max(name.fit(*labels_of(match))[1] for match in own)
     is_a_part = any(_adds_up(rival, match) for match in own)
     if fit < Fit.QUALIFIED:
         # "VAT" names the total VAT as well as "Total" does.
@@ -186,10 +187,15 @@ def _is_a_deduction(leaf: Leaf, match: Match) -> bool:
         return False
     near = [m for m in match.page.figures if abs(m.row - match.row) <= _MOST_ADDENDS]
     pairs = ((a, b) for a in near for b in near if a.row < match.row < b.row)
-    return any(a.printed != b.printed and _adds_up(a, b) for a, b in pairs)
+    return any(a.printed != b.printed and _leads_to(a, b) for a, b in pairs)
 
 
 def _adds_up(part: Match, whole: Match) -> bool:
+    """Whether it is a subtotal of the other, and not what was tendered for it."""
+    return _leads_to(part, whole) and 2 * size_of(whole.printed) > size_of(part.printed)
+
+
+def _leads_to(part: Match, whole: Match) -> bool:
     """Whether one amount, with some of those printed between the two, makes the other."""
     if not (part.has_cents and whole.has_cents and part.page is whole.page):
         return False
@@ -197,7 +203,7 @@ def _adds_up(part: Match, whole: Match) -> bool:
     sizes = [size_of(each.printed) for each in between[-_MOST_ADDENDS:]]
     start, end = size_of(part.printed), size_of(whole.printed)
     sums = map(sum, product(*((0, size, -size) for size in sizes)))
-    return 2 * end > start and any(isclose(start + each, end) for each in sums)
+    return any(isclose(start + each, end, abs_tol=1e-9) for each in sums)
 
 
 def _is_a_rate_of_an_amount(match: Match) -> bool:

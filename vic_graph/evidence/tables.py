@@ -55,7 +55,11 @@ class Table:
         columns = [*{each.place: each for each in model + cents}.values()]
         total = sum(max(own, key=_span).figure.readings[0] for own in amounts if own)
         sum_rows = self.find(round(float(total), 4))
-        free = {row: figures for row, figures in self._figures.items() if not self._held[row]}
+        headings = filter(None, (self._heading_of(leaf.name) for leaf in self._entries[0]))
+        top = min(map(self._row_of, headings), default=0)
+        free = {
+            row: each for row, each in self._figures.items() if row >= top and not self._held[row]
+        }
         # With three of their amounts, it is an entry however far away, and whatever adds up.
         for row, figures in free.items():
             shared = [c for c in columns if c.has_cents and any(_is_like(f, c) for f in figures)]

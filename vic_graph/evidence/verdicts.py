@@ -90,6 +90,8 @@ def _weigh_cell(
         return SILENT if cells else PrintVerdict("not_printed")
 
     match, headed = table.cells[leaf.path], table.under_heading(leaf)
+    if leaf.kind == "amount" and size_of(leaf.value) < 0 < min(match.figure.readings, default=0):
+        return PrintVerdict("silent", [match])  # A column such as "Paid out" may imply the minus.
     if (verdict := where_found(leaf, [match])).says != "silent":
         return verdict
     is_headed = any(map(match.overlaps, headed))
