@@ -34,6 +34,7 @@ def _is(description: str) -> Any:
 _Messages = Annotated[
     list[AnyMessage], _is("A conversation. Its last user turn is the question."), MESSAGES
 ]
+_Answer = Annotated[str, _is("The answer, or an object's JSON."), EphemeralValue]
 _Originals = Annotated[_Json, _is("The files that views are cut from, and read."), ORIGINALS]
 
 
@@ -69,7 +70,7 @@ class VicOutput(TypedDict):
     """The conversation with its new reply, the reply's text, and how it came about."""
 
     messages: _Messages
-    answer: Annotated[str, _is("The answer, or an object's JSON."), EphemeralValue]
+    answer: _Answer
     structured_response: NotRequired[
         Annotated[Any, _is("The object, where there is a schema."), EphemeralValue]
     ]
@@ -100,7 +101,7 @@ class AnyInput(TypedDict):
 class PlanInput(AnyInput):
     """Text, and no image."""
 
-    asked: Annotated[str, _is("The question.")]
+    asked: Annotated[str, _is("The question. In a fork, edit it here.")]
     schema: Annotated[_Json | None, _is("The JSON Schema of the answer.")]
     doubted_fields: Annotated[list[str], _is("The fields that a deeper look asks for again.")]
     recent_turns: Annotated[list[str], _is("The conversation so far, as text.")]
@@ -130,6 +131,7 @@ class Turn(PlanInput, ExtractInput):
 
     host_instructions: Annotated[list[str], _is("The conversation's system messages.")]
     answer_format: Annotated[str, _is("The plan's last step: how to word the answer.")]
+    answer: NotRequired[_Answer]
     candidates: Annotated[dict[str, str], _is("Under mutual, the answer of each path.")]
     new_draft: Annotated[_Json | None, _is("An answer that has not been checked yet.")]
     draft: Annotated[_Json | None, _is("The best answer that has been checked.")]
@@ -156,7 +158,7 @@ class VicState(PrepareInput, VicOutput, Turn):  # type: ignore[misc]  # Input ke
 
 def steps_of(state: ExtractInput) -> list[str]:
     """The steps, which a person who forks a run in Studio may have typed as one string."""
-    steps: Any = state["steps"]
+    steps: Any = state["steps"] or []
     return (numbered_items(steps) or [steps]) if isinstance(steps, str) else [*map(str, steps)]
 
 

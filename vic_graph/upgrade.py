@@ -17,7 +17,6 @@ from vic_graph.models.markup import without_markup
 from vic_graph.node import NodeFunction
 from vic_graph.nodes.check import check
 from vic_graph.nodes.closer import ask_again, closer
-from vic_graph.nodes.direct import cot
 from vic_graph.nodes.extract import extract, extract_from_views
 from vic_graph.nodes.reflect_answer import reconcile, reflect_answer
 from vic_graph.nodes.route import route
@@ -39,7 +38,7 @@ _RETIRED_NODES = {
 }
 _NEWER_KEYS: dict[str, Any] = {
     **dict.fromkeys(("schema", "new_draft", "draft", "first_draft", "unrivalled_images")),
-    **dict.fromkeys(("has_given_findings", "has_unviewed_pages", "goes_deeper"), False),
+    **dict.fromkeys(("has_given_findings", "has_unviewed_pages"), False),
     **{key: [] for key in ("doubted_fields", "shown_images", "unseen_images", "readings")},
     **{key: [] for key in ("regions", "premises", "resized", "long_documents")},
     "check_replies": {},
@@ -85,7 +84,7 @@ def _current(run: Run[Any], node: NodeFunction) -> Update:
         state["draft"] = state["first_draft"]
         if node is check and not {"stage", "new_draft"} & old.keys():
             state["stage"] = ""  # It had not set out yet.
-    return state
+    return {"goes_deeper": bool(state["stage"])} | state
 
 
 def _settings(stored: dict[str, Any]) -> dict[str, Any]:
@@ -138,12 +137,6 @@ def _closer(run: Run[Turn]) -> Calls[Update]:
     return {"stage": run.state["stage"]} | (yield from ask_again(run))
 
 
-def _reconcile(run: Run[Turn]) -> Calls[Update]:
-    """`cot` ran in the background, and its answer may not have been collected."""
-    update = {} if "cot" in run.state["candidates"] else (yield from cot(run))
-    return update | (yield from reconcile(run.with_state(update)))
-
-
 def _check(run: Run[Turn]) -> Calls[Update]:
     """`check_premises` came before the answer to given findings, and `cot` before `reconcile`."""
     state, update = run.state, {}
@@ -159,6 +152,5 @@ _IN_OLD_TURNS: dict[NodeFunction, NodeFunction] = {
     route: _route,
     extract: _extract,
     closer: _closer,
-    reconcile: _reconcile,
     check: _check,
 }

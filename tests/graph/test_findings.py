@@ -4,8 +4,9 @@ import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 
+from tests.support.replies import by_node
 from vic_graph import VicInputError, VicSettings, ask, create_vic_graph
-from vic_graph.testing import FakeVisionModel
+from vic_graph.testing import FakeVisionModel, rated_reply
 
 THREAD = {"configurable": {"thread_id": "1"}}
 
@@ -43,7 +44,7 @@ def test_a_fork_with_corrected_findings_asks_only_the_answer(image, edited, find
     assert output["trace"]["rationales"] == findings
 
 
-@pytest.mark.parametrize("extraction", ["single", "parallel", "closer"])
+@pytest.mark.parametrize("extraction", ["single", "multi", "parallel", "closer"])
 def test_new_steps_for_an_answered_turn_are_looked_at_anew(image, extraction):
     model = FakeVisionModel(lambda call: "Green." if "colour" in call.text else None)
     settings = VicSettings(extraction=extraction)
@@ -73,3 +74,58 @@ def test_a_reply_can_be_written_as_the_node_that_answers(image):
     graph.invoke({"question": "Equal?", "images": [image]}, THREAD)
     graph.update_state(THREAD, {"messages": [("ai", "No, in fact.")]}, as_node="reflect_answer")
     assert graph.invoke(None, THREAD)["messages"][-1].text == "No, in fact."
+
+
+def before(graph, node):
+    return next(each.config for each in graph.get_state_history(THREAD) if node in each.next)
+
+
+def test_an_answer_that_is_edited_before_the_check_is_kept_and_checked_anew(image):
+    model = by_node(reflect_answer=rated_reply("Yes", 0.999), look_blind="Yes")
+    settings = VicSettings(confidence="auto")
+    graph = create_vic_graph(model, settings=settings, checkpointer=InMemorySaver())
+    assert not graph.invoke({"question": "Equal?", "images": [image]}, THREAD)["trace"]["unsure"]
+    output = graph.invoke(None, graph.update_state(before(graph, "check"), {"answer": "No"}))
+    assert (output["messages"][-1].text, output["trace"]["doubts"]) == ("No", ["looks_disagree"])
+
+
+def test_a_fork_at_a_review_replaces_the_answer_under_review(image):
+    def respond(call):
+        total = 582 if "It says 582." in call.text else 581
+        return rated_reply(f'{{"total": {total}}}', 0.99) if call.node == "reflect_answer" else None
+
+    graph = create_vic_graph(
+        FakeVisionModel(respond),
+        response_format={"properties": {"total": {"type": "number"}}},
+        settings=VicSettings(review_answer="always"),
+        checkpointer=InMemorySaver(),
+    )
+    graph.invoke({"images": [image]}, THREAD)
+    graph.update_state(THREAD, {"rationales": ["It says 582."]}, as_node="extract")
+    (stop,) = graph.invoke(None, THREAD)["__interrupt__"]
+    assert (stop.value["answer"], stop.value["unsure"]) == ({"total": 582}, [])
+
+
+def test_a_fork_in_place_of_the_plan_still_has_both_of_mutuals_answers(image):
+    settings = VicSettings(strategy="mutual")
+    graph = create_vic_graph(FakeVisionModel(), settings=settings, checkpointer=InMemorySaver())
+    graph.invoke({"question": "Equal?", "images": [image]}, THREAD)
+    fork = graph.update_state(before(graph, "plan"), {"steps": ["Measure."]}, as_node="plan")
+    trace = graph.invoke(None, fork)["trace"]
+    assert (trace["steps"], {*trace["candidates"]}) == (["Measure."], {"vic", "cot"})
+
+
+def test_a_fork_may_edit_the_question_or_overrule_a_denied_premise(image):
+    model = by_node(
+        plan={"steps": ["Find the pet."], "answer_format": "A word.", "premises": ["a dog"]},
+        extract={"things": [{"shown": "no"}], "findings": ["A cat."]},
+        weigh_premises={"denial": "There is no dog.", "rest": ""},
+        reflect_answer=rated_reply("Brown", 0.99),
+    )
+    settings = VicSettings(check_premises=True)
+    graph = create_vic_graph(model, settings=settings, checkpointer=InMemorySaver())
+    denied = graph.invoke({"question": "What colour is the dog?", "images": [image]}, THREAD)
+    edits = {"premises": [], "asked": "What colour is its fur?"}
+    output = graph.invoke(None, graph.update_state(before(graph, "reflect_answer"), edits))
+    assert (denied["answer"], output["answer"]) == ("There is no dog.", "Brown")
+    assert "its fur" in model.calls[-1].text

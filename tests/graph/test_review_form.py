@@ -151,6 +151,13 @@ def test_a_plan_is_edited(image, steps):
     assert (trace["steps"], trace["answer_format"]) == (["A.", "B."], "Answer in one word.")
 
 
+def test_a_plan_is_edited_by_the_forms_own_keys_and_may_be_numbered(image):
+    graph = create_vic_graph(FakeVisionModel(), checkpointer=InMemorySaver())
+    graph.invoke({"question": "Larger?", "images": [image]}, THREAD, context={"review_plan": True})
+    output = graph.invoke(Command(resume={"steps": "1. A.\n2. B."}), THREAD)
+    assert output["trace"]["steps"] == ["A.", "B."]
+
+
 def test_a_rejection_leaves_no_object_not_even_an_earlier_turns(image):
     class State(MessagesState):
         structured_response: Any

@@ -248,3 +248,17 @@ def test_an_agent_with_a_response_format_is_refused(run):
     agent = create_agent(AgentModel(), middleware=middleware, response_format=schema)
     with pytest.raises(VicInputError, match="response_format"):
         run(agent, bill())
+
+
+def test_the_reply_of_a_run_that_is_resumed_after_a_failed_check_is_checked():
+    failures = [RuntimeError("429")]
+
+    def fails_once(call):
+        if call.node == "look_blind" and failures:
+            raise failures.pop()
+        return reads_the_bill(call)
+
+    agent = App(VAGUE, RIGHT, respond=fails_once).agent
+    with pytest.raises(RuntimeError, match="429"):
+        agent.invoke({"messages": [("user", ["What do I owe?", IMAGE])]}, THREAD)
+    assert marks(agent.invoke(None, THREAD)) == {"unsure": False, "doubts": []}

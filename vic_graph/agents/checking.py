@@ -108,9 +108,11 @@ class CheckMiddleware(AgentMiddleware[Any, Any]):
         given = {"messages": messages, "given_answer": AIMessage(text)}
         try:
             output = yield Invoking(self.graph, given, options)
+            if output["answer"] != text:  # After a failure, LangGraph first finishes the old run.
+                output = yield Invoking(self.graph, given, options)
         except _CANNOT_CHECK as error:
             return _not_checked(str(error)), []
-        if output["answer"] != text:  # After a failure, LangGraph first finishes the old run.
+        if output["answer"] != text:
             return _not_checked("The check that was resumed is of an earlier reply."), []
         return output["trace"], output["pictures"]
 

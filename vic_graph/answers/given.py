@@ -1,4 +1,4 @@
-"""An object that the user gives, to be checked."""
+"""An answer that the user gives, to be checked."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -8,10 +8,17 @@ from pydantic import BaseModel, RootModel
 from pydantic_core import to_jsonable_python
 
 from vic_graph.answers.answer import Answer
+from vic_graph.answers.draft import Draft
+from vic_graph.answers.reading import answer_span
 from vic_graph.answers.schemas import InvalidReply, ResponseSchema, RuleFailed
 
 
-def given_object(given: Any, schema: ResponseSchema) -> Answer:
+def given_text(text: str) -> Draft:
+    stated = text[slice(*answer_span(text))]
+    return Draft(Answer(text, {"unrated": 0}), based_on="nothing", stated=stated)
+
+
+def given_object(given: Any, schema: ResponseSchema) -> Draft:
     """All of it must be checked, and come back as it is. A broken rule is left to the check."""
     value = _as_input(given)
     with suppress(RuleFailed):
@@ -23,7 +30,7 @@ def given_object(given: Any, schema: ResponseSchema) -> Answer:
     for path, leaf in Answer.of(value, {}).leaves():
         if path not in known and leaf.value not in (None, {}):
             raise InvalidReply(f"It has no field for {path}.")
-    return answer
+    return Draft(answer.doubted_throughout({"unrated": 0}), based_on="nothing")
 
 
 def _as_input(given: Any) -> Any:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from vic_graph.answers.draft import Draft
+from vic_graph.answers.given import given_text
 from vic_graph.answers.rater import rate_by_function
 from vic_graph.checks.denials import denial, with_premises
 from vic_graph.checks.going_deeper import next_look
@@ -22,7 +23,8 @@ def check(run: Run[Turn]) -> Calls[Update]:
     look is under way: none yet (""), at the "whole" images, "closer", or by a plan ("vic").
     """
     reading = yield from await_reading(run)
-    run, update = run.with_state(reading), reading | {"new_draft": None, "goes_deeper": False}
+    run = run.with_state(reading | _after_a_fork(run))
+    update = reading | {"new_draft": None, "goes_deeper": False}
     if false_premises(run.state):
         update["candidates"] = {}  # These answers assumed what is not there.
     if is_denied(run.state):
@@ -48,6 +50,18 @@ def after_check(state: Turn) -> str:
     if not state["goes_deeper"]:
         return "stands"
     return "look closer" if state["stage"] in ("closer", "whole") else "go deeper"
+
+
+def _after_a_fork(run: Run[Turn]) -> Update:
+    """An answer that a person edited has no rating yet, and one that was redone has no rival."""
+    state, update = run.state, Update()
+    if not (new := Draft.from_json(state["new_draft"])):
+        return update
+    if state["draft"] and not state["goes_deeper"]:
+        update["draft"] = state["first_draft"]
+    if not run.schema and (edited := str(state.get("answer") or "")) not in ("", new.answer.text):
+        update["new_draft"] = given_text(edited).to_json()
+    return update
 
 
 def _best_draft(run: Run[Turn]) -> Calls[Draft | None]:

@@ -1,5 +1,6 @@
 """Checks the input, readies the images once, and resets the turn."""
 
+from dataclasses import replace
 from typing import Any
 
 from langchain_core.messages import AIMessage
@@ -9,10 +10,7 @@ from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
 from pydantic_core import PydanticSerializationError
 
-from vic_graph.answers.answer import Answer
-from vic_graph.answers.draft import Draft
-from vic_graph.answers.given import given_object
-from vic_graph.answers.reading import answer_span
+from vic_graph.answers.given import given_object, given_text
 from vic_graph.answers.schemas import InvalidReply, ResponseSchema
 from vic_graph.capable.replies import Plan
 from vic_graph.conversation.messages import tool_results
@@ -156,16 +154,14 @@ def _given_answer(state: PrepareInput, given: Any, schema: ResponseSchema | None
             raise VicInputError(
                 f"An answer to check has 1 to {MAX_QUESTION_CHARACTERS:,} characters."
             )
-        answer, stated = Answer(given), given[slice(*answer_span(given))]
+        draft = replace(given_text(given), is_agents_reply=is_agents_reply)
     elif schema is None:
         raise VicInputError(
             f"To check this {type(given).__name__}, give its response_format, or give it as text."
         )
     else:
         try:
-            answer, stated = given_object(given, schema), ""
+            draft = given_object(given, schema)
         except (InvalidReply, PydanticSerializationError) as error:
             raise VicInputError(f"The given answer does not fit its schema. {error}") from error
-    answer = answer.doubted_throughout({"unrated": 0})
-    draft = Draft(answer, based_on="nothing", stated=stated, is_agents_reply=is_agents_reply)
     return {"path": "given", "new_draft": draft.to_json()}

@@ -26,6 +26,8 @@ def recall(run: Run[VicState]) -> Calls[Update]:
     if update and run.settings.evidence:
         so_far = run.with_state(update | {"originals": state["originals"] | new})
         update |= yield from read_pages(so_far)
+    if state["rationales"] and not state["has_given_findings"]:
+        update["rationales"] = []  # After a fork, they are those of the old steps.
     return update | ({"originals": new} if new else {})
 
 

@@ -3,6 +3,7 @@
 from vic_graph.checks.denials import premises_paragraph
 from vic_graph.looks.drafting import draft_answer, draft_candidate, found_by_check
 from vic_graph.looks.locating import with_views
+from vic_graph.nodes.direct import cot
 from vic_graph.prompts.composing import section
 from vic_graph.run import Run
 from vic_graph.runtime import Calls, Update, emit
@@ -35,8 +36,10 @@ def after_reflection(state: Turn) -> str:
 
 def reconcile(run: Run[Turn]) -> Calls[Update]:
     """Merge the answers of `reflect_answer` and `cot`."""
+    # A fork at `plan` has no branch for `cot`.
+    update = {} if "cot" in run.state["candidates"] else (yield from cot(run))
     builder = yield from with_views(run, run.asking("reconcile"))
-    answers = run.state["candidates"]
+    answers = run.with_state(update).state["candidates"]
     if run.settings.check_premises and not false_premises(run.state):
         for path, answer in answers.items():
             emit("candidate", path=path, answer=answer)
@@ -49,7 +52,7 @@ def reconcile(run: Run[Turn]) -> Calls[Update]:
             *_closing(run, question, builder.prompt("reconcile_prompt")),
         ]
 
-    return (yield from draft_answer(run, builder, wording))
+    return update | (yield from draft_answer(run, builder, wording))
 
 
 def _findings(run: Run[Turn]) -> str:

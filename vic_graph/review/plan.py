@@ -8,6 +8,7 @@ from vic_graph.answers.schemas import InvalidReply
 from vic_graph.capable.replies import Plan
 from vic_graph.errors import VicInputError
 from vic_graph.review.form import Action, Subject, decision_in, literal, stop
+from vic_graph.text.numbered import numbered_items
 
 _NOTE = "Check the steps. The model will follow them on the images, without seeing the question."
 
@@ -28,7 +29,10 @@ def reviewed_plan(plan: Plan, subject: Subject, premises: Sequence[str] | None) 
             decision = decision_in(reply, action)
             if reply is True or (decision and decision.type == "approve"):
                 return None
-            return Plan.given(_chain({**action.args, **decision.args}) if decision else reply)
+            edits = decision.args if decision else reply
+            if isinstance(edits, Mapping) and edits.keys() <= action.args.keys():
+                edits = _chain({**action.args, **edits})
+            return Plan.given(edits)
         except (InvalidReply, VicInputError) as problem:
             error = str(problem)
 
@@ -37,7 +41,7 @@ def _chain(args: Mapping[str, Any]) -> list[Any]:
     """A form gives the steps back as one text: the list's JSON, or a line for each."""
     steps = args["steps"]
     if isinstance(steps, str) and not steps.lstrip().startswith("["):
-        steps = [line for line in steps.splitlines() if line.strip()]
+        steps = numbered_items(steps) or [line for line in steps.splitlines() if line.strip()]
     try:
         return [*(json.loads(steps) if isinstance(steps, str) else steps), args["answer_format"]]
     except (ValueError, TypeError) as error:
