@@ -131,7 +131,7 @@ class Turn(PlanInput, ExtractInput):
 
     host_instructions: Annotated[list[str], _is("The conversation's system messages.")]
     answer_format: Annotated[str, _is("The plan's last step: how to word the answer.")]
-    answer: NotRequired[_Answer]
+    answer: _Answer
     candidates: Annotated[dict[str, str], _is("Under mutual, the answer of each path.")]
     new_draft: Annotated[_Json | None, _is("An answer that has not been checked yet.")]
     draft: Annotated[_Json | None, _is("The best answer that has been checked.")]
