@@ -76,6 +76,8 @@ def doubted_cells(result):
         ("IBAN: DE89 3704 0044", "iban", TEXT, "DE8937040044", None),
         ("Dose: 50 mcg", "dose", TEXT, "50 mcg", "50 mg"),
         ("Glucose | 108 H | mg/dL", "glucose", TEXT, "108 mg/dL", "108 g/dL"),
+        ("Limit: 25 km/h", "limit", TEXT, "25 km/h", "25 mph"),
+        ("Total 20 USD", "total", TEXT, "20 USD", "20 ZAR"),
         ("Dose | 50 | mcg", "dose", TEXT, "50 mcg", "50 mg"),
         ("Drug: Thyroxine 50 mcg", "drug", TEXT, "Thyroxine 50 mcg", "Thyroxine 50 mg"),
         ("Total $47.85\nAll amounts in CAD", "currency", TEXT, "CAD", "USD"),
@@ -182,7 +184,12 @@ def test_a_figure_that_the_reader_did_not_find_is_not_printed():
 
 @pytest.mark.parametrize(
     ("printed", "day"),
-    [("4 April 2024", "5 April"), ("4 April", "2024-04-05"), ("4 April 2024", "2023-04-04")],
+    [
+        ("4 April 2024", "5 April"),
+        ("4 April", "2024-04-05"),
+        ("4 April 2024", "2023-04-04"),
+        ("47.85 on 4 April", "74.85 on 4 April"),
+    ],
 )
 def test_another_day_or_year_is_not_printed(printed, day):
     assert filled(f"Due: {printed}", {"due": day}).doubts == ["not_printed"]

@@ -51,7 +51,7 @@ def as_figure(value: str | float) -> Figure:
     """What a whole value is. An amount may have a sign, a currency and a unit, a date a time."""
     if not isinstance(value, str):
         return Figure("amount", 0, 0, (Decimal(str(value)),))
-    if days_without_year(value):  # "4 April" is no amount with a unit.
+    if as_day_of_year(value):  # "4 April" is no amount with a unit.
         return Figure("text", 0, len(value))
     for figure in [] if _LETTERED_CODE.fullmatch(value) else figures_in(value)[:1]:
         around = without_currency(f"{value[: figure.start]}|{value[figure.end :]}")
@@ -63,6 +63,13 @@ def as_figure(value: str | float) -> Figure:
             return figure
     is_code = 0 < 2 * len(digits_of(value)) >= sum(map(str.isalpha, value))
     return Figure("code" if is_code else "text", 0, len(value))
+
+
+def as_day_of_year(value: str) -> set[tuple[int, int]]:
+    """The month and day of a value that is a date with no year, and has no other figure."""
+    # "mph" and "ZAR" are months too, somewhere.
+    has_a_name = any(word.isalpha() and (word[3:] or word.istitle()) for word in value.split())
+    return days_without_year(value) if has_a_name and 0 < len(digits_of(value)) <= 2 else set()
 
 
 def keys_of(figure: Figure) -> set[Decimal | date | str]:

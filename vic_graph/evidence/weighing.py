@@ -10,7 +10,7 @@ from vic_graph.evidence.differences import (
     meaning_of,
     other_currency,
 )
-from vic_graph.evidence.figures import as_figure, currencies_in, figures_in
+from vic_graph.evidence.figures import as_day_of_year, as_figure, currencies_in, figures_in
 from vic_graph.evidence.finding import Match, PageText, has_same_figures, plain
 from vic_graph.evidence.leaves import Leaf
 from vic_graph.evidence.lines import text_of
@@ -85,7 +85,7 @@ def _has_its_day(leaf: Leaf, page: PageText) -> bool:
     """Whether the value and the print are one day of the year, and one of them gives no year."""
     if leaf.kind == "date":
         own = {(day.month, day.day) for day in as_figure(leaf.value).readings}
-    elif not (own := days_without_year(str(leaf.value))):
+    elif not (own := as_day_of_year(str(leaf.value))):
         return False
     whole = (m for m in page.figures if m.figure.kind == "date" and leaf.kind != "date")
     printed = {(day.month, day.day) for match in whole for day in match.figure.readings}
