@@ -78,6 +78,7 @@ def doubted_cells(result):
         ("Glucose | 108 H | mg/dL", "glucose", TEXT, "108 mg/dL", "108 g/dL"),
         ("Limit: 25 km/h", "limit", TEXT, "25 km/h", "25 mph"),
         ("Total 20 USD", "total", TEXT, "20 USD", "20 ZAR"),
+        ("Total JPY 5000", "total", TEXT, "¥5000", "$5000"),
         ("Dose | 50 | mcg", "dose", TEXT, "50 mcg", "50 mg"),
         ("Drug: Thyroxine 50 mcg", "drug", TEXT, "Thyroxine 50 mcg", "Thyroxine 50 mg"),
         ("Total $47.85\nAll amounts in CAD", "currency", TEXT, "CAD", "USD"),

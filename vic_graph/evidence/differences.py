@@ -114,9 +114,17 @@ def _is_qualified_otherwise(match: Match, value: str) -> bool:
         given[0] != printed[0]
         or (has_other_zeros and len(match.printed) > 2)
         or has_another_unit(match.printed + match.rest_of_row, value)
-        or (bool(currencies_in(value)) and match.after.lstrip().startswith("%"))
-        or any(other_currency(stated[0], beside) for stated in currencies_in(value))
+        or any(_is_not_in(stated[0], match, beside) for stated in currencies_in(value))
     )
+
+
+def _is_not_in(currency: str, match: Match, beside: Sequence[Match]) -> bool:
+    """Whether the figure is a rate, or in another currency. Next to it, a code needs no cents."""
+    neighbours = " ".join([*match.before.split()[-1:], *match.after.split()[:1]])
+    codes = [] if beside else [found[0] for found in currencies_in(neighbours)]
+    is_another = bool(codes) and not any(is_same_currency(currency, code) for code in codes)
+    is_a_rate = match.after.lstrip().startswith("%")
+    return is_a_rate or is_another or other_currency(currency, beside) is not None
 
 
 def _of_an_amount(match: Match, value: str | float) -> Meaning:
