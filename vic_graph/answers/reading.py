@@ -13,9 +13,8 @@ from vic_graph.answers.schemas.replies import FoundObject, find_object
 from vic_graph.answers.schemas.shapes import property_names
 from vic_graph.models import Reply
 from vic_graph.text.declining import cannot_tell
+from vic_graph.text.json_reply import Span
 from vic_graph.trace import Doubt
-
-Span = tuple[int, int]
 
 # Whether a full stop or bold type surrounds an answer says nothing about it.
 _BEFORE, _AFTER = " \n*`", " \n*`.!。"

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple, TypeVar
 
 from vic_graph.answers.answer import Answer
 from vic_graph.answers.asking import FillObject
-from vic_graph.answers.reading import Span, TokenRatings, answer_span
+from vic_graph.answers.reading import TokenRatings, answer_span
 from vic_graph.capable import replies
 from vic_graph.capable.replies import ListedClaim, NamedPremise, Sighting, TypedReply
 from vic_graph.evidence.finding import PageText
@@ -22,6 +22,7 @@ from vic_graph.runtime.cache import ReplyCache
 from vic_graph.runtime.calls import Work
 from vic_graph.runtime.requests import RequestBuilder
 from vic_graph.settings import VicSettings
+from vic_graph.text.json_reply import Span
 from vic_graph.trace import Doubt, Verdict
 
 Typed = TypeVar("Typed", bound=TypedReply)

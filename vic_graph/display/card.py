@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Any
 
+from vic_graph.answers.answer import Answer
 from vic_graph.answers.schemas import value_at
 from vic_graph.display.summaries import (
     cost,
@@ -82,7 +83,7 @@ def _doubted_fields(value: Any, trace: Trace) -> str:
     return "".join(
         _edged(
             _UNSURE,
-            _text(path if leaf.get("items") else f"{path}: {_shown(value_at(value, path))}")
+            _text(path if leaf.get("items") else f"{path}: {Answer(value_at(value, path)).text}")
             + _text(f"⚠ {_rating(leaf)}", _NOTE)
             + _printed(leaf["sources"]),
         )
@@ -120,16 +121,12 @@ def _value(value: Any, part: Mapping[str, Any], *, with_source: bool = False) ->
     style = f"background:{_UNSURE}3" if is_doubted(part) else ""
     source = _printed(part["sources"]) if with_source else ""
     title = "\n".join([_rating(part), *map(_quoted, part["sources"])])
-    return _cell(escape(_shown(value)) + source, style, title)
+    return _cell(escape(Answer(value).text) + source, style, title)
 
 
 def _name(path: str) -> str:
     """It may wrap between its words, and nowhere else."""
     return escape(path).replace(".", ".<wbr>").replace("_", "_<wbr>")
-
-
-def _shown(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _rating(part: Mapping[str, Any]) -> str:

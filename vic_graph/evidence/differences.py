@@ -123,8 +123,7 @@ def _is_not_in(currency: str, match: Match, beside: Sequence[Match]) -> bool:
     neighbours = " ".join([*match.before.split()[-1:], *match.after.split()[:1]])
     codes = [] if beside else [found[0] for found in currencies_in(neighbours)]
     is_another = bool(codes) and not any(is_same_currency(currency, code) for code in codes)
-    is_a_rate = match.after.lstrip().startswith("%")
-    return is_a_rate or is_another or other_currency(currency, beside) is not None
+    return match.is_a_rate or is_another or other_currency(currency, beside) is not None
 
 
 def _of_an_amount(match: Match, value: str | float) -> Meaning:

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -58,6 +58,14 @@ class Match(NamedTuple):
         )
 
     @property
+    def figures_of_row(self) -> Sequence["Match"]:
+        return self.page.figures_by_row.get(self.row, ())
+
+    @property
+    def is_a_rate(self) -> bool:
+        return self.after.lstrip().startswith("%")
+
+    @property
     def has_cents(self) -> bool:
         return self.figure.kind == "amount" and not self.printed.isdigit()
 
@@ -103,6 +111,10 @@ class PageText:
             for line in self.lines
             for figure in figures_in(line["text"])
         ]
+
+    @cached_property
+    def figures_by_row(self) -> dict[int, list[Match]]:
+        return {row: [*figures] for row, figures in groupby(self.figures, lambda each: each.row)}
 
     def find(self, value: str | float) -> list[Match]:
         """Every place with the value's figures or letters. Its sign or unit may differ there."""

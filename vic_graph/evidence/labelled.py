@@ -70,7 +70,7 @@ class LabelledValues:
         if fit[0] < Fit.EXACT and _is_in_its_column(leaf.name, match):
             return Fit.MENTIONS  # The column "Amount" does not hold the amount due.
         # A label of several amounts, as at the foot of a table, is no single one's.
-        row = (each for each in match.page.figures if each.has_cents and each.row == match.row)
+        row = (each for each in match.figures_of_row if each.has_cents)
         is_shared = len({each.printed for each in row if labels_of(each)[0] == beside}) > 1
         return Fit.MENTIONS if is_shared and leaf.name.fit(above) < fit else fit[0]
 
@@ -178,7 +178,7 @@ def _is_in_its_column(name: Name, match: Match) -> bool:
     beside, above = labels_of(match)
     if match.figure.kind != "amount" or name.fit(above) <= name.fit(beside):
         return False
-    return bool(beside) or sum(each.row == match.row for each in match.page.figures) > 1
+    return bool(beside) or len(match.figures_of_row) > 1
 
 
 def _is_a_deduction(leaf: Leaf, match: Match) -> bool:
@@ -208,15 +208,14 @@ def _leads_to(part: Match, whole: Match) -> bool:
 
 def _is_a_rate_of_an_amount(match: Match) -> bool:
     """In "Tax 15% 16.94", the label may be the rate's or the amount's."""
-    row = (each for each in match.page.figures if each.row == match.row)
-    return match.after.lstrip()[:1] == "%" and any(each.has_cents for each in row)
+    return match.is_a_rate and any(each.has_cents for each in match.figures_of_row)
 
 
 def _is_a_name(match: Match) -> bool:
     """Several words, or a line at the page's head, with no label before and no amount after."""
     is_heading = match.row < _HEAD_ROWS and not plain(match.before + match.after)
     beside, above = labels_of(match)
-    is_an_item = any(each.has_cents and each.row == match.row for each in match.page.figures)
+    is_an_item = any(each.has_cents for each in match.figures_of_row)
     return (" " in match.printed or is_heading) and not (beside or ":" in above or is_an_item)
 
 

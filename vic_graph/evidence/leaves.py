@@ -50,7 +50,7 @@ class Leaf(NamedTuple):
 
     def is_rival(self, other: Match, places: Sequence[Match]) -> bool:
         """Whether it could be printed there instead. A count or a rate is no rival of a price."""
-        forms = [(m.has_cents, m.after.lstrip()[:1] == "%") for m in (other, *places)]
+        forms = [(m.has_cents, m.is_a_rate) for m in (other, *places)]
         is_alike = other.figure.kind != "amount" or not places or forms[0] in forms[1:]
         is_of_its_kind = self.may_be(other) and (other.figure.kind == "text") == (
             self.kind == "text"

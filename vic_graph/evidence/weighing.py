@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from vic_graph.evidence.differences import (
@@ -89,7 +90,12 @@ def _has_its_day(leaf: Leaf, page: PageText) -> bool:
         return False
     whole = (m for m in page.figures if m.figure.kind == "date" and leaf.kind != "date")
     printed = {(day.month, day.day) for match in whole for day in match.figure.readings}
-    return bool(own & printed.union(*(days_without_year(line["text"]) for line in page.lines)))
+    return bool(own & (printed | _days_without_year_on(page)))
+
+
+@lru_cache(maxsize=64)
+def _days_without_year_on(page: PageText) -> set[tuple[int, int]]:
+    return {day for line in page.lines for day in days_without_year(line["text"])}
 
 
 def _is_in_another_calendar(day: date, page: PageText) -> bool:

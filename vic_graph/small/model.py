@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from vic_graph.answers.answer import Answer
-from vic_graph.answers.reading import Span, answer_span
+from vic_graph.answers.reading import answer_span
 from vic_graph.capable.model import CapableModel, Doubts, Seen, Weighed
 from vic_graph.capable.replies import ListedClaim, NamedPremise
 from vic_graph.evidence.finding import PageText
@@ -14,6 +14,7 @@ from vic_graph.runtime import Calls, Parallel, Request
 from vic_graph.runtime.requests import RequestBuilder
 from vic_graph.small import completing, prompts, things
 from vic_graph.text.dates import find_dates
+from vic_graph.text.json_reply import Span
 from vic_graph.trace import Verdict
 
 # It says no to much that is there, though seldom as surely as this, and hardly ever as that.

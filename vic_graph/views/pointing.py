@@ -11,6 +11,7 @@ from vic_graph.errors import blaming
 from vic_graph.images.originals import OriginalImages
 from vic_graph.models.profiles import BoxFormat
 from vic_graph.text.json_reply import scan_json
+from vic_graph.text.words import words_in
 from vic_graph.trace import Region
 from vic_graph.views.regions import around
 
@@ -106,7 +107,7 @@ def regions_by_field(
 
 
 def _words(text: str) -> str:
-    return " ".join(["", *"".join(c if c.isalnum() else " " for c in text.casefold()).split(), ""])
+    return " ".join(["", *words_in(text).split(), ""])
 
 
 def _places(reply: str) -> Iterator[_Place]:

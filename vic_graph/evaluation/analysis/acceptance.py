@@ -173,12 +173,16 @@ class Tally:
                 return float(times)
         return None
 
+    def _surplus(self, accuracy: float) -> NDArray[np.float64]:
+        """How many more wrong answers the accuracy would allow than there are."""
+        return np.asarray((1 - accuracy) * self.accepted - self.wrong)
+
     def _log_winnings(self, accuracy: float) -> NDArray[np.float64]:
         """What each bet (rows) on each threshold's accuracy makes of 1, image after image.
 
         An image's gain is at least -1, whatever its size. At just that accuracy its mean is 0.
         """
-        gains = ((1 - accuracy) * self.accepted - self.wrong) / (accuracy * self.sizes[:, None])
+        gains = self._surplus(accuracy) / (accuracy * self.sizes[:, None])
         return np.array([np.log1p(bet * gains).sum(axis=0) for bet in _BETS])
 
     def _holds_by_answer(self, accuracy: float, times: float) -> NDArray[np.bool_]:
@@ -187,7 +191,7 @@ class Tally:
         The bets count each image once, so a few with many wrong answers could hide from them. This
         is no proof, but it only removes thresholds, and so leaves theirs whole.
         """
-        surplus = (1 - accuracy) * self.accepted - self.wrong
+        surplus = self._surplus(accuracy)
         return np.asarray(surplus.sum(axis=0) >= 2 * np.sqrt((surplus**2).sum(axis=0) / times))
 
     def _best(

@@ -119,8 +119,9 @@ class Results:
         if not self.is_rated_by_field:
             yield Rating(group, outcome.rank, graded.correct, is_near_miss(graded))
             return
+        gold = json.loads(graded.question.answer) if graded.fields else {}
         for path, correct in graded.fields.items():
-            if not (correct and is_empty(json.loads(graded.question.answer)[path])):
+            if not (correct and is_empty(gold[path])):
                 rank = outcome.field_ranks.get(path, _UNRATED)
                 yield Rating(group, rank, correct, path=path)
 
